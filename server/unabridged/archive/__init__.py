@@ -1,0 +1,1 @@
+"""The SQLite archive. All SQL is in this package."""

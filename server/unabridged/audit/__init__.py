@@ -1,0 +1,1 @@
+"""The guard, probes and questions, decided in plain functions over events."""

@@ -1,0 +1,1 @@
+"""The door for agent clients: install, hooks and plugins."""

@@ -1,0 +1,1 @@
+"""What replaces a history, decided in plain functions over events."""

@@ -1,0 +1,1 @@
+"""What is done to text: screen form, secret masking, anchors, words and token counts."""
