@@ -1,0 +1,88 @@
+"""Anchors: the exact literals of a text, such as paths, flags and error codes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import chain
+
+from unabridged.events import Anchor, AnchorKind, Event
+from unabridged.text.literals import Found, literals_in_word
+from unabridged.text.masking import MASKED
+
+SCAN_LIMIT = 4_000_000  # Characters of one event that are scanned.
+_LONGEST_WORD = 500
+
+# Brackets part words, except in a route such as app/[id]/page.tsx, where they travel as control bytes.
+_ROUTE = re.compile(rb"/[\[(]{1,2}[\w.-]{1,64}[\])]{1,2}(?=/|\.[a-z])")
+_HIDE = bytes.maketrans(b"[]()", b"\1\2\3\4")
+_SEPARATORS = b"[]{})<>\"'`,;|*"
+_TO_WORDS = bytes.maketrans(b"\1\2\3\4" + _SEPARATORS, b"[]()" + b" " * len(_SEPARATORS))
+
+_BACKTICKED = re.compile(r"`([^`\n]*+)`")
+_HTTP_ERROR = re.compile(r"HTTP(?:/[0-9.]{1,3})? [45][0-9][0-9]\b")
+_SHORT_FLAG = re.compile(r" (-(?<=[\w.] -)[A-Za-z]{1,8})(?![^\s`])")
+
+
+def anchors_in(text: str) -> dict[str, AnchorKind]:
+    """Every anchor in the first `SCAN_LIMIT` characters of `text`, which is already masked."""
+    text = text[:SCAN_LIMIT]
+    data = text.encode(errors="replace")
+    words = _ROUTE.sub(lambda route: route[0].translate(_HIDE), data).replace(b"(", b"( ").translate(_TO_WORDS).split()
+    in_word = _in_code_word if _is_code(data) else _in_prose_word
+    anchors = dict(chain.from_iterable(map(in_word, words)))
+    for value, kind in _phrases(text):
+        anchors.setdefault(value, kind)
+    return anchors
+
+
+def find_anchors(events: Sequence[Event]) -> list[Anchor]:
+    """The anchors of one session's events, each with all the events that hold it."""
+    anchors: dict[str, Anchor] = {}
+    for event in sorted(events, key=lambda event: event.seq):
+        if event.detail.echo:
+            continue
+        for value, kind in anchors_in(event.text).items():
+            if anchor := anchors.get(value):
+                anchor.seqs.append(event.seq)
+            else:
+                anchors[value] = Anchor(value, kind, event.session, [event.seq])
+    return list(anchors.values())
+
+
+def _is_code(data: bytes) -> bool:
+    marks = len(data) - len(data.translate(None, b"({;="))
+    return marks >= 6 and marks * 100 > len(data)
+
+
+def _phrases(text: str) -> Iterator[Found]:
+    """Anchors that span words, or that only their surroundings give away."""
+    for value in _BACKTICKED.findall(text) if "`" in text else ():
+        if _is_literal(value):
+            yield next(
+                (found for found in _in_prose_word(value.encode(errors="replace")) if found[0] == value),
+                (value, AnchorKind.LITERAL),
+            )
+    for value in _HTTP_ERROR.findall(text) if "HTTP" in text else ():
+        yield value, AnchorKind.ERROR
+    for value in _SHORT_FLAG.findall(text):
+        yield value, AnchorKind.FLAG
+
+
+def _is_literal(value: str) -> bool:
+    """Not a template string, a struct tag, or the prose between two spans."""
+    if not 3 <= len(value) <= 100 or value != value.strip() or value[0] in ",;)":
+        return False
+    return any(map(str.isalnum, value)) and not any(mark in value for mark in ("${", ':"', MASKED))
+
+
+def _in_word(word: bytes, in_code: bool) -> tuple[Found, ...]:
+    bare = word.rstrip(b"(.:")
+    is_plain = bare.isalpha() and bare[1:].islower() and not bare.endswith(b"file")
+    if is_plain or len(bare) < 2 or bare.isdigit() or len(word) > _LONGEST_WORD:
+        return ()
+    return tuple(literals_in_word(word.decode(), in_code))
+
+
+# Most words of a session have been seen before.
+_in_code_word = lru_cache(maxsize=1 << 16)(partial(_in_word, in_code=True))
+_in_prose_word = lru_cache(maxsize=1 << 16)(partial(_in_word, in_code=False))
