@@ -1,0 +1,91 @@
+"""The agent's words: how turns ended, what it found on the way, plans and subagents' reports."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from unabridged.compaction.card.lines import Line, Offer, Section
+from unabridged.compaction.card.passages import Passage, key_words, split_passages
+from unabridged.compaction.card.story import Story
+from unabridged.events import Act, Event, Kind, Outcome
+
+_BARE_PROMPT = 90  # Bytes. A prompt this short leans on what it answers.
+_NUMBER = re.compile(r"(?<![\w.])\d{1,2}(?![\w.]\w)")
+_ITEM_NUMBER = re.compile(r"[\W_]{0,8}(?:[A-Za-z]+ )?(\d{1,2})\b")
+
+
+def reply_lines(story: Story, most: int) -> Iterator[Line]:
+    """Lines from at most `most` turn endings and as many other replies, the newest of each."""
+    replies = story.where(Kind.REPLY)
+    endings = [at for at in replies if _ends_turn(story, at)]
+    for rank, at in enumerate(reversed(endings[-most:])):
+        yield _ending(story, at, rank)
+    # What was said since the last commit or prompt is the work in hand.
+    settled = max([*story.prompts[-1:], *(commit.action.at for commit in story.commits[-1:]), 0])
+    for at in sorted(set(replies) - set(endings))[-2 * most :]:
+        worth = 1.6 + 9 * story.recency(at, 12) + (2 if at > settled else 0)
+        yield _by_passage(Section.STATE, at, story.lead(story.events[at]), split_passages(story.events[at].text), worth)
+    yield from _plans_and_reports(story)
+
+
+def _ends_turn(story: Story, at: int) -> bool:
+    for following in range(at + 1, len(story.events)):
+        event = story.events[following]
+        if event.kind in (Kind.CALL, Kind.REPLY, Kind.PROMPT) and not event.detail.echo:
+            return event.kind is Kind.PROMPT
+    return True
+
+
+def _ending(story: Story, at: int, rank: int) -> Line:
+    event = story.events[at]
+    passages = split_passages(event.text)
+    following = bisect_right(story.prompts, at)
+    if following == len(story.prompts):
+        return _by_passage(Section.STATE, at, story.lead(event, f"{event.who}, last reply"), passages, 18)
+    line = _by_passage(Section.DECISIONS, at, story.lead(event), passages, 3.5 + 6 / (1 + rank / 2))
+    prompt = story.events[story.prompts[following]]
+    if len(prompt.text[:_BARE_PROMPT].encode(errors="replace")) < _BARE_PROMPT:
+        latest = following == len(story.prompts) - 1
+        line.offers += _answered(passages, prompt, 40 if latest else 5 + 8 * story.recency(at, 40))
+        line.lead = story.lead(event, f"{event.who}, answered by {story.pointer(prompt)}")
+    return line
+
+
+def _answered(passages: list[Passage], prompt: Event, worth: float) -> list[Offer]:
+    """The passages that a short prompt refers to: the closing question, and items that it names or numbers."""
+    closing = [number for number, passage in enumerate(passages) if passage.asks and number >= len(passages) - 3]
+    offers = [Offer(worth, (number,)) for number in closing[-1:]]
+    numbers, words = set(_NUMBER.findall(prompt.text)), key_words(prompt.text)
+    for number, passage in enumerate(passages):
+        item = _ITEM_NUMBER.match(passage.text)
+        if item and item[1] in numbers:
+            offers.append(Offer(worth * 0.7, (number,)))
+        elif len(words & key_words(passage.text)) >= 2:
+            offers.append(Offer(min(worth, 12) * 0.5 * passage.weight, (number,)))
+    return offers
+
+
+def _by_passage(section: Section, at: int, lead: str, passages: list[Passage], worth: float) -> Line:
+    """A reply says most in its opening and its close. Each further passage adds less."""
+    weights = [passage.weight for passage in passages]
+    telling = [number for number, weight in enumerate(weights) if weight >= 0.6]
+    for number in telling[:1]:
+        weights[number] *= 1.6
+    for number in telling[1:][-1:]:
+        weights[number] *= 1.25
+    best = sorted(range(len(passages)), key=lambda number: -weights[number])
+    offers = [Offer(worth * weights[number] / 1.6 / (1 + rank / 6), (number,)) for rank, number in enumerate(best)]
+    return Line(section, at, lead, [passage.text for passage in passages], offers)
+
+
+def _plans_and_reports(story: Story) -> Iterator[Line]:
+    plans = [action for action in story.actions if action.act is Act.PLAN and action.outcome is not Outcome.REJECTED]
+    for action in plans[-1:]:
+        label = "agent's plan, approved" if action.succeeded else "agent's plan, no approval seen"
+        worth = 5 + 12 * story.recency(action.at, 60)
+        lead = story.lead(action.call, label)
+        yield _by_passage(Section.DECISIONS, action.at, lead, split_passages(action.call.text), worth)
+    for action in [action for action in story.actions if action.act is Act.DELEGATE and action.succeeded][-4:]:
+        if action.result:
+            lead, worth = story.lead(action.result, "subagent's report"), 1 + 5 * story.recency(action.at, 30)
+            yield _by_passage(Section.STATE, action.at, lead, split_passages(action.result.text[:4000]), worth)

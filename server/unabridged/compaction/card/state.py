@@ -1,0 +1,131 @@
+"""What was done, and what only the order of events shows."""
+
+from collections.abc import Iterator
+
+from unabridged.compaction.card.lines import Line, Section, listing, literal, quote, statement
+from unabridged.compaction.card.paths import project_root, relative
+from unabridged.compaction.card.story import Story
+from unabridged.compaction.work.actions import Action, changed_files, find_jobs
+from unabridged.compaction.work.checks import Check, diagnose, find_checks, latest_checks, open_errors
+from unabridged.compaction.work.git import find_branch, find_pushes, git_commands
+from unabridged.compaction.work.posts import find_posts
+from unabridged.events import Act, Outcome
+
+_VERDICTS = {True: "passed", False: "failed", None: "showed no failure"}
+_MOST = 40  # Of any one kind of line, the newest.
+
+
+def state_lines(story: Story) -> Iterator[Line]:
+    checks = find_checks(story.actions)
+    yield from _git(story)
+    yield from _posts(story)
+    yield from _checks(story, checks)
+    yield from _errors(story)
+    yield from _jobs(story)
+    yield from _unanswered(story)
+    yield from _files(story, checks)
+
+
+def _state(story: Story, action: Action, text: str, worth: float) -> Line:
+    return statement(Section.STATE, action.at, f"{story.pointer(action.result or action.call)} {text}", worth)
+
+
+def _git(story: Story) -> Iterator[Line]:
+    if branch := find_branch(story.actions):
+        yield statement(Section.STATE, -1, f"{story.lead(branch[1], 'branch')} {literal(branch[0])}", 12)
+    pushes = find_pushes(story.actions)
+    pushed = pushes[-1].action.at if pushes else -1
+    for rank, commit in enumerate(reversed(story.commits[-_MOST:])):
+        said = f"[{commit.branch} {commit.sha}] {commit.subject}" if commit.sha and not rank else commit.subject
+        sha = f" {commit.sha}" if commit.sha and rank else ""
+        after = "; no later push seen" if commit.action.at > pushed else ""
+        yield _state(story, commit.action, f"commit{sha} {quote(said, 200)}{after}", 4 + 36 / (1 + rank))
+    for push in pushes[-1:]:
+        yield _state(story, push.action, f"last push {quote(push.line, 120)}" if push.line else "last push", 18)
+
+
+def _posts(story: Story) -> Iterator[Line]:
+    posts = find_posts(story.actions)
+    for rank, post in enumerate(reversed(posts[-_MOST:])):
+        how = quote(post.target, 100) if post.target else f"by {post.action.call.who}"
+        created = "create" in (post.target or post.action.call.name).lower()
+        text = f"{story.pointer(post.action.call)} sent {how}"
+        text += f": {quote(post.text, 100)}" if post.text else ""
+        text += f" {literal(post.url)}" if post.url and created else ""
+        yield statement(Section.STATE, post.action.at, text, (10 if created else 1) + 16 / (1 + 1.5 * rank))
+    if len(posts) > 2:
+        calls = list(dict.fromkeys(story.pointer(post.action.call) for post in posts))
+        text = f"Already sent, {len(posts)} posts in all: {'… ' * (len(calls) > 12)}{' '.join(calls[-12:])}"
+        yield statement(Section.STATE, len(story.events), text, 14)
+
+
+def _checks(story: Story, checks: list[Check]) -> Iterator[Line]:
+    seen: set[str] = set()
+    for check in reversed(latest_checks(checks)[-_MOST:]):
+        recency = story.recency(check.action.at, 40)
+        worth = (12 + 14 * recency if check.family not in seen else 10 * recency) * (
+            1.5 if check.passed is False else 1
+        )
+        seen.add(check.family)
+        text = f"ran {quote(check.command, 140)}, {_VERDICTS[check.passed]}"
+        yield _state(story, check.action, text + _said(check.diagnostic), worth)
+
+
+def _errors(story: Story) -> Iterator[Line]:
+    errors = open_errors(story.actions)[-_MOST:]
+    for action in errors:
+        what = quote(action.call.detail.command or action.call.text, 100)
+        text = f"{what} failed, no later success seen{_said(diagnose(action.output))}"
+        yield _state(story, action, text, 30 * story.recency(action.at, 12))
+    # What a hook refused once it will refuse again, even if that commit went through in the end.
+    committed = {commit.action.at for commit in story.commits}
+    for action in story.actions:
+        failed = action.outcome is Outcome.FAILED and action.at not in committed and action not in errors
+        if failed and (commands := git_commands(action, "git commit", "git push")):
+            text = f"{commands[0].verb} failed then{_said(diagnose(action.output))}"
+            yield _state(story, action, text, 6 + 6 * story.recency(action.at, 60))
+
+
+def _said(lines: tuple[str, ...]) -> str:
+    return ": " + " ".join(quote(line, 160) for line in lines) if lines else ""
+
+
+def _jobs(story: Story) -> Iterator[Line]:
+    for action in find_jobs(story.actions)[-_MOST:]:
+        job = literal(action.result.detail.job) if action.result and action.result.detail.job else ""
+        text = f"background job {job}, no end seen: {quote(action.call.text, 200)}"
+        yield _state(story, action, text, 4 + 30 * story.recency(action.at, 40))
+
+
+def _files(story: Story, checks: list[Check]) -> Iterator[Line]:
+    files = changed_files(story.actions)
+    if not files:
+        return
+    root, end = project_root(story.actions), len(story.events)
+    committed = story.commits[-1].action.at if story.commits else -1
+    tested = next((check.action for check in reversed(checks) if check.family == "test"), None)
+    groups: dict[str, list[tuple[str, float]]] = {}
+    for path, action in reversed(files.items()):
+        if action.at < committed:
+            lead, worth = "Edited before the last commit:", 2.0
+        else:
+            lead, worth = _unsettled(committed >= 0, tested, action), 9.0
+        item = f"{literal(relative(path, root))} {story.pointer(action.call)}"
+        groups.setdefault(lead, []).append((item, worth * (1 + 2 * story.recency(action.at, 30))))
+    for number, (lead, items) in enumerate(groups.items()):
+        yield listing(Section.STATE, end + 2 + number, lead, items)
+    if root:
+        yield statement(Section.STATE, end + 1, f"Paths are under {literal(root)}", 11)
+
+
+def _unsettled(any_commit: bool, tested: Action | None, edit: Action) -> str:
+    commit = "since the last commit" if any_commit else "with no commit seen"
+    if tested is None:
+        return f"Edited {commit}, and no test run seen:"
+    return f"Edited {commit}, {'after' if edit.at > tested.at else 'before'} the last test run:"
+
+
+def _unanswered(story: Story) -> Iterator[Line]:
+    for action in story.actions[-3:]:
+        if action.result is None and action.act in (Act.RUN, Act.EDIT, Act.POST, Act.DELEGATE, Act.ASK):
+            yield _state(story, action, f"{action.call.who}, no result seen: {quote(action.call.text, 140)}", 16)

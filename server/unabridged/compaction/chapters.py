@@ -1,0 +1,96 @@
+"""Split a session into chapters that follow the work: at prompts, commits and changes of to-do."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from unabridged.compaction.work.actions import Action, find_actions
+from unabridged.compaction.work.git import find_commits
+from unabridged.compaction.work.rules import split_sentences
+from unabridged.compaction.work.todos import todo_lists
+from unabridged.events import Chapter, Event, Kind, Ref, TodoStatus, pair_calls
+
+# Lengths in events. Past each, a weaker reason is enough to start a new chapter.
+_FOR_PROMPT = 6
+_FOR_MILESTONE = 16
+_FOR_REPLY = 60
+_FOR_ANY_STEP = 90
+_WRAP_UP = 6  # What follows a milestone stays with it if the turn ends this soon.
+_TELLING = 24  # Bytes. A shorter prompt, such as "go on", makes a poor title.
+_TITLE = 80
+
+
+def split_chapters(events: Sequence[Event]) -> list[Chapter]:
+    """One session's chapters. They cover every event, and all but the last stay put as the session grows."""
+    actions = find_actions(events)
+    commits = {commit.action.at: commit.subject for commit in find_commits(actions)}
+    todos = dict(_todos_begun(actions))
+    starts = list(_starts(events, after=set(commits), before=set(todos)))
+    chapters = []
+    for number, (start, end) in enumerate(pairwise([*starts, len(events)]), 1):
+        seqs = [event.seq for event in events[start:end]]
+        marks = [("commit", commits[at]) for at in range(start, end) if commits.get(at)]
+        marks += [("to-do", todos[at]) for at in range(start, end) if at in todos]
+        label, title = _title(events[start:end], marks)
+        chapters.append(Chapter(number, Ref(events[start].session, min(seqs), max(seqs)), title, label))
+    return chapters
+
+
+def shorten(text: str, length: int) -> str:
+    """The start of a text on one line, cut at a word where it has words."""
+    line = " ".join(text[: 4 * length].split())
+    if len(line) <= length and len(text) <= 4 * length:
+        return line
+    space = line.rfind(" ", length // 2, length)
+    return line[: space if space > 0 else length - 1] + "…"
+
+
+def _todos_begun(actions: Sequence[Action]) -> Iterator[tuple[int, str]]:
+    active: list[str] = []
+    for todos in todo_lists(actions):
+        before, active = active, todos.having(TodoStatus.ACTIVE)
+        if begun := [text for text in active if text not in before]:
+            yield todos.action.at, begun[0]
+
+
+def _starts(events: Sequence[Event], after: set[int], before: set[int]) -> Iterator[int]:
+    index = {id(event): at for at, event in enumerate(events)}
+    answers = {index[id(step.call)]: index[id(step.result)] for step in pair_calls(events) if step.result}
+    prompts = [at for at, event in enumerate(events) if event.kind is Kind.PROMPT] + [len(events)]
+    start, busy_until, milestone, worked = 0, -1, False, False
+    if events:
+        yield 0
+    for at, event in enumerate(events):
+        length = at - start
+        if event.kind is Kind.PROMPT:
+            due = length >= _FOR_PROMPT and worked
+        elif prompts[bisect_left(prompts, at)] - at <= _WRAP_UP:
+            due = False
+        elif milestone or at in before:
+            due = length >= _FOR_MILESTONE
+        else:
+            due = length >= (_FOR_REPLY if event.kind is Kind.REPLY else _FOR_ANY_STEP)
+        if at > busy_until and event.kind is not Kind.RESULT:
+            milestone = False
+            if due:
+                start, worked = at, False
+                yield at
+        milestone |= at in after
+        worked |= event.kind is not Kind.INJECTED
+        busy_until = max(busy_until, answers.get(at, -1))
+
+
+def _title(events: Sequence[Event], marks: list[tuple[str, str]]) -> tuple[str, str]:
+    spoken = [event for event in events if event.text and not event.text.isspace() and not event.detail.echo]
+    prompts = [(event.who, event.text) for event in spoken if event.kind is Kind.PROMPT]
+    telling = [(who, text) for who, text in prompts if len(text[:_TELLING].encode(errors="replace")) >= _TELLING]
+    replies = [(event.who, _opening(event.text)) for event in spoken if event.kind is Kind.REPLY][:1]
+    others = [(event.who, event.text) for event in spoken[:1]]
+    label, text = (telling or marks or replies or prompts or others or [(events[0].who, "")])[0]
+    return label, shorten(text, _TITLE)
+
+
+def _opening(text: str) -> str:
+    """The first sentence that says something, past any "Done." or "Perfect!"."""
+    sentences = split_sentences(" ".join(text[:400].split()))
+    return next((sentence for sentence in sentences if len(sentence) >= _TELLING), text)

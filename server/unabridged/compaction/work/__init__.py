@@ -1,0 +1,1 @@
+"""What a log shows of the work done, as plain functions over events."""
