@@ -18,20 +18,27 @@ _HIDE = bytes.maketrans(b"[]()", b"\1\2\3\4")
 _SEPARATORS = b"[]{})<>\"'`,;|*"
 _TO_WORDS = bytes.maketrans(b"\1\2\3\4" + _SEPARATORS, b"[]()" + b" " * len(_SEPARATORS))
 
+# Most words: a plain one, a plain call, a number, or punctuation, perhaps after a line number.
+_PLAIN = re.compile(
+    rb"(?:[0-9]++\xe2\x86\x92)?[-+!&]?"
+    rb"(?:[A-Za-z][a-z]*+(?<!\wfile)|(?:\.?[A-Za-z][a-z]*+(?![A-Z]))++\(|[0-9]++|\W{0,2}+)[(.:=?!]*+"
+)
+_BLOB_HASHES = re.compile(rb"\nindex [0-9a-f]++\.\.[0-9a-f]++")  # They look like commits.
 _BACKTICKED = re.compile(r"`([^`\n]*+)`")
-_HTTP_ERROR = re.compile(r"HTTP(?:/[0-9.]{1,3})? [45][0-9][0-9]\b")
-_SHORT_FLAG = re.compile(r" (-(?<=[\w.] -)[A-Za-z]{1,8})(?![^\s`])")
+_HTTP_ERROR = re.compile(r"HTTP(?:/[0-9.]{1,3})? [45][0-9][0-9]\b", re.ASCII)
+_SHORT_FLAG = re.compile(r" (-(?<=[\w.] -)[A-Za-z]{1,8})(?![^\s`.,)]|\.\w)")
 
 
 def anchors_in(text: str) -> dict[str, AnchorKind]:
     """Every anchor in the first `SCAN_LIMIT` characters of `text`, which is already masked."""
     text = text[:SCAN_LIMIT]
     data = text.encode(errors="replace")
-    words = _ROUTE.sub(lambda route: route[0].translate(_HIDE), data).replace(b"(", b"( ").translate(_TO_WORDS).split()
     in_word = _in_code_word if _is_code(data) else _in_prose_word
-    anchors = dict(chain.from_iterable(map(in_word, words)))
-    for value, kind in _phrases(text):
-        anchors.setdefault(value, kind)
+    anchors = dict(chain.from_iterable(map(in_word, _words(data))))
+    anchors.update(_phrases(text))
+    for value in _BACKTICKED.findall(text) if "`" in text else ():
+        if value not in anchors and _is_literal(value):
+            anchors[value] = dict(_in_prose_word(value.encode(errors="replace"))).get(value, AnchorKind.LITERAL)
     return anchors
 
 
@@ -49,6 +56,13 @@ def find_anchors(events: Sequence[Event]) -> list[Anchor]:
     return list(anchors.values())
 
 
+def _words(data: bytes) -> list[bytes]:
+    """An opening bracket stays on the word before it, where it marks a call."""
+    data = _BLOB_HASHES.sub(b" ", data) if b"diff --git" in data else data
+    data = _ROUTE.sub(lambda route: route[0].translate(_HIDE), data)
+    return data.replace(b"(", b"( ").translate(_TO_WORDS).split()
+
+
 def _is_code(data: bytes) -> bool:
     marks = len(data) - len(data.translate(None, b"({;="))
     return marks >= 6 and marks * 100 > len(data)
@@ -56,12 +70,6 @@ def _is_code(data: bytes) -> bool:
 
 def _phrases(text: str) -> Iterator[Found]:
     """Anchors that span words, or that only their surroundings give away."""
-    for value in _BACKTICKED.findall(text) if "`" in text else ():
-        if _is_literal(value):
-            yield next(
-                (found for found in _in_prose_word(value.encode(errors="replace")) if found[0] == value),
-                (value, AnchorKind.LITERAL),
-            )
     for value in _HTTP_ERROR.findall(text) if "HTTP" in text else ():
         yield value, AnchorKind.ERROR
     for value in _SHORT_FLAG.findall(text):
@@ -76,9 +84,7 @@ def _is_literal(value: str) -> bool:
 
 
 def _in_word(word: bytes, in_code: bool) -> tuple[Found, ...]:
-    bare = word.rstrip(b"(.:")
-    is_plain = bare.isalpha() and bare[1:].islower() and not bare.endswith(b"file")
-    if is_plain or len(bare) < 2 or bare.isdigit() or len(word) > _LONGEST_WORD:
+    if len(word) > _LONGEST_WORD or _PLAIN.fullmatch(word):
         return ()
     return tuple(literals_in_word(word.decode(), in_code))
 

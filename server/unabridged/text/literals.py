@@ -34,7 +34,7 @@ _FOLDER = re.compile(
 _STANDARD = re.compile(r"(?:UTF|SHA|ISO|AES|RFC|PEP|GPT|ES|RS|HS|CP|X|H|RTX|IEEE|UTC|GMT|BSD|GPL|CRC|WCAG)-?[0-9]")
 _ERROR_NAMES = frozenset([*errno.errorcode.values(), "ENOTFOUND", "EAI_AGAIN", "ERESOLVE", "ELIFECYCLE"])
 _ERROR = re.compile(
-    r"[A-Z]{1,4}[0-9]{3,5}|SIG(?:ABRT|BUS|HUP|INT|KILL|PIPE|SEGV|TERM)|[A-Z][A-Za-z]+(?:Error|Exception)"
+    r"(?![A-Z]0..$)[A-Z]{1,4}[0-9]{3,5}|SIG(?:ABRT|BUS|HUP|INT|KILL|PIPE|SEGV|TERM)|[A-Z][A-Za-z]+(?:Error|Exception)"
     r"|(?:ERR|ERROR|E|INVALID|UNKNOWN)_[A-Z0-9_]+|(?:[A-Z]+_)*NOT_[A-Z_]+"
     r"|[A-Z_]+_(?:ERROR|FAILED|FAILURE|DENIED|EXCEEDED|EXPIRED|REFUSED|MISMATCH|UNKNOWN|UNAVAILABLE|EXHAUSTED)"
 )
@@ -43,6 +43,9 @@ _CONSTANT = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 _SYMBOL = re.compile(r"_*[A-Za-z].*?(?:_[A-Za-z0-9]|(?<=[a-z0-9])[A-Z]|(?<=[A-Z])[A-Z][a-z]{2})")
 _RANDOM = re.compile(r"(?:[0-9][A-Za-z].*?){3}|(?:[a-z0-9][A-Z][a-z]?(?![a-z]).*?){3}")
 _CONFIG = re.compile(r"(?!self\.|this\.|www\.)[a-z][\w-]++(?:\.[a-z][\w-]++)++(?<!\.com)(?<!\.org)(?<!\.net)(?<!\.io)")
+_BASE64 = re.compile(r"[A-Za-z0-9+/]{24,}")
+# What a diff or an ellipsis puts before a path, and grep after it.
+_AROUND_PATH = re.compile(r"^(?:[+-]+|[ab]/(?=.*/)|\.{3}/?)|(?:(?<=\.[a-z]{2})|(?<=\.[a-z]{3}))-[0-9]+-.*")
 _NAME = re.compile(r"\w{4,}", re.ASCII)
 
 _OCTET = r"(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])"
@@ -68,6 +71,9 @@ _LITERAL = re.compile(
 
 def literals_in_word(word: str, in_code: bool) -> Iterator[Found]:
     """In source code `a.b` is an attribute and `#333` a colour; elsewhere they are a config key and a ticket."""
+    if word.isascii() and word.removesuffix("(").isidentifier():
+        yield from _named(word.removesuffix("("), "", in_code)
+        return
     for match in _LITERAL.finditer(word):
         if name := match["name"]:
             yield from _named(name, match["after"] or "", in_code)
@@ -99,14 +105,9 @@ def _ticket(text: str, in_code: bool) -> Iterator[Found]:
 
 
 def _path(text: str, in_code: bool) -> Iterator[Found]:
-    path = re.sub(r"^(?:[+-]+|[ab]/(?=.*/)|\.{3}/?)", "", text.rstrip(".-"))  # What a diff or an ellipsis puts first.
-    parts = [part for part in re.split(r"[/\\]", path) if part]
-    if (
-        not parts
-        or path.startswith("//")
-        or _RANDOM.search(max(parts, key=len).replace("-", " ")[:80])
-        and "." not in path
-    ):
+    path = _AROUND_PATH.sub("", text).rstrip(".-")
+    parts = [part for part in path.replace("\\", "/").split("/") if part]
+    if not parts or path.startswith("//") or (_BASE64.fullmatch(path) and _RANDOM.search(path)):
         return
     is_file = _is_file(parts[-1])
     if _is_path(path, parts, is_file):
@@ -133,12 +134,8 @@ def _is_path(path: str, parts: list[str], is_file: bool) -> bool:
 
 def _is_file(name: str) -> bool:
     stem, _, extension = name.rpartition(".")
-    if stem.strip(".") and extension in _EXTENSIONS:
-        return (
-            not _PRODUCT.fullmatch(name)
-            and not stem.startswith(("self", "this"))
-            and (len(extension) > 1 or len(stem) > 2)
-        )
+    if extension in _EXTENSIONS and stem.strip("."):
+        return stem not in ("self", "this") and not _PRODUCT.fullmatch(name)
     return bool(_FILE_NAME.fullmatch(name))
 
 
@@ -150,7 +147,7 @@ def _named(name: str, after: str, in_code: bool) -> Iterator[Found]:
         if name.isupper() and name.isidentifier() and len(name) > 2:
             yield name, AnchorKind.ENV
             return
-    if after != "(" and _is_file(name):
+    if after != "(" and _is_file(name) and (len(name) > 3 or not in_code):
         yield name, AnchorKind.FILE
     elif (
         after.startswith(":")

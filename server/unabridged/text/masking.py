@@ -41,14 +41,14 @@ _FIELD = (
 _SIGN = r"""(?:\\?["']\]?)?(?:: (?:str|string|String|&str))? *(?::=|=>|[:=]) *"""
 _VALUE = (
     r"""(?P<quote>\\?["'])?(?P<secret>(?(quote)(?![\s,)+])(?:(?!(?P=quote))[^\n]){3,4096}+(?=(?P=quote))"""
-    r"""|(?!=)[^\s"'`,;&)}\]\\\x80-\U0010ffff]{3,4096}+))"""
+    r"""|(?![=?])(?:(?!&(?:[&\s]|[\w.-]{1,40}=))[^\s"'`,;)}\]\\\u2000-\U0010ffff]){3,4096}+))"""
 )
 # Between the lines of a key stand line breaks, and perhaps line numbers, quotes or diff signs.
-_GAP = r"(?:\\[rn]|[^A-Za-z]){0,24}?"
+_GAP = r"(?:\\[rn]|[^A-Za-z\\]){0,24}?"
 _PEM = (
     rf"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s*+[\w-]++: [^\n]*+){{0,4}}{_GAP}"
     rf"(?P<secret>[A-Za-z0-9+/=]{{16,}}+(?:{_GAP}[A-Za-z0-9+/=]{{16,}}+)*+"
-    rf"(?:[^-]{{0,80}}?[A-Za-z0-9+/=](?=\W{{0,24}}?(?:\\n)?-----END))?)"
+    rf"(?:(?:{_GAP}[A-Za-z][A-Za-z0-9+/=]*+){{1,2}}(?={_GAP}-----END))?)"
 )
 _RULES = (
     _rule("private-key", r"-----BEGIN [A-Z ]*PRIVATE KEY", _PEM, bool),

@@ -8,13 +8,13 @@ _PLACEHOLDER = re.compile(
 )
 _KEYWORD = re.compile(
     r"none|null|nil|true|false|undefined|yes|off|str|string|bytes|bool|boolean|int|number|any|unknown|text|varchar"
-    r"|required|optional|empty|hidden|value|include|same-origin|(?:u?int|float|[iuf])(?:8|16|32|64)",
+    r"|required|optional|empty|hidden|value|include|same-origin|flags?|options?|arguments?|and|the|for|(?:u?int|float|[iuf])(?:8|16|32|64)",
     re.IGNORECASE,
 )
 _ABOUT_SECRETS = re.compile("pass(?:word|wd|phrase)|secret|token|key|credential", re.IGNORECASE)
-# An attribute, call, subscript or generic type.
-_EXPRESSION = re.compile(r"[&*!:@]?[A-Za-z_]\w*+(?:(?:(?:[?!]?\.|::|->)[A-Za-z_]\w*+)++[?!]?|[\w.:?]*+[(\[<].*)")
-_VARIABLE = re.compile(r"[&*!:@]?_*[A-Za-z][A-Za-z_]*[0-9]?[?!]?")
+_ATTRIBUTE = re.compile(r"[&*!:@]?[A-Za-z_]\w{0,39}+(?:(?:[?!]?\.|::|->)[A-Za-z_]\w{0,39}+)++[?!]?")
+_CALL = re.compile(r"[&*!:@]?[A-Za-z_][\w.:?]*+[(\[<]")  # or a subscript, or a generic type
+_VARIABLE = re.compile(r"[&*!:@]?[A-Za-z_]+[0-9]?[?!]?|[A-Z]\w*[a-z](?:Key|Token)[A-Za-z]*")
 _WORDS = re.compile(r"[A-Za-z]++(?:[-_.:/]++[A-Za-z]++)*+")
 
 
@@ -24,7 +24,7 @@ def is_filled_in(value: str) -> bool:
 
 def is_password(value: str) -> bool:
     """A person chose it, so it may be any word but the name of the field."""
-    return is_filled_in(value) and not _KEYWORD.fullmatch(value) and value.lower() not in ("password", "pass")
+    return is_filled_in(value) and not _KEYWORD.fullmatch(value) and value.lower() not in ("password", "passwd", "pass")
 
 
 def is_generated(value: str) -> bool:
@@ -39,33 +39,35 @@ def is_generated(value: str) -> bool:
 def is_assigned_secret(match: re.Match[str]) -> bool:
     """Tell `password = "hunter2"` and `API_TOKEN=abc123def` from `password = get_password()`."""
     key, value = match["key"], match["secret"]
-    if not is_password(value) or (not match["quote"] and _is_code(match)):
-        return False
-    if _is_label(value):
+    if not is_password(value) or _is_label(value, key) or (not match["quote"] and _is_code(match)):
         return False
     if "pass" in key.lower() or "pwd" in key.lower():
-        return True
-    return is_generated(value) or ((key.isupper() or "secret" in key.lower()) and len(value) >= 8 and " " not in value)
+        return not (key == "_pass" and value.isdigit())  # That one counts tests.
+    is_declared = key.isupper() or "secret" in key.lower()
+    return is_generated(value) or (is_declared and len(value) >= 8 and " " not in value)
 
 
-def _is_label(value: str) -> bool:
-    """A message about the field, as in "Password is required", or the name of a variable that holds it."""
-    return bool(_ABOUT_SECRETS.search(value)) and (" " in value or (value.isupper() and bool(_WORDS.fullmatch(value))))
+def _is_label(value: str, key: str) -> bool:
+    """A message about the field, as in "Password is required", or a name for it."""
+    if " " in value:
+        return bool(_ABOUT_SECRETS.search(value))
+    if not _WORDS.fullmatch(value):
+        return False
+    return bool(_ABOUT_SECRETS.search(value)) if value.isupper() else key == "TOKEN" and value.endswith("_token")
 
 
 def _is_code(match: re.Match[str]) -> bool:
+    """Whether an unquoted value is an expression, and not a literal."""
     value, sign = match["secret"], match["sign"]
-    is_environment = match["key"].isupper() and sign in ("=", ": ")
-    if _EXPRESSION.fullmatch(value):
-        return max(map(len, re.split(r"[\W_]", value))) < 32  # No name is as long as a dotted token's parts.
-    if not _VARIABLE.fullmatch(value) or is_environment or sign == " ":
-        return False
-    if len(value) >= 24 and value.isalnum() and is_generated(value):
-        return False
-    # A bare word is a variable in code, but a value at the end of a line of YAML or of settings.
+    if _CALL.match(value):
+        return True
+    if sign == " " or (match["key"].isupper() and sign in ("=", ": ")):  # A flag, or an environment variable.
+        return bool(_ATTRIBUTE.fullmatch(value) and _ABOUT_SECRETS.search(value))
+    if not _VARIABLE.fullmatch(value):
+        return bool(_ATTRIBUTE.fullmatch(value))
     follows = match.string[match.end() : match.end() + 1]
-    has_digit = value[-1].isdigit()
-    is_setting = follows in ("", "\n") and sign in ("=", ": ") and value.isalpha() and value.islower()
-    if has_digit:
+    if value[-1].isdigit():
         return follows in (",", ")") or bool(_ABOUT_SECRETS.search(value))
-    return not is_setting or value == match["key"]
+    # A bare word is a variable in code, but a value where it ends a line of YAML or of settings.
+    is_setting = follows in ("", "\n") and sign in ("=", ": ") and value.isalpha() and value.islower()
+    return not is_setting and not (len(value) >= 32 and value.isalpha() and is_generated(value))
