@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import re2
 
-from unabridged.text.secret_values import is_assigned_secret, is_filled_in, is_generated, is_password
+from unabridged.text.secret_values import JUDGED, is_assigned_secret, is_filled_in, is_generated, is_password
 
 MASKED = "[masked:"
 
@@ -24,12 +24,12 @@ class _Rule(NamedTuple):
 
 
 def _rule(label: str, lead: str, whole: str, is_secret: Callable[[str], bool] = is_filled_in) -> _Rule:
-    return _Rule(label, lead, whole, lambda match: is_secret(match["secret"]))
+    return _Rule(label, lead, whole, lambda match: is_secret(match["secret"][:JUDGED]))
 
 
 def _key(label: str, prefix: str, length: int, is_secret: Callable[[str], bool] = is_filled_in) -> _Rule:
     """A provider's key: its prefix, then at least `length` more characters."""
-    whole = rf"(?P<secret>(?:{prefix})[\w-]{{{length},4096}}+)"
+    whole = rf"(?<!\w-)(?P<secret>(?:{prefix})[\w-]{{{length},4096}}+)"
     return _rule(label, rf"{_WORD_START}(?:{prefix})[\w-]{{6}}", _WORD_START + whole, is_secret)
 
 
@@ -39,9 +39,11 @@ _FIELD = (
     r"|(?:api|access|secret|private|account|signing|encryption|master|license|app|auth)[_-]?key(?:_base)?)"
 )
 _SIGN = r"""(?:\\?["']\]?)?(?:: (?:str|string|String|&str))? *(?::=|=>|[:=]) *"""
+_CALL = r"[&*!:@]?[A-Za-z_][\w.:?]{0,128}+[(\[<]"  # or a subscript, or a generic type
+_BARE = r"""[^\s"'`,;&)}\]\\\u2000-\U0010ffff]"""
 _VALUE = (
     r"""(?P<quote>\\?["'])?(?P<secret>(?(quote)(?![\s,)+])(?:(?!(?P=quote))[^\n]){3,4096}+(?=(?P=quote))"""
-    r"""|(?![=?])(?:(?!&(?:[&\s]|[\w.-]{1,40}=))[^\s"'`,;)}\]\\\u2000-\U0010ffff]){3,4096}+))"""
+    rf"|(?![=?<{{]|\$[({{]|{_CALL}){_BARE}{{3,4096}}+(?:&(?![\w.-]{{1,40}}=){_BARE}{{1,64}}+){{0,4}}))"
 )
 # Between the lines of a key stand line breaks, and perhaps line numbers, quotes or diff signs.
 _GAP = r"(?:\\[rn]|[^A-Za-z\\]){0,24}?"

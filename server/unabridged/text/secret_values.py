@@ -2,6 +2,8 @@
 
 import re
 
+JUDGED = 128  # Characters of a value that decide what it is.
+
 _PLACEHOLDER = re.compile(
     r"^(?:[<{\[(]|\$[A-Z_{(]|\$[a-z_]+$|%[(\w]\w*[%)]|%[sqv]$|[#@]\{|~?\.{0,2}/[\w.-]+/|\w+://|\W*$)"
     r"|\$\{|\{\{|\.\.\.|…|\*\*\*|(?i:xxxx|^your[-_ a-z]|[-_]here$|placeholder|redacted)"
@@ -13,7 +15,6 @@ _KEYWORD = re.compile(
 )
 _ABOUT_SECRETS = re.compile("pass(?:word|wd|phrase)|secret|token|key|credential", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"[&*!:@]?[A-Za-z_]\w{0,39}+(?:(?:[?!]?\.|::|->)[A-Za-z_]\w{0,39}+)++[?!]?")
-_CALL = re.compile(r"[&*!:@]?[A-Za-z_][\w.:?]*+[(\[<]")  # or a subscript, or a generic type
 _VARIABLE = re.compile(r"[&*!:@]?[A-Za-z_]+[0-9]?[?!]?|[A-Z]\w*[a-z](?:Key|Token)[A-Za-z]*")
 _WORDS = re.compile(r"[A-Za-z]++(?:[-_.:/]++[A-Za-z]++)*+")
 
@@ -38,7 +39,7 @@ def is_generated(value: str) -> bool:
 
 def is_assigned_secret(match: re.Match[str]) -> bool:
     """Tell `password = "hunter2"` and `API_TOKEN=abc123def` from `password = get_password()`."""
-    key, value = match["key"], match["secret"]
+    key, value = match["key"], match["secret"][:JUDGED]
     if not is_password(value) or _is_label(value, key) or (not match["quote"] and _is_code(match)):
         return False
     if "pass" in key.lower() or "pwd" in key.lower():
@@ -59,8 +60,6 @@ def _is_label(value: str, key: str) -> bool:
 def _is_code(match: re.Match[str]) -> bool:
     """Whether an unquoted value is an expression, and not a literal."""
     value, sign = match["secret"], match["sign"]
-    if _CALL.match(value):
-        return True
     if sign == " " or (match["key"].isupper() and sign in ("=", ": ")):  # A flag, or an environment variable.
         return bool(_ATTRIBUTE.fullmatch(value) and _ABOUT_SECRETS.search(value))
     if not _VARIABLE.fullmatch(value):
