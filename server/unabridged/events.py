@@ -208,9 +208,9 @@ class Session(Struct, frozen=True):
     updated: float | None
     parent: str | None
     parent_seq: int  # The last of the parent's events that came before this session.
-    link: Link | None
-    forgotten: bool
     revision: int  # Rises when its derived text changes, so that caches know.
+    link: Link | None = None
+    forgotten: bool = False
 
 
 class Chapter(Struct, frozen=True):

@@ -1,0 +1,3 @@
+from unabridged.cli.main import main
+
+main()

@@ -1,0 +1,58 @@
+"""Imports many files, and reports on every one."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from unabridged.archive.database import Archive
+from unabridged.archive.importing import import_file
+from unabridged.archive.log_file import source_name
+from unabridged.archive.sessions import sessions_of_source
+from unabridged.archive.sources import Source
+from unabridged.errors import BadInputError
+
+
+class ImportedSession(Struct):
+    id: str
+    source: str
+    events: int
+    parent: str | None
+    client: str
+    unknown: dict[str, int]  # The file's records that were kept but not understood, by type.
+
+
+class Problem(Struct):
+    source: str
+    message: str
+    skipped: bool  # Otherwise the rest of the file was imported.
+
+
+class ImportReport(Struct):
+    sessions: list[ImportedSession]
+    problems: list[Problem]
+
+
+async def import_files(
+    archive: Archive, paths: Sequence[Path], progress: Callable[[int], object] | None = None
+) -> ImportReport:
+    """One bad file never costs the others."""
+    sources: list[Source] = []
+    problems: list[Problem] = []
+    for path in dict.fromkeys(path.resolve() for path in paths):
+        try:
+            imported = await import_file(archive, path, progress=progress)
+        except BadInputError as error:
+            problems.append(Problem(source_name(path), str(error), skipped=True))
+            continue
+        sources.append(imported.source)
+        messages = imported.problems if imported.sessions else [*imported.problems, "It holds no conversation yet."]
+        problems += [Problem(imported.source.path, message, skipped=False) for message in messages]
+    # Listed last, because a later file can extend a session or turn out to be its parent.
+    db = await archive.reading()
+    sessions = [
+        ImportedSession(session.handle, source.path, session.events, session.parent, session.client, source.unknown)
+        for source in sources
+        for session in await sessions_of_source(db, source.id)
+    ]
+    return ImportReport(sessions, problems)

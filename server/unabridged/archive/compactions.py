@@ -1,0 +1,33 @@
+"""The record of each compaction."""
+
+from msgspec.structs import replace
+
+from unabridged.archive.connection import Connection
+from unabridged.events import Compaction, Ref, Session
+
+
+async def list_compactions(db: Connection, session: Session) -> list[Compaction]:
+    """Oldest first."""
+    rows = await db.rows(
+        """SELECT first, last, mode, text, tokens_before, tokens_after, time, summary_seq, verdict, detail, number
+           FROM compactions WHERE session = ? ORDER BY number""",
+        session.id,
+    )
+    return [Compaction(Ref(session.handle, first, last), *rest) for first, last, *rest in rows]
+
+
+async def record_compaction(db: Connection, session: Session, new: Compaction) -> Compaction:
+    """Store it and give it its number. A retry finds its earlier record."""
+    identity = session.id, new.ref.first, new.ref.last, new.mode, new.text
+    number = await db.value(
+        """SELECT number FROM compactions
+           WHERE session = ? AND first = ? AND last = ? AND mode = ? AND text = ? AND summary_seq IS ?""",
+        *(*identity, new.summary_seq),
+    ) or await db.value(
+        """INSERT INTO compactions
+           (session, first, last, mode, text, tokens_before, tokens_after, time, summary_seq, verdict, detail, number)
+           SELECT ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(max(number), 0) + 1 FROM compactions WHERE session = ?1
+           RETURNING number""",
+        *(*identity, new.tokens_before, new.tokens_after, new.time, new.summary_seq, new.verdict, new.detail),
+    )
+    return replace(new, number=number)

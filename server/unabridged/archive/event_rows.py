@@ -1,0 +1,92 @@
+"""Stores events, and reads them back."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import msgspec
+
+from unabridged.archive.connection import Connection
+from unabridged.archive.drafts import Draft
+from unabridged.archive.pages import SEPARATOR, append_text, read_text, row_id
+from unabridged.events import PLAIN, Detail, Event, Kind, Session
+
+TITLE_LENGTH = 80
+_KINDS = {kind.value: kind for kind in Kind}
+_decode_detail = msgspec.msgpack.Decoder(Detail).decode
+
+
+class Stored(NamedTuple):
+    """An event without its text, and where that lies in the session's pages."""
+
+    event: Event
+    position: float
+    start: int
+    size: int
+
+
+async def append_events(db: Connection, session_id: int, source_id: int, drafts: Sequence[Draft]) -> range:
+    """Add events to the end of a session, and give their seqs."""
+    count, size = await db.row("SELECT events, text_size FROM sessions WHERE id = ?", session_id)
+    seqs = range(count + 1, count + 1 + len(drafts))
+    if not drafts:
+        return seqs
+    starts = list(accumulate((len(draft.text) + len(SEPARATOR) for draft in drafts), initial=size))
+    rows = [_row(session_id, source_id, *each) for each in zip(seqs, drafts, starts, strict=False)]
+    await db.run_each("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    await append_text(db, session_id, size, SEPARATOR.join([*(draft.text for draft in drafts), b""]))
+    words = [(row[0], draft.words) for row, draft in zip(rows, drafts, strict=True) if draft.words]
+    await db.run_each("INSERT INTO words (rowid, text) VALUES (?, ?)", words)
+    times = [draft.event.time for draft in drafts if draft.event.time is not None]
+    await db.rows(
+        """UPDATE sessions SET events = ?1, text_size = ?2, title = iif(title = '', ?3, title),
+           started = coalesce(started, ?4), updated = coalesce(?5, unixepoch()) WHERE id = ?6""",
+        *(seqs[-1], starts[-1], _title(drafts), min(times, default=None), max(times, default=None), session_id),
+    )
+    return seqs
+
+
+def _row(session_id: int, source_id: int, seq: int, draft: Draft, text_start: int) -> tuple[Any, ...]:
+    event, entry = draft.event, draft.entry
+    durable = row_id(session_id, seq), source_id, entry.start, entry.part, draft.spill
+    meaning = event.kind.value, event.time, event.name, event.call_id, draft.detail
+    return *durable, seq, draft.key, *meaning, text_start, len(draft.text)
+
+
+def _title(drafts: Sequence[Draft]) -> str:
+    events = (draft.event for draft in drafts if draft.event.kind in (Kind.PROMPT, Kind.NOTE))
+    # A bare command, such as /clear, says nothing about the work.
+    texts = (event.text for event in events if not event.text.startswith("/") or " " in event.text.strip())
+    return as_title(next(texts, ""))
+
+
+def as_title(text: str) -> str:
+    return " ".join(text[: 4 * TITLE_LENGTH].split())[:TITLE_LENGTH]
+
+
+async def stored_events(db: Connection, session: Session, first: int, last: int, limit: int = -1) -> list[Stored]:
+    """The events from `first` to `last`, by seq, without their text."""
+    rows = await db.rows(
+        """SELECT id - ?1, kind, time, name, call_id, detail, position, text_start, text_size
+           FROM events WHERE id BETWEEN ?1 + ?2 AND ?1 + ?3 ORDER BY id LIMIT ?4""",
+        *(row_id(session.id, 0), first, last, limit),
+    )
+    return [
+        Stored(Event(_KINDS[kind], "", time, name, call_id, _detail(detail), session.handle, seq), *place)
+        for seq, kind, time, name, call_id, detail, *place in rows
+    ]
+
+
+def _detail(packed: bytes | None) -> Detail:
+    return PLAIN if packed is None else _decode_detail(packed)
+
+
+async def load_events(db: Connection, session: Session, first: int, last: int) -> list[Stored]:
+    """The events from `first` to `last`, by seq, with their text."""
+    stored = await stored_events(db, session, first, last)
+    if stored:
+        base = stored[0].start
+        text = await read_text(db, session.id, base, stored[-1].start + stored[-1].size)
+        for event, _, start, size in stored:
+            event.text = text[start - base : start - base + size].decode()
+    return stored

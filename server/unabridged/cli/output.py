@@ -1,0 +1,63 @@
+"""What commands share: running against the library, and printing."""
+
+import sys
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import anyio
+import msgspec
+import typer
+
+from unabridged.text.screen import screen_text
+
+if TYPE_CHECKING:
+    from unabridged.library import Library
+    from unabridged.operations.replies import Reply
+
+T = TypeVar("T")
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Target = Annotated[str, typer.Argument(metavar="FILE|SESSION", help="A log, which is imported first, or a handle.")]
+
+
+def with_library(work: Callable[["Library"], Awaitable[T]]) -> T:
+    # Imported here, so that commands which need no library do not pay for loading it.
+    from unabridged.library import Library
+
+    async def run() -> T:
+        async with Library() as library:
+            return await work(library)
+
+    return anyio.run(run)
+
+
+def with_session(target: str, work: Callable[["Library", str], Awaitable[T]]) -> T:
+    async def run(library: "Library") -> T:
+        return await work(library, await session_of(library, target))
+
+    return with_library(run)
+
+
+async def session_of(library: "Library", target: str) -> str:
+    """The handle that a command's FILE|SESSION stands for."""
+    path = Path(target)
+    return await library.import_log(path) if path.suffix or path.name != target or path.is_file() else target
+
+
+def say(text: str) -> None:
+    print(screen_text(text))
+
+
+def warn(text: str) -> None:
+    print(screen_text(text), file=sys.stderr)
+
+
+def show(reply: "Reply", as_json: bool) -> None:
+    if as_json:
+        print(reply.model_dump_json())
+    else:
+        say(reply.render())
+
+
+def show_json(value: object) -> None:
+    print(msgspec.json.encode(value).decode())

@@ -1,0 +1,41 @@
+"""The Python API. The MCP server, the commands and the hooks all go through it."""
+
+from copy import copy
+from typing import Self
+
+from unabridged.operations.compact import compact
+from unabridged.operations.context import Caller, Context
+from unabridged.operations.files import export_source, import_log, import_logs, read_raw
+from unabridged.operations.listing import list_sessions
+from unabridged.operations.read import read_event
+from unabridged.operations.toc import toc
+from unabridged.settings import Settings, load_settings
+
+
+class Library(Context):
+    """An archive and its operations. Use it with `async with`: an open archive keeps the process alive."""
+
+    compact = compact
+    toc = toc
+    read_event = read_event
+
+    import_log = import_log
+    import_logs = import_logs
+    sessions = list_sessions
+    export_source = export_source
+    read_raw = read_raw
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        super().__init__(settings or load_settings())
+
+    def for_caller(self, caller: Caller) -> Self:
+        """The same archive and caches, answering another caller."""
+        library = copy(self)
+        library.caller = caller
+        return library
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.archive.close()

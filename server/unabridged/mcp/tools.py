@@ -1,0 +1,76 @@
+"""The library's operations as tools."""
+
+import inspect
+from typing import Any
+
+from mcp_types import CallToolResult, TextContent, Tool, ToolAnnotations
+
+from unabridged.errors import BadInputError, UnabridgedError
+from unabridged.library import Library
+from unabridged.operations.arguments import Operation, arguments_model
+from unabridged.operations.replies import Reply
+
+OPERATIONS: dict[str, Operation] = {
+    "compact": Library.compact,
+    "toc": Library.toc,
+    "read_event": Library.read_event,
+}
+_WRITERS = {"compact", "toc"}  # `toc` links sessions when it resumes one.
+_FORMATS = ("text", "json")
+# The operations enforce bounds and explain them when they are broken; in every prompt they would only cost tokens.
+_UNPUBLISHED = {"title", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength"}
+
+
+def list_tools() -> list[Tool]:
+    return [
+        Tool(
+            name=name,
+            description=inspect.getdoc(operation),
+            input_schema=input_schema(operation),
+            annotations=_annotations(name),
+        )
+        for name, operation in OPERATIONS.items()
+    ]
+
+
+def input_schema(operation: Operation) -> dict[str, Any]:
+    full = arguments_model(operation).model_json_schema()
+    properties = {name: _lean(schema) for name, schema in full["properties"].items()}
+    properties["format"] = {"type": "string", "enum": list(_FORMATS)}
+    return {"type": "object", "properties": properties} | ({"required": full["required"]} if "required" in full else {})
+
+
+def _lean(schema: dict[str, Any]) -> dict[str, Any]:
+    """A property without its title, bounds, null union or empty default."""
+    options = [option for option in schema.get("anyOf", ()) if option != {"type": "null"}]
+    if len(options) == 1:
+        schema = options[0] | {key: value for key, value in schema.items() if key != "anyOf"}
+    return {key: value for key, value in schema.items() if key not in _UNPUBLISHED and (value or key != "default")}
+
+
+def _annotations(name: str) -> ToolAnnotations:
+    # Codex runs a tool unasked only if it is read-only, or neither destructive nor open-world.
+    if name in _WRITERS:
+        return ToolAnnotations(destructive_hint=False, open_world_hint=False)
+    return ToolAnnotations(read_only_hint=True, open_world_hint=False)
+
+
+async def call_tool(library: Library, name: str, arguments: dict[str, Any]) -> CallToolResult:
+    try:
+        form = arguments.get("format") or "text"
+        if name not in OPERATIONS:
+            raise BadInputError(f"There is no tool {name[:80]!r}. The tools are {', '.join(OPERATIONS)}.")
+        if form not in _FORMATS:
+            raise BadInputError(f'{name}: bad `format`: it is "text" or "json".')
+        reply: Reply = await OPERATIONS[name](library, **{k: v for k, v in arguments.items() if k != "format"})
+    except UnabridgedError as error:
+        return CallToolResult(content=[_text(str(error))], is_error=True)
+    if form == "json":
+        return CallToolResult(
+            content=[_text(reply.model_dump_json())], structured_content=reply.model_dump(mode="json")
+        )
+    return CallToolResult(content=[_text(reply.render())])
+
+
+def _text(text: str) -> TextContent:
+    return TextContent(type="text", text=text)

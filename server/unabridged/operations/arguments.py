@@ -1,0 +1,58 @@
+"""An operation's signature is its only definition: Python calls and tool calls are checked against it."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from difflib import get_close_matches
+from functools import cache, wraps
+from typing import Any, ParamSpec, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+
+from unabridged.errors import BadInputError
+
+P = ParamSpec("P")
+R = TypeVar("R")
+Operation = Callable[..., Awaitable[Any]]
+
+
+def operation(function: Callable[P, Coroutine[Any, Any, R]]) -> Callable[P, Coroutine[Any, Any, R]]:
+    """Check the arguments of a function whose first is a `Context`. Its docstring describes the tool."""
+    _, *names = inspect.signature(function).parameters
+
+    @wraps(function)
+    async def checked(*args: P.args, **kwargs: P.kwargs) -> R:
+        given = dict(zip(names, args[1:], strict=False)) | kwargs
+        run: Callable[..., Awaitable[R]] = function
+        return await run(args[0], **_validate(checked, given))
+
+    return checked
+
+
+@cache
+def arguments_model(function: Operation) -> type[BaseModel]:
+    _, *parameters = inspect.signature(function).parameters.values()
+    fields: dict[str, Any] = {p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters}
+    config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+    return create_model(function.__name__, __config__=config, **fields)
+
+
+def _validate(function: Operation, given: Mapping[str, Any]) -> dict[str, Any]:
+    model = arguments_model(function)
+    # Some clients send null for every argument that the model left out.
+    stated = {name: value for name, value in given.items() if value is not None or name not in model.model_fields}
+    try:
+        return vars(model.model_validate(stated))
+    except ValidationError as error:
+        faults = [_explain(fault, list(model.model_fields)) for fault in error.errors(include_url=False)[:3]]
+        raise BadInputError(f"{function.__name__}: {' '.join(faults)}") from None
+
+
+def _explain(fault: Mapping[str, Any], names: list[str]) -> str:
+    name = ".".join(map(str, fault["loc"]))[:80]
+    if fault["type"] == "extra_forbidden":
+        close = get_close_matches(name, names, n=1)
+        advice = f"Did you mean `{close[0]}`?" if close else f"It takes {', '.join(names)}."
+        return f"there is no argument `{name}`. {advice}"
+    if fault["type"] == "missing":
+        return f"the argument `{name}` is required."
+    return f"bad `{name}`: {fault['msg']}."

@@ -1,0 +1,28 @@
+"""What every operation works with."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec import Struct, field
+
+from unabridged.archive.database import Archive
+from unabridged.archive.transcripts import Transcripts
+from unabridged.settings import Settings
+
+
+class Caller(Struct, frozen=True):
+    """Who is asking. The default is the archive's owner, at a terminal or in Python."""
+
+    client: str | None = None  # The name that an MCP client gives itself.
+    meta: Mapping[str, Any] = field(default_factory=dict)  # The request's `_meta`.
+    remote: bool = False  # Over HTTP: this machine's files and folders are not the caller's.
+    structured: bool = True  # It takes the reply as data, so it is a program rather than a model.
+
+
+class Context:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.archive = Archive(settings.archive, settings.lock_wait)
+        self.transcripts = Transcripts(self.archive)
+        self.caller = Caller()
+        self.stamps: dict[str, str] = {}  # Each followed log's stat when it was last caught up.

@@ -1,0 +1,43 @@
+"""Files in and out of the archive. These take paths, so they are the owner's and never tools."""
+
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from unabridged.archive.batch_import import ImportReport, import_files
+from unabridged.archive.importing import import_file
+from unabridged.archive.log_file import source_name
+from unabridged.archive.replay import original_texts
+from unabridged.archive.sources import latest_source, source_bytes
+from unabridged.errors import BadInputError, NotFoundError
+from unabridged.logs.folders import logs_in
+from unabridged.operations.context import Context
+from unabridged.operations.read import resolve_ref
+
+
+async def import_logs(context: Context, *paths: Path | str) -> ImportReport:
+    """Archive these files and folders, or with none, the logs of every installed client."""
+    return await import_files(context.archive, logs_in([Path(path) for path in paths]))
+
+
+async def import_log(context: Context, path: Path | str) -> str:
+    """Archive one log, and give the handle of its main session."""
+    imported = await import_file(context.archive, Path(path))
+    if imported.main is None:
+        raise BadInputError(f"{path} holds no conversation yet. {' '.join(imported.problems[:1])}".strip())
+    return imported.main.handle
+
+
+async def export_source(context: Context, path: Path | str) -> AsyncIterator[bytes]:
+    """A file's bytes as last imported, a block at a time."""
+    db = await context.archive.reading()
+    source = await latest_source(db, source_name(Path(path).resolve()))
+    if source is None:
+        raise NotFoundError(f"{path} is not in the archive. Give its path as `unabridged import` listed it.")
+    async for block in source_bytes(db, source):
+        yield block
+
+
+async def read_raw(context: Context, ref: str) -> dict[int, str]:
+    """Each event's whole text by seq, as the log has it: secrets and colour codes included."""
+    session, span, _ = await resolve_ref(context, ref)
+    return await original_texts(await context.archive.reading(), session, span.first, span.last)

@@ -1,0 +1,49 @@
+"""What replies have in common: a text form, a size limit and a way to the next page."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+# VS Code moves a result over 8 KB to a file. What is left over is for a reply's head and foot.
+REPLY_BYTES = 8000
+BODY_BYTES = REPLY_BYTES - 600
+
+T = TypeVar("T")
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+class Reply(Part):
+    notices: list[str] = []  # What the caller should know about how the answer was made.
+
+    @abstractmethod
+    def lines(self) -> Iterable[str]: ...
+
+    def render(self) -> str:
+        return "\n".join([*self.lines(), *(f"Note: {notice}" for notice in self.notices)])
+
+
+def page(items: Iterable[T], line: Callable[[T], str], room: int = BODY_BYTES) -> list[T]:
+    """As many leading items as have room for their lines, and at least one."""
+    taken: list[T] = []
+    for item in items:
+        room -= len(line(item).encode()) + 1
+        if room < 0 and taken:
+            break
+        taken.append(item)
+    return taken
+
+
+def when(time: float | None) -> str | None:
+    """A time to the minute, in UTC."""
+    return None if time is None else datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%dT%H:%MZ")
+
+
+def one_line(text: str, length: int) -> str:
+    flat = " ".join(text[: 8 * length].split())
+    return flat if len(flat) <= length and len(text) <= 8 * length else flat[: length - 1] + "…"
