@@ -12,7 +12,7 @@ from unabridged.archive.compression import compress, damaged, decompress
 from unabridged.archive.connection import Connection
 from unabridged.logs.entries import Bookmark
 
-BLOCK_SIZE = 2 << 20
+BLOCK_SIZE = 4 << 20
 # A block smaller than this is packed again with the bytes that follow, or a log that grows a
 # line at a time would hardly compress.
 _SMALL_BLOCK = 256 << 10
