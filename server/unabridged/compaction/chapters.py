@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from unabridged.compaction.work.actions import Action, find_actions
 from unabridged.compaction.work.git import find_commits
-from unabridged.compaction.work.rules import split_sentences
+from unabridged.compaction.work.sentences import byte_length, split_sentences
 from unabridged.compaction.work.todos import todo_lists
 from unabridged.events import Chapter, Event, Kind, Ref, TodoStatus, pair_calls
 
@@ -22,7 +22,11 @@ _TITLE = 80
 
 def split_chapters(events: Sequence[Event]) -> list[Chapter]:
     """One session's chapters. They cover every event, and all but the last stay put as the session grows."""
-    actions = find_actions(events)
+    return chapters_of(events, find_actions(events))
+
+
+def chapters_of(events: Sequence[Event], actions: Sequence[Action]) -> list[Chapter]:
+    """As `split_chapters`, for a caller that has found the actions already."""
     commits = {commit.action.at: commit.subject for commit in find_commits(actions)}
     todos = dict(_todos_begun(actions))
     starts = list(_starts(events, after=set(commits), before=set(todos)))
@@ -83,9 +87,9 @@ def _starts(events: Sequence[Event], after: set[int], before: set[int]) -> Itera
 def _title(events: Sequence[Event], marks: list[tuple[str, str]]) -> tuple[str, str]:
     spoken = [event for event in events if event.text and not event.text.isspace() and not event.detail.echo]
     prompts = [(event.who, event.text) for event in spoken if event.kind is Kind.PROMPT]
-    telling = [(who, text) for who, text in prompts if len(text[:_TELLING].encode(errors="replace")) >= _TELLING]
+    telling = [(who, text) for who, text in prompts if byte_length(text[:_TELLING]) >= _TELLING]
     replies = [(event.who, _opening(event.text)) for event in spoken if event.kind is Kind.REPLY][:1]
-    others = [(event.who, event.text) for event in spoken[:1]]
+    others = [(event.who, event.text) for event in sorted(spoken, key=lambda event: event.kind is not Kind.CALL)[:1]]
     label, text = (telling or marks or replies or prompts or others or [(events[0].who, "")])[0]
     return label, shorten(text, _TITLE)
 
@@ -93,4 +97,4 @@ def _title(events: Sequence[Event], marks: list[tuple[str, str]]) -> tuple[str, 
 def _opening(text: str) -> str:
     """The first sentence that says something, past any "Done." or "Perfect!"."""
     sentences = split_sentences(" ".join(text[:400].split()))
-    return next((sentence for sentence in sentences if len(sentence) >= _TELLING), text)
+    return next((sentence for sentence in sentences if byte_length(sentence) >= _TELLING), text)

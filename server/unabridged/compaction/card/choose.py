@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from unabridged.compaction.card.lines import ESSENTIAL, Line, Offer, Section
+from unabridged.compaction.work.sentences import byte_length
 from unabridged.text.tokens import count_tokens
 
 # No section takes more than this until the others have had their turn.
 _SHARES = {Section.GOAL: 0.55, Section.DECISIONS: 0.4, Section.STATE: 0.55, Section.NEXT: 0.3}
 _BYTES_A_TOKEN = 4.2
+_SHORTEST = 10  # Tokens. Less room than this would only go to scraps.
+_LEAST_WORTH = 0.4  # Spare room is no reason to quote what says nothing.
 
 
 class Selection:
@@ -20,18 +23,20 @@ class Selection:
         self._parts: dict[Line, set[int]] = {}
         self._tokens: dict[Line, int] = {}
         self._spent: Counter[Section] = Counter()
-        self._bids = sorted((_bid(line, offer) for line in lines for offer in line.offers), key=lambda bid: -bid.rank)
+        self._total = 0
+        bids = [_bid(line, offer) for line in lines for offer in line.offers if offer.worth >= _LEAST_WORTH]
+        self._bids = sorted(bids, key=lambda bid: -bid.rank)
 
     def fill(self, budget: int) -> None:
         for shared in (True, False):
-            self._bids = [bid for bid in self._bids if not self._take(bid, self._room(bid, budget, shared))]
-
-    @property
-    def tokens(self) -> int:
-        return self._spent.total()
+            self._bids = [
+                bid
+                for bid in self._bids
+                if budget - self._total < _SHORTEST or not self._take(bid, self._room(bid, budget, shared))
+            ]
 
     def _room(self, bid: "_Bid", budget: int, shared: bool) -> float:
-        room, section = budget - self.tokens, bid.line.section
+        room, section = budget - self._total, bid.line.section
         if shared and bid.offer.worth < ESSENTIAL:
             return min(room, _SHARES[section] * budget - self._spent[section])
         return room
@@ -39,7 +44,7 @@ class Selection:
     def _take(self, bid: "_Bid", room: float) -> bool:
         line = bid.line
         # Counting is the costly step, so what plainly cannot fit is never counted.
-        if room < 4 or bid.length - self._tokens.get(line, 0) > 1.3 * room:
+        if bid.length - self._tokens.get(line, 0) > 1.3 * room:
             return False
         parts = self._parts.get(line, set()).union(bid.offer.parts)
         text = line.show(parts)
@@ -49,6 +54,7 @@ class Selection:
             return False
         self.texts[line], self._parts[line], self._tokens[line] = text, parts, tokens
         self._spent[line.section] += extra
+        self._total += extra
         return True
 
 
@@ -61,6 +67,6 @@ class _Bid(NamedTuple):
 
 def _bid(line: Line, offer: Offer) -> _Bid:
     text = line.lead + "".join([line.parts[number] for number in offer.parts])
-    length = len(text.encode(errors="replace")) / _BYTES_A_TOKEN + 3
+    length = byte_length(text) / _BYTES_A_TOKEN + 3
     # A longer passage says more, but not in proportion.
     return _Bid(offer.worth / (length + 10) ** 0.5, length, line, offer)

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from unabridged.compaction.card.lines import quote
 from unabridged.compaction.card.story import Story
-from unabridged.compaction.chapters import split_chapters
+from unabridged.compaction.chapters import chapters_of, split_chapters
 from unabridged.events import Chapter, Ref
 from unabridged.text.tokens import count_tokens
 
@@ -15,8 +15,11 @@ _TITLE = 44
 
 def contents_lines(story: Story, budget: int) -> list[str]:
     """Lines that cover the whole history, as finely as the budget allows."""
-    sessions = [split_chapters(list(events)) for _, events in groupby(story.events, lambda event: event.session)]
-    chapters = [chapter for chapters in sessions for chapter in chapters]
+    sessions = [list(events) for _, events in groupby(story.events, lambda event: event.session)]
+    if len(sessions) == 1:
+        chapters = chapters_of(story.events, story.actions)
+    else:
+        chapters = [chapter for events in sessions for chapter in split_chapters(events)]
     for count in range(min(len(chapters), budget // _LINE + 1), 0, -1):
         lines = [_line(group, story.session) for group in _fold(chapters, count)]
         if count_tokens("\n".join(lines)) < budget:

@@ -1,34 +1,46 @@
 """The person's words: prompts, answers and refusals, with what a bare reply answered."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from unabridged.compaction.card.lines import ESSENTIAL, Line, Offer, Section, quote, statement
 from unabridged.compaction.card.passages import Passage, split_passages
+from unabridged.compaction.card.paths import file_name
 from unabridged.compaction.card.story import Story
 from unabridged.compaction.work.rules import is_rule
+from unabridged.compaction.work.sentences import Cues, byte_length
 from unabridged.events import Act, Event, Kind, Outcome
 
 _WHOLE = 700  # Characters. A longer prompt is also offered passage by passage.
 _RULE_WORTH = 24.0
-_CORRECTION = re.compile(
-    r"\b(?:no|not|actually|instead|rather|wrong|revert|undo|remove|skip|too (?:much|many)|should)\b|n['’]t\b"
-    r"|不对|不對|不是|改成|改为|改為|其实|其實|应该|應該|違う|ではなく|じゃなく|やっぱり|代わりに"
+_LATEST = -2  # Its place: before all other prompts.
+_CORRECTION = Cues(
+    "no not don't doesn't isn't actually instead rather wrong revert undo remove skip too",
+    "不对 不對 不是 改成 改为 改為 其实 其實 違う ではなく じゃなく やっぱり 代わりに",
 )
-_SPECIFIC = re.compile(r"\d|[a-z][A-Z_]|\w[./]\w|`")
 
 
 def goal_lines(story: Story) -> Iterator[Line]:
     prompts = _distinct_prompts(story)
-    for at in prompts:
+    rules: set[str] = set()
+    for at in reversed(prompts):
         event = story.events[at]
-        if at == story.prompts[-1]:
-            yield _spoken(Line(Section.GOAL, -2, story.lead(event, f"{event.who}, latest")), event.text, ESSENTIAL)
+        if at == prompts[-1]:
+            line, worth = Line(Section.GOAL, _LATEST, story.lead(event, f"{event.who}, latest")), ESSENTIAL
         else:
+            line = Line(Section.GOAL, at, story.lead(event))
             worth = 20 if at == prompts[0] else 8 + 10 * story.recency(at, 40)
-            yield _spoken(Line(Section.GOAL, at, story.lead(event)), event.text, worth)
+        yield _spoken(line, event.text, worth, rules)
     yield from _answers(story)
     yield from _opening_summary(story)
+
+
+def unquoted_prompts(story: Story, shown: Iterable[Line]) -> str:
+    """A line that owns up to the prompts left out, if any were."""
+    places = {line.place for line in shown if line.section is Section.GOAL}
+    left = [story.pointer(story.events[at]) for at in _distinct_prompts(story)[:-1] if at not in places]
+    if len(left) > 3:
+        return f"Not quoted: {len(left)} prompts from {left[0]} to {left[-1]}"
+    return f"Not quoted: {' '.join(left)}" if left else ""
 
 
 def _distinct_prompts(story: Story) -> list[int]:
@@ -37,41 +49,47 @@ def _distinct_prompts(story: Story) -> list[int]:
     seen: set[str] = set()
     for at in reversed(story.prompts):
         text = story.events[at].text.strip()
-        retyped = bool(kept) and kept[-1] - at <= 3 and story.events[kept[-1]].text.startswith(text.rstrip("?.! "))
-        if text not in seen and not retyped:
+        unanswered = bool(kept) and all(event.kind is Kind.INJECTED for event in story.events[at + 1 : kept[-1]][:4])
+        if text not in seen and not (unanswered and story.events[kept[-1]].text.startswith(text.rstrip("?.! "))):
             kept.append(at)
         seen.add(text)
     return kept[::-1]
 
 
-def _spoken(line: Line, text: str, worth: float) -> Line:
-    """Offer what the person said: whole if it is short, and its rules in any case."""
+def _spoken(line: Line, text: str, worth: float, offered: set[str]) -> Line:
+    """Offer what the person said: whole if it is short, and in any case its rules, unless already `offered`."""
     passages = split_passages(text)
     line.parts = [passage.text for passage in passages]
-    rules = [number for number, passage in enumerate(passages) if passage.prose and is_rule(passage.text)]
-    line.offers += [Offer(_RULE_WORTH / (1 + rank / 4), (number,)) for rank, number in enumerate(rules)]
-    if len(text) <= _WHOLE:
-        line.offers.append(Offer(worth * _substance(text, worth, bool(rules)), range(len(passages))))
-    line.offers += _by_passage(passages, worth * (1.0 if len(text) > _WHOLE else 0.3))
+    binding = {number for number, passage in enumerate(passages) if passage.prose and is_rule(passage.text)}
+    # The items of a list under "Never:" are rules too.
+    rules = [passage for passage in passages if not binding.isdisjoint(passage.parts) and passage.text not in offered]
+    offered.update(rule.text for rule in rules)
+    # The longer the prompt, the likelier that its rules were pasted rather than typed.
+    rule_worth = _RULE_WORTH * (0.5 if len(text) > 10 * _WHOLE else 1)
+    line.offers += [Offer(rule_worth / (1 + rank / 8), rule.parts) for rank, rule in enumerate(rules)]
+    if len(text) > _WHOLE:
+        line.offers += _by_passage(passages, worth)
+    else:
+        whole = Offer(worth if worth >= ESSENTIAL else worth * _substance(text, passages), range(len(passages)))
+        line.offers += [whole, *_by_passage(passages, 0.3 * worth)]
     return line
 
 
-def _substance(text: str, worth: float, has_rule: bool) -> float:
-    if worth >= ESSENTIAL:
-        return 1.0
-    size = min(1.0, len(text.encode(errors="replace")) / 32)
-    if has_rule or _CORRECTION.search(text.lower()):
-        return 1.5 * size
-    return size * (1.2 if _SPECIFIC.search(text) else 1.0)
+def _substance(text: str, passages: list[Passage]) -> float:
+    """Corrections and particulars outlast chatter."""
+    size = min(1.0, byte_length(text) / 32)
+    corrects = _CORRECTION.found_in(text.lower())
+    return size * (1.4 if corrects else 1.0) * (1.3 if any(passage.specific for passage in passages) else 1.0)
 
 
 def _by_passage(passages: list[Passage], worth: float) -> list[Offer]:
     """A long prompt says what it wants at its start and its end. What was pasted into it is left to the pointer."""
-    prose = [number for number, passage in enumerate(passages) if passage.prose]
-    offers = [Offer(worth * 0.5, (0,))] if passages and prose[:1] != [0] else []
-    for rank, number in enumerate(prose):
-        share = 1.0 if rank == 0 else 0.7 if rank == len(prose) - 1 else 0.45 / (1 + rank / 10)
-        offers.append(Offer(min(worth * share, 40 * share if rank else worth), (number,)))
+    prose = [passage for passage in passages if passage.prose]
+    offers = [Offer(worth * 0.5, (0,))] if passages and not passages[0].prose else []
+    for rank, passage in enumerate(prose):
+        share = 0.7 if rank == len(prose) - 1 else (0.5 if passage.specific else 0.4) / (1 + rank / 10)
+        size = min(1.0, byte_length(passage.text) / 24)
+        offers.append(Offer(size * (min(worth, 40) * share if rank else worth), passage.parts))
     return offers
 
 
@@ -82,24 +100,24 @@ def _answers(story: Story) -> Iterator[Line]:
             continue
         worth = 9 + 12 * story.recency(action.at, 40)
         said = action.result.detail.said
-        speaker = "user" if action.result.user_words else action.result.who
+        speaker = "user (supplied by the agent)" if action.result.detail.voice else "user"
         if action.outcome is Outcome.REJECTED:
             lead = f"{story.pointer(action.result)} {speaker} refused {_attempt(action.call)}, which never ran"
             if said:
-                yield _spoken(Line(Section.DECISIONS, action.at, f"{lead}, saying:"), said, 1.3 * worth)
+                yield _spoken(Line(Section.DECISIONS, action.at, f"{lead}, saying:"), said, 1.3 * worth, set())
             else:
                 yield statement(Section.DECISIONS, action.at, lead, 0.7 * worth)
         elif said:
             asked = f" {quote(action.call.text, 100)}" if action.call.text[:30] not in said else ""
             lead = story.lead(action.result, f"{speaker} answered{asked}")
-            yield _spoken(Line(Section.GOAL, action.at, lead), said, 1.3 * worth)
+            yield _spoken(Line(Section.GOAL, action.at, lead), said, 1.3 * worth, set())
 
 
 def _attempt(call: Event) -> str:
     if call.detail.act is Act.PLAN:
         return "the plan"
     if call.detail.act is Act.EDIT and call.detail.paths:
-        return f"an edit of {quote(call.detail.paths[0].rpartition('/')[2], 60)}"
+        return f"an edit of {quote(file_name(call.detail.paths[0]), 60)}"
     return quote(call.detail.command, 150) if call.detail.command else f"{call.who} {quote(call.text, 80)}"
 
 
@@ -108,5 +126,5 @@ def _opening_summary(story: Story) -> Iterator[Line]:
     for at in story.where(Kind.SUMMARY)[:1]:
         if not any(action.at < at for action in story.actions) and not any(prompt < at for prompt in story.prompts):
             passages = split_passages(story.events[at].text)
-            offers = [Offer(9 * passage.weight / (1 + n / 12), (n,)) for n, passage in enumerate(passages)]
+            offers = [Offer(9 * passage.weight / (1 + n / 12), passage.parts) for n, passage in enumerate(passages)]
             yield Line(Section.GOAL, at, story.lead(story.events[at]), [passage.text for passage in passages], offers)

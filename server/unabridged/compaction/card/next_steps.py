@@ -14,9 +14,17 @@ _TODO_WORTH = {TodoStatus.ACTIVE: 26, TodoStatus.PENDING: 18, TodoStatus.DONE: 7
 def next_lines(story: Story) -> Iterator[Line]:
     yield from _notes(story)
     yield from _todos(story)
-    if story.prompts and not any(at > story.prompts[-1] for at in story.where(Kind.REPLY)):
-        prompt = story.pointer(story.events[story.prompts[-1]])
-        yield statement(Section.NEXT, -1, f"The latest prompt, {prompt}, has had no reply.", 30)
+    if story.prompts:
+        yield statement(Section.NEXT, -1, _turn(story), 10)
+
+
+def _turn(story: Story) -> str:
+    prompt = story.events[story.prompts[-1]]
+    steps = (Kind.PROMPT, Kind.REPLY, Kind.CALL)
+    last = next(event for event in reversed(story.events) if event.kind in steps and not event.detail.echo)
+    if last.kind is Kind.REPLY:
+        return f"The log ends on the reply {story.pointer(last)}."
+    return f"The work on {story.pointer(prompt)} {'was under way' if last.kind is Kind.CALL else 'had not begun'}."
 
 
 def _notes(story: Story) -> Iterator[Line]:

@@ -14,7 +14,7 @@ def project_root(actions: Iterable[Action]) -> str:
 
 
 def relative(path: str, root: str) -> str:
-    return path.removeprefix(root)
+    return "…" + path[len(root) - 1 :] if root and path.startswith(root) else path
 
 
 def file_name(path: str) -> str:

@@ -1,12 +1,30 @@
-"""How likely each anchor is to be needed next."""
+"""How likely each anchor is to be needed next.
+
+The weights are rounded from a fit to which names the next 30 calls used, at many cuts of real logs.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from unabridged.compaction.card.story import Story
-from unabridged.events import Anchor, Kind
+from unabridged.events import Act, Anchor, AnchorKind, Kind
 
-_KINDS = {Kind.PROMPT: 2.0, Kind.REPLY: 1.0, Kind.CALL: 2.0, Kind.RESULT: 0.5}
+# What the agent typed itself it types again; what a command printed it seldom does.
+_EVENTS = {Kind.CALL: 3.0, Kind.REPLY: 1.7, Kind.PROMPT: 1.0, Kind.NOTE: 3.0, Kind.REASONING: 0.8, Kind.INJECTED: 0.7}
+_RESULTS = {Act.READ: 1.1, Act.SEARCH: 0.6, Act.EDIT: 0.25, Act.RUN: 0.1}
+_OTHER_RESULT = 0.3
+_KINDS = {
+    AnchorKind.FILE: 1.7,
+    AnchorKind.FLAG: 2.2,
+    AnchorKind.ERROR: 2.2,
+    AnchorKind.COMMIT: 0.6,
+    AnchorKind.UUID: 0.5,
+    AnchorKind.VERSION: 0.4,
+    AnchorKind.CONFIG: 0.4,
+    AnchorKind.PATH: 0.4,
+    AnchorKind.LITERAL: 0.3,
+}
+_HALF_LIFE = 6
 
 
 class Name(NamedTuple):
@@ -16,11 +34,32 @@ class Name(NamedTuple):
 
 
 def rank_anchors(story: Story, anchors: Sequence[Anchor]) -> list[Name]:
-    index = {(event.session, event.seq): at for at, event in enumerate(story.events)}
-    weights = [_KINDS.get(event.kind, 0) * story.recency(at, 20) for at, event in enumerate(story.events)]
-    names = []
+    """Best first, by use for their length."""
+    weights = _event_weights(story)
+    indexes: dict[str, dict[int, int]] = {}
+    for at, event in enumerate(story.events):
+        if weights[at]:
+            indexes.setdefault(event.session, {})[event.seq] = at
+    found: dict[str, tuple[AnchorKind, list[int]]] = {}
     for anchor in anchors:
-        places = [at for seq in anchor.seqs if weights[at := index[anchor.session, seq]]]
-        if places and '"' not in anchor.value:
-            names.append(Name(sum(weights[at] for at in places) / (len(anchor.value) + 8), anchor.value, places))
-    return sorted(names, reverse=True)
+        index = indexes.get(anchor.session, {})
+        if len(anchor.value) > 3 and (places := [index[seq] for seq in anchor.seqs if seq in index]):
+            found.setdefault(anchor.value, (anchor.kind, []))[1].extend(places)
+    names = [
+        Name(sum(map(weights.__getitem__, places)) ** 0.8 * _KINDS.get(kind, 1) / (len(value) + 8), value, places)
+        for value, (kind, places) in found.items()
+    ]
+    return sorted(names, key=lambda name: -name.score)
+
+
+def _event_weights(story: Story) -> list[float]:
+    results = {id(action.result): action for action in story.actions}
+    weights = []
+    for at, event in enumerate(story.events):
+        weight = 0.0 if event.detail.echo else _EVENTS.get(event.kind, 0.0)
+        if action := results.get(id(event)):
+            viewed = action.commands and all(command.only_looks for command in action.commands)
+            weight = _RESULTS.get(action.act, _OTHER_RESULT) if action.act and not viewed else _OTHER_RESULT
+        # Each name in a long text matters a little less.
+        weights.append(weight * story.recency(at, _HALF_LIFE) / (1 + len(event.text) / 300) ** 0.15)
+    return weights

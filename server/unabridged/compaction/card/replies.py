@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from unabridged.compaction.card.lines import Line, Offer, Section
 from unabridged.compaction.card.passages import Passage, key_words, split_passages
 from unabridged.compaction.card.story import Story
+from unabridged.compaction.work.sentences import byte_length
 from unabridged.events import Act, Event, Kind, Outcome
 
 _BARE_PROMPT = 90  # Bytes. A prompt this short leans on what it answers.
+_MOST_PASSAGES = 40
 _NUMBER = re.compile(r"(?<![\w.])\d{1,2}(?![\w.]\w)")
 _ITEM_NUMBER = re.compile(r"[\W_]{0,8}(?:[A-Za-z]+ )?(\d{1,2})\b")
 
@@ -42,13 +44,22 @@ def _ending(story: Story, at: int, rank: int) -> Line:
     following = bisect_right(story.prompts, at)
     if following == len(story.prompts):
         return _by_passage(Section.STATE, at, story.lead(event, f"{event.who}, last reply"), passages, 18)
-    line = _by_passage(Section.DECISIONS, at, story.lead(event), passages, 3.5 + 6 / (1 + rank / 2))
+    line = _by_passage(
+        Section.DECISIONS, at, story.lead(event), passages, (3.5 + 9 / (1 + rank / 2)) * _stake(story, at)
+    )
     prompt = story.events[story.prompts[following]]
-    if len(prompt.text[:_BARE_PROMPT].encode(errors="replace")) < _BARE_PROMPT:
+    if byte_length(prompt.text[:_BARE_PROMPT]) < _BARE_PROMPT:
         latest = following == len(story.prompts) - 1
         line.offers += _answered(passages, prompt, 40 if latest else 5 + 8 * story.recency(at, 40))
         line.lead = story.lead(event, f"{event.who}, answered by {story.pointer(prompt)}")
     return line
+
+
+def _stake(story: Story, at: int) -> float:
+    """A turn that changed files ends with an account of work done, which outlasts talk."""
+    turn = bisect_right(story.prompts, at)
+    start = story.prompts[turn - 1] if turn else 0
+    return 1.25 if any(event.detail.act is Act.EDIT for event in story.events[start:at]) else 1.0
 
 
 def _answered(passages: list[Passage], prompt: Event, worth: float) -> list[Offer]:
@@ -56,12 +67,12 @@ def _answered(passages: list[Passage], prompt: Event, worth: float) -> list[Offe
     closing = [number for number, passage in enumerate(passages) if passage.asks and number >= len(passages) - 3]
     offers = [Offer(worth, (number,)) for number in closing[-1:]]
     numbers, words = set(_NUMBER.findall(prompt.text)), key_words(prompt.text)
-    for number, passage in enumerate(passages):
+    for passage in passages:
         item = _ITEM_NUMBER.match(passage.text)
         if item and item[1] in numbers:
-            offers.append(Offer(worth * 0.7, (number,)))
-        elif len(words & key_words(passage.text)) >= 2:
-            offers.append(Offer(min(worth, 12) * 0.5 * passage.weight, (number,)))
+            offers.append(Offer(worth * 0.7, passage.parts))
+        elif len(words) >= 2 and len(words & key_words(passage.text)) >= 2:
+            offers.append(Offer(min(worth, 12) * 0.5 * passage.weight, passage.parts))
     return offers
 
 
@@ -74,8 +85,21 @@ def _by_passage(section: Section, at: int, lead: str, passages: list[Passage], w
     for number in telling[1:][-1:]:
         weights[number] *= 1.25
     best = sorted(range(len(passages)), key=lambda number: -weights[number])
-    offers = [Offer(worth * weights[number] / 1.6 / (1 + rank / 6), (number,)) for rank, number in enumerate(best)]
+    offers = [
+        Offer(worth * weights[number] / 1.6 / (1 + rank / 6), _with_sequel(passages, number))
+        for rank, number in enumerate(best[:_MOST_PASSAGES])
+    ]
     return Line(section, at, lead, [passage.text for passage in passages], offers)
+
+
+def _with_sequel(passages: list[Passage], number: int) -> tuple[int, ...]:
+    """A line such as "The cause is clear:" says nothing without the next."""
+    passage = passages[number]
+    if passage.opens and not passage.text.startswith("#"):
+        for sequel in range(number + 1, min(number + 3, len(passages))):
+            if not passages[sequel].text.startswith("```"):
+                return (*passage.parts, sequel)
+    return passage.parts
 
 
 def _plans_and_reports(story: Story) -> Iterator[Line]:

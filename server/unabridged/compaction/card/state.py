@@ -4,22 +4,26 @@ from collections.abc import Iterator
 
 from unabridged.compaction.card.lines import Line, Section, listing, literal, quote, statement
 from unabridged.compaction.card.paths import project_root, relative
+from unabridged.compaction.card.steps import step_lines
 from unabridged.compaction.card.story import Story
 from unabridged.compaction.work.actions import Action, changed_files, find_jobs
 from unabridged.compaction.work.checks import Check, diagnose, find_checks, latest_checks, open_errors
 from unabridged.compaction.work.git import find_branch, find_pushes, git_commands
-from unabridged.compaction.work.posts import find_posts
+from unabridged.compaction.work.posts import Post, find_posts
 from unabridged.events import Act, Outcome
 
 _VERDICTS = {True: "passed", False: "failed", None: "showed no failure"}
+_WITH_EFFECT = (Act.RUN, Act.POST, Act.DELEGATE, Act.ASK)
 _MOST = 40  # Of any one kind of line, the newest.
 
 
 def state_lines(story: Story) -> Iterator[Line]:
     checks = find_checks(story.actions)
+    posts = find_posts(story.actions)
     yield from _git(story)
-    yield from _posts(story)
+    yield from _posts(story, posts)
     yield from _checks(story, checks)
+    yield from step_lines(story, {check.action.at for check in checks} | {post.action.at for post in posts})
     yield from _errors(story)
     yield from _jobs(story)
     yield from _unanswered(story)
@@ -34,18 +38,20 @@ def _git(story: Story) -> Iterator[Line]:
     if branch := find_branch(story.actions):
         yield statement(Section.STATE, -1, f"{story.lead(branch[1], 'branch')} {literal(branch[0])}", 12)
     pushes = find_pushes(story.actions)
+    resets = [action for action in story.actions if action.succeeded and git_commands(action, "git reset")]
     pushed = pushes[-1].action.at if pushes else -1
     for rank, commit in enumerate(reversed(story.commits[-_MOST:])):
         said = f"[{commit.branch} {commit.sha}] {commit.subject}" if commit.sha and not rank else commit.subject
         sha = f" {commit.sha}" if commit.sha and rank else ""
         after = "; no later push seen" if commit.action.at > pushed else ""
+        if not rank and resets and resets[-1].at > commit.action.at:
+            after += f"; a reset followed at {story.pointer(resets[-1].call)}"
         yield _state(story, commit.action, f"commit{sha} {quote(said, 200)}{after}", 4 + 36 / (1 + rank))
     for push in pushes[-1:]:
         yield _state(story, push.action, f"last push {quote(push.line, 120)}" if push.line else "last push", 18)
 
 
-def _posts(story: Story) -> Iterator[Line]:
-    posts = find_posts(story.actions)
+def _posts(story: Story, posts: list[Post]) -> Iterator[Line]:
     for rank, post in enumerate(reversed(posts[-_MOST:])):
         how = quote(post.target, 100) if post.target else f"by {post.action.call.who}"
         created = "create" in (post.target or post.action.call.name).lower()
@@ -74,15 +80,17 @@ def _checks(story: Story, checks: list[Check]) -> Iterator[Line]:
 def _errors(story: Story) -> Iterator[Line]:
     errors = open_errors(story.actions)[-_MOST:]
     for action in errors:
-        what = quote(action.call.detail.command or action.call.text, 100)
-        text = f"{what} failed, no later success seen{_said(diagnose(action.output))}"
-        yield _state(story, action, text, 30 * story.recency(action.at, 12))
+        if said := _said(diagnose(action.output)):
+            what = quote(action.call.detail.command, 100) if action.commands else _call(action)
+            yield _state(
+                story, action, f"{what} failed, no later success seen{said}", 30 * story.recency(action.at, 12)
+            )
     # What a hook refused once it will refuse again, even if that commit went through in the end.
     committed = {commit.action.at for commit in story.commits}
     for action in story.actions:
         failed = action.outcome is Outcome.FAILED and action.at not in committed and action not in errors
         if failed and (commands := git_commands(action, "git commit", "git push")):
-            text = f"{commands[0].verb} failed then{_said(diagnose(action.output))}"
+            text = f"{commands[0].verb} failed, and was tried again{_said(diagnose(action.output))}"
             yield _state(story, action, text, 6 + 6 * story.recency(action.at, 60))
 
 
@@ -91,10 +99,26 @@ def _said(lines: tuple[str, ...]) -> str:
 
 
 def _jobs(story: Story) -> Iterator[Line]:
+    heard = {event.detail.job: at for at, event in enumerate(story.events) if event.detail.job}
     for action in find_jobs(story.actions)[-_MOST:]:
-        job = literal(action.result.detail.job) if action.result and action.result.detail.job else ""
-        text = f"background job {job}, no end seen: {quote(action.call.text, 200)}"
-        yield _state(story, action, text, 4 + 30 * story.recency(action.at, 40))
+        job = action.result.detail.job if action.result else ""
+        at = heard.get(job, action.at)
+        news = f", last heard of at {story.pointer(story.events[at])}" if story.events[at] is not action.result else ""
+        text = f"background job {literal(job)}, no end seen{news}: {_purpose(action)}"
+        yield _state(story, action, text, 4 + 30 * story.recency(at, 40))
+
+
+def _purpose(action: Action) -> str:
+    """The command that does the work, and the call's other arguments, which often describe it."""
+    working = [command.text for command in action.commands if not command.only_looks][:1]
+    if not working:
+        return quote(action.call.text, 160)
+    rest = action.call.text.removeprefix(action.call.detail.command).strip()
+    return quote(working[0], 120) + (f" {quote(rest, 60)}" if rest else "")
+
+
+def _call(action: Action) -> str:
+    return f"{action.call.who} {quote(action.call.text, 120)}"
 
 
 def _files(story: Story, checks: list[Check]) -> Iterator[Line]:
@@ -114,8 +138,8 @@ def _files(story: Story, checks: list[Check]) -> Iterator[Line]:
         groups.setdefault(lead, []).append((item, worth * (1 + 2 * story.recency(action.at, 30))))
     for number, (lead, items) in enumerate(groups.items()):
         yield listing(Section.STATE, end + 2 + number, lead, items)
-    if root:
-        yield statement(Section.STATE, end + 1, f"Paths are under {literal(root)}", 11)
+    if root and any(path.startswith(root) for path in files):
+        yield statement(Section.STATE, end + 1, f"Below, … is {literal(root[:-1])}", 11)
 
 
 def _unsettled(any_commit: bool, tested: Action | None, edit: Action) -> str:
@@ -126,6 +150,9 @@ def _unsettled(any_commit: bool, tested: Action | None, edit: Action) -> str:
 
 
 def _unanswered(story: Story) -> Iterator[Line]:
-    for action in story.actions[-3:]:
-        if action.result is None and action.act in (Act.RUN, Act.EDIT, Act.POST, Act.DELEGATE, Act.ASK):
-            yield _state(story, action, f"{action.call.who}, no result seen: {quote(action.call.text, 140)}", 16)
+    """Calls that may or may not have taken effect."""
+    for action in story.actions:
+        if (not action.result or action.outcome is Outcome.INTERRUPTED) and action.act in _WITH_EFFECT:
+            ending = "interrupted" if action.result else "no result seen"
+            half_life = 40 if git_commands(action, "git commit", "git push") else 3
+            yield _state(story, action, f"{_call(action)}, {ending}", 16 * story.recency(action.at, half_life))

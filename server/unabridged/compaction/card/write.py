@@ -7,7 +7,7 @@ from msgspec import Struct
 from unabridged.compaction.card.anchors import AnchorList
 from unabridged.compaction.card.choose import Selection
 from unabridged.compaction.card.contents import contents_lines
-from unabridged.compaction.card.goal import goal_lines
+from unabridged.compaction.card.goal import goal_lines, unquoted_prompts
 from unabridged.compaction.card.lines import Line, Section
 from unabridged.compaction.card.next_steps import next_lines
 from unabridged.compaction.card.ranking import Name, rank_anchors
@@ -21,7 +21,10 @@ from unabridged.events import MARK, Anchor, Event, Ref
 from unabridged.text.tokens import count_tokens
 
 _CONTENTS_SHARE = 0.04
+_ONE_CHAPTER = 30  # Tokens.
 _ANCHORS_SHARE = 0.25
+_CHAT_ANCHORS_SHARE = 0.06
+_ROOM_FOR_OMISSIONS = 400
 
 
 class Card(Struct, frozen=True):
@@ -60,25 +63,37 @@ def _candidates(story: Story, budget: int, requirement: str) -> Iterator[Line]:
     yield from requirement_lines(story, requirement, most=1 + budget // 200)
     yield from goal_lines(story)
     yield from ticket_lines(story)
-    yield from reply_lines(story, most=8 + budget // 100)
+    yield from reply_lines(story, most=6 + budget // 160)
     yield from state_lines(story)
     yield from next_lines(story)
 
 
 def _fill(story: Story, head: str, lines: list[Line], names: list[Name], room: int) -> Card:
-    contents = contents_lines(story, int(room * _CONTENTS_SHARE))
-    anchor_room = int(room * _ANCHORS_SHARE)
+    contents = contents_lines(story, int(max(room * _CONTENTS_SHARE, min(room / 8, _ONE_CHAPTER))))
+    anchor_room = _anchor_room(story, room)
     room -= _cost(contents)
     selection = Selection(lines)
-    selection.fill(room - anchor_room)
+    selection.fill(room - anchor_room - _cost(_omissions(story, selection, room)))
     anchors = AnchorList(story)
     anchors.fill(names, "\n".join(selection.texts.values()), anchor_room)
-    selection.fill(room - _cost(anchors.lines()))
     sections = {Section.CONTENTS: contents, Section.ANCHORS: anchors.lines()}
+    # What the anchors left unspent goes back to the quotes.
+    selection.fill(room - _cost(sections[Section.ANCHORS] + _omissions(story, selection, room)))
     for line in sorted(selection.texts, key=lambda line: line.place):
         sections.setdefault(line.section, []).append(selection.texts[line])
+    sections.setdefault(Section.GOAL, []).extend(_omissions(story, selection, room))
     text = _assemble(head, sections)
     return Card(text, count_tokens(text), anchors.shown())
+
+
+def _anchor_room(story: Story, room: int) -> int:
+    """Names serve the next calls, so a chat needs few. On a small card the story comes first."""
+    return int(room * min(_ANCHORS_SHARE if story.actions else _CHAT_ANCHORS_SHARE, 0.05 + room / 4000))
+
+
+def _omissions(story: Story, selection: Selection, room: int) -> list[str]:
+    line = unquoted_prompts(story, selection.texts) if room >= _ROOM_FOR_OMISSIONS else ""
+    return [line] if line else []
 
 
 def _cost(lines: list[str]) -> int:

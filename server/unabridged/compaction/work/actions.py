@@ -69,11 +69,12 @@ def find_jobs(actions: Iterable[Action]) -> list[Action]:
     return [action for action in actions if action.outcome is Outcome.RUNNING and action.act is not Act.POLL]
 
 
-def changed_files(actions: Iterable[Action]) -> dict[str, Action]:
+def changed_files(actions: Sequence[Action]) -> dict[str, Action]:
     """Each file that an edit tool changed, with its last edit, oldest first."""
     files: dict[str, Action] = {}
+    unrecorded = len(actions) > 3 and not any(action.result for action in actions)  # Some clients log no results.
     for action in actions:
-        if action.act is Act.EDIT and action.succeeded:
+        if action.act is Act.EDIT and (action.succeeded or unrecorded):
             for path in action.call.detail.paths:
                 files.pop(path, None)
                 files[path] = action

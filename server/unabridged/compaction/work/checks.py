@@ -28,10 +28,10 @@ _GOOD = re.compile(
 _TROUBLE = re.compile(
     r"^\W{0,6}(?:FAIL(?:ED|URE)?|ERROR|[Ee]rror|fatal|panic)\b(?![.(_/-])|\berror(?: [A-Z]+\d+|\[\w+\])?:"
     r"|^\W{0,6}[\w.]{0,80}(?:Error|Exception)(?::|$)|^\S{1,200}\.\w+:\d+:\d+: (?!warning|note)|BUILD FAIL|^\*\* \("
-    r"|command not found|No such file|Permission denied"
+    r"|^CONFLICT |command not found|No such file|Permission denied"
 )
-_STATUS_LINE = re.compile(r"(?i)\W*(?:exit code|(?:process|command) exited|wall time|chunk id|original token|output:)")
-_LONGEST_LINE = 200
+_STATUS = re.compile(r"(?i)(?:(?:exit code|process exited|wall time|chunk id|original token|output:).{0,40}(?:\n|$))*")
+_LONGEST_LINE = 240
 
 
 class Check(Struct, frozen=True):
@@ -81,8 +81,18 @@ def open_errors(actions: Sequence[Action]) -> list[Action]:
 
 def diagnose(output: str) -> tuple[str, ...]:
     """The two or three lines of a failure's output that say most about it."""
-    lines = _lines(output)
+    lines = output_lines(output)
     return _trouble(lines) or tuple(lines[-2:] if len(lines) > 6 else lines[:3])
+
+
+def output_lines(output: str) -> list[str]:
+    lines = filter(None, map(str.strip, without_status(output).splitlines()))
+    return [line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…" for line in lines]
+
+
+def without_status(output: str) -> str:
+    """What a program printed, without the lines before it on how it exited."""
+    return _STATUS.sub("", output[:300], count=1) + output[300:]
 
 
 def _family(command: Command) -> str:
@@ -101,7 +111,7 @@ def _typed(action: Action, first: Command, last: Command) -> str:
 
 
 def _verdict(action: Action) -> tuple[bool | None, tuple[str, ...]]:
-    lines = _lines(action.output)
+    lines = output_lines(action.output)
     good = _last_good(lines)
     if action.outcome is Outcome.FAILED:
         return False, diagnose(action.output)
@@ -119,15 +129,8 @@ def _last_good(lines: list[str]) -> tuple[str, ...]:
 
 def _trouble(lines: list[str]) -> tuple[str, ...]:
     counts = [line for line in lines[-12:] if _BAD_COUNT.search(line.lower())]
-    causes = [line for line in lines if _TROUBLE.search(line)]
-    return tuple(
-        dict.fromkeys(sorted(causes, key=lambda line: "FAIL" not in line or " " not in line)[:2] + counts[-1:])
-    )
-
-
-def _lines(output: str) -> list[str]:
-    lines = (line.strip()[:_LONGEST_LINE] for line in output.splitlines())
-    return [line for line in lines if line and not _STATUS_LINE.match(line)]
+    causes = [line for line in lines if _TROUBLE.search(line) and (" " in line or "\t" in line or len(lines) == 1)]
+    return tuple(dict.fromkeys(sorted(causes, key=lambda line: "FAIL" not in line)[:2] + counts[-1:]))
 
 
 def _subjects(action: Action) -> set[str]:
@@ -136,4 +139,6 @@ def _subjects(action: Action) -> set[str]:
         return set(action.call.detail.paths)
     if action.act in (Act.POST, None):
         return {action.call.name}
-    return {command.verb for command in action.commands if not command.only_looks}
+    verbs = {command.verb for command in action.commands if not command.only_looks}
+    # A commit concludes a merge or rebase that stopped at a conflict.
+    return verbs | {"git merge", "git pull", "git rebase"} if "git commit" in verbs and action.succeeded else verbs
