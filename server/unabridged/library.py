@@ -7,6 +7,8 @@ from unabridged.operations.compact import compact
 from unabridged.operations.context import Caller, Context
 from unabridged.operations.files import export_source, import_log, import_logs, read_raw
 from unabridged.operations.listing import list_sessions
+from unabridged.operations.probe import probe
+from unabridged.operations.questions import questions
 from unabridged.operations.read import read_event
 from unabridged.operations.toc import toc
 from unabridged.settings import Settings, load_settings
@@ -18,6 +20,8 @@ class Library(Context):
     compact = compact
     toc = toc
     read_event = read_event
+    probe = probe
+    questions = questions
 
     import_log = import_log
     import_logs = import_logs

@@ -12,7 +12,7 @@ import typer
 from unabridged.archive.batch_import import ImportReport, import_files
 from unabridged.archive.database import Archive
 from unabridged.cli.output import Json, say, show_json, warn
-from unabridged.logs.folders import logs_in
+from unabridged.logs.given import logs_in
 from unabridged.settings import load_settings
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from unabridged import __version__
-from unabridged.cli import compacting, exporting, importing, reading, serving
+from unabridged.cli import audit, compacting, exporting, importing, reading, serving
 from unabridged.cli.output import warn
 from unabridged.errors import UnabridgedError
 
@@ -18,6 +18,8 @@ app.command()(compacting.compact)
 app.command()(reading.sessions)
 app.command()(reading.toc)
 app.command()(reading.read)
+app.command()(audit.probe)
+app.command()(audit.questions)
 app.command()(exporting.export)
 
 

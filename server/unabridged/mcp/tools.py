@@ -14,8 +14,10 @@ OPERATIONS: dict[str, Operation] = {
     "compact": Library.compact,
     "toc": Library.toc,
     "read_event": Library.read_event,
+    "probe": Library.probe,
+    "questions": Library.questions,
 }
-_WRITERS = {"compact", "toc"}  # `toc` links sessions when it resumes one.
+_WRITERS = {"compact", "toc", "probe"}  # `toc` links a session that it resumes; `probe` records a summary.
 _FORMATS = ("text", "json")
 # The operations enforce bounds and explain them when they are broken; in every prompt they would only cost tokens.
 _UNPUBLISHED = {"title", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength"}

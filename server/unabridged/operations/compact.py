@@ -16,6 +16,7 @@ from unabridged.operations.cards import make_card
 from unabridged.operations.context import Context
 from unabridged.operations.history import load_history
 from unabridged.operations.notes import note_records
+from unabridged.operations.probing import probe_before_return
 from unabridged.operations.replies import Reply
 
 
@@ -60,6 +61,7 @@ async def compact(
     card = await make_card(context, current, budget, requirement)
     before = await (await context.transcripts.of(current)).tokens()
     record = Compaction(Ref(current.handle, 1, current.events), "card", card.text, before, card.tokens, time.time())
+    await probe_before_return(context, current, record, card.anchors)
     if not preview:
         async with context.archive.writing() as db:
             record = await record_compaction(db, current, record)

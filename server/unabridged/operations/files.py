@@ -9,7 +9,7 @@ from unabridged.archive.log_file import source_name
 from unabridged.archive.replay import original_texts
 from unabridged.archive.sources import latest_source, source_bytes
 from unabridged.errors import BadInputError, NotFoundError
-from unabridged.logs.folders import logs_in
+from unabridged.logs.given import logs_in
 from unabridged.operations.context import Context
 from unabridged.operations.read import resolve_ref
 

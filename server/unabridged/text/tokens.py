@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import sys
 import threading
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -12,11 +11,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from unabridged.errors import UnabridgedError
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from unabridged.zstd import zstd
 
 if TYPE_CHECKING:
     from tiktoken import Encoding

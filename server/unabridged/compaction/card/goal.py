@@ -1,5 +1,6 @@
 """The person's words: prompts, answers and refusals, with what a bare reply answered."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from unabridged.compaction.card.lines import ESSENTIAL, Line, Offer, Section, quote, statement
@@ -21,6 +22,7 @@ _CORRECTION = Cues(
 
 def goal_lines(story: Story) -> Iterator[Line]:
     prompts = _distinct_prompts(story)
+    times = Counter(story.events[at].text for at in story.prompts)
     rules: set[str] = set()
     for at in reversed(prompts):
         event = story.events[at]
@@ -29,6 +31,7 @@ def goal_lines(story: Story) -> Iterator[Line]:
         else:
             line = Line(Section.GOAL, at, story.lead(event))
             worth = 20 if at == prompts[0] else 8 + 10 * story.recency(at, 40)
+            worth /= 1 + (times[event.text] - 1) / 4  # What is typed again and again is routine, unless it is a rule.
         yield _spoken(line, event.text, worth, rules)
     yield from _answers(story)
     yield from _opening_summary(story)
@@ -49,7 +52,9 @@ def _distinct_prompts(story: Story) -> list[int]:
     seen: set[str] = set()
     for at in reversed(story.prompts):
         text = story.events[at].text.strip()
-        unanswered = bool(kept) and all(event.kind is Kind.INJECTED for event in story.events[at + 1 : kept[-1]][:4])
+        unanswered = bool(kept) and all(
+            event.kind is Kind.INJECTED for event in story.events[at + 1 : min(at + 5, kept[-1])]
+        )
         if text not in seen and not (unanswered and story.events[kept[-1]].text.startswith(text.rstrip("?.! "))):
             kept.append(at)
         seen.add(text)
@@ -70,8 +75,9 @@ def _spoken(line: Line, text: str, worth: float, offered: set[str]) -> Line:
     if len(text) > _WHOLE:
         line.offers += _by_passage(passages, worth)
     else:
-        whole = Offer(worth if worth >= ESSENTIAL else worth * _substance(text, passages), range(len(passages)))
-        line.offers += [whole, *_by_passage(passages, 0.3 * worth)]
+        whole = worth if worth >= ESSENTIAL else worth * _substance(text, passages)
+        line.offers.append(Offer(max(whole, 0.7 * rule_worth if rules else 0), range(len(passages))))
+        line.offers += _by_passage(passages, 0.3 * worth)
     return line
 
 

@@ -11,7 +11,7 @@ from unabridged.compaction.chapters import shorten
 ESSENTIAL = 100.0  # The worth of what goes first. An ordinary prompt is worth about 10, a passing remark 1.
 
 _BEFORE_QUOTE = re.compile(r'(?<!\\)(\\*+)("|\Z)')
-_BARE = re.compile(r"[\w./\\@~$+=:*…-]+")
+_BARE = re.compile(r"[\w./\\@~$+=:*…-]+(?<!:)")
 
 
 class Section(StrEnum):

@@ -36,7 +36,7 @@ class Passage(Struct, gc=False):
     text: str  # With the space that followed it.
     prose: bool
     heading: bool
-    opens: bool  # It introduces what follows: a heading, or a line that ends in a colon.
+    opens: bool  # It introduces what follows: a heading, a table's header, or a line that ends in a colon.
     # The passages to show with it, itself included. A list's item can mean the opposite without its "must not:".
     parts: tuple[int, ...]
 
@@ -54,7 +54,7 @@ class Passage(Struct, gc=False):
         """About 1 for a plain sentence; more for a finding or a choice; little for code, rulers or looking around."""
         lower = self.text.lower()
         size = min(1.0, math.pow(byte_length(lower.strip("-|=*#: ")) / (28 if self.heading else 40), 1.5))
-        if not self.prose:
+        if not self.prose or (self.opens and lower.startswith("|")):
             return 0.3 * size
         if _LOOKING.search(lower):
             return 0.35 * size
@@ -64,11 +64,14 @@ class Passage(Struct, gc=False):
 def split_passages(text: str) -> list[Passage]:
     passages: list[Passage] = []
     opener: tuple[int, ...] = ()
+    in_table = False
     for line, prose in read_lines(text):
-        listed = _ITEM.match(line) is not None
+        row = prose and line.startswith("|")
+        header, in_table = row and not in_table, row
+        listed = not header and (row or _ITEM.match(line) is not None)
         heading = prose and _HEADING.match(line) is not None
-        opens = heading or (prose and line.endswith((": ", "： ", ":** ")))
-        pieces = split_sentences(line) if prose and not heading else [line]
+        opens = heading or header or (prose and line.endswith((": ", "： ", ":** ")))
+        pieces = split_sentences(line) if prose and not (heading or row) else [line]
         if len(line) > _LONGEST:
             pieces = [chunk for piece in pieces for chunk in _CHUNK.findall(piece)]
         for number, piece in enumerate(pieces, len(passages)):

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
 
 from unabridged.compaction.card.lines import Line, Offer, Section
@@ -11,21 +12,25 @@ from unabridged.compaction.work.sentences import byte_length
 from unabridged.events import Act, Event, Kind, Outcome
 
 _BARE_PROMPT = 90  # Bytes. A prompt this short leans on what it answers.
+_ASSENT = 20  # And one this short answers the reply's last words, question or not.
 _MOST_PASSAGES = 40
-_NUMBER = re.compile(r"(?<![\w.])\d{1,2}(?![\w.]\w)")
+_NUMBER = re.compile(r"(?<![0-9A-Za-z.])\d+(?![0-9A-Za-z]|\.\d)")
 _ITEM_NUMBER = re.compile(r"[\W_]{0,8}(?:[A-Za-z]+ )?(\d{1,2})\b")
 
 
 def reply_lines(story: Story, most: int) -> Iterator[Line]:
     """Lines from at most `most` turn endings and as many other replies, the newest of each."""
     replies = story.where(Kind.REPLY)
+    # What the agent says again and again is a formula, not news.
+    times = Counter(story.events[at].text for at in replies)
+    replies = [at for at in replies if times[story.events[at].text] < 3]
     endings = [at for at in replies if _ends_turn(story, at)]
     for rank, at in enumerate(reversed(endings[-most:])):
         yield _ending(story, at, rank)
     # What was said since the last commit or prompt is the work in hand.
     settled = max([*story.prompts[-1:], *(commit.action.at for commit in story.commits[-1:]), 0])
     for at in sorted(set(replies) - set(endings))[-2 * most :]:
-        worth = 1.6 + 9 * story.recency(at, 12) + (2 if at > settled else 0)
+        worth = 1.6 + 9 * story.recency(at, 12) + (4 if at > settled else 0)
         yield _by_passage(Section.STATE, at, story.lead(story.events[at]), split_passages(story.events[at].text), worth)
     yield from _plans_and_reports(story)
 
@@ -44,13 +49,14 @@ def _ending(story: Story, at: int, rank: int) -> Line:
     following = bisect_right(story.prompts, at)
     if following == len(story.prompts):
         return _by_passage(Section.STATE, at, story.lead(event, f"{event.who}, last reply"), passages, 18)
-    line = _by_passage(
-        Section.DECISIONS, at, story.lead(event), passages, (3.5 + 9 / (1 + rank / 2)) * _stake(story, at)
-    )
     prompt = story.events[story.prompts[following]]
-    if byte_length(prompt.text[:_BARE_PROMPT]) < _BARE_PROMPT:
-        latest = following == len(story.prompts) - 1
-        line.offers += _answered(passages, prompt, 40 if latest else 5 + 8 * story.recency(at, 40))
+    leans = byte_length(prompt.text[:_BARE_PROMPT]) < _BARE_PROMPT and not prompt.text.rstrip().endswith(("?", "？"))
+    # After "go ahead" or "fix them all", this reply is the task in hand.
+    in_hand = leans and following == len(story.prompts) - 1
+    worth = 16 if in_hand else (3.5 + 9 / (1 + rank / 2)) * _stake(story, at)
+    line = _by_passage(Section.DECISIONS, at, story.lead(event), passages, worth)
+    if leans and (answered := _answered(passages, prompt, 40 if in_hand else 5 + 8 * story.recency(at, 40))):
+        line.offers += answered
         line.lead = story.lead(event, f"{event.who}, answered by {story.pointer(prompt)}")
     return line
 
@@ -65,11 +71,13 @@ def _stake(story: Story, at: int) -> float:
 def _answered(passages: list[Passage], prompt: Event, worth: float) -> list[Offer]:
     """The passages that a short prompt refers to: the closing question, and items that it names or numbers."""
     closing = [number for number, passage in enumerate(passages) if passage.asks and number >= len(passages) - 3]
+    if not closing and byte_length(prompt.text) < _ASSENT:
+        closing = [number for number, passage in enumerate(passages[-2:], max(0, len(passages) - 2)) if passage.prose]
     offers = [Offer(worth, (number,)) for number in closing[-1:]]
     numbers, words = set(_NUMBER.findall(prompt.text)), key_words(prompt.text)
     for passage in passages:
         item = _ITEM_NUMBER.match(passage.text)
-        if item and item[1] in numbers:
+        if (item and item[1] in numbers) or any(len(word) > 3 and word in passage.text for word in numbers):
             offers.append(Offer(worth * 0.7, passage.parts))
         elif len(words) >= 2 and len(words & key_words(passage.text)) >= 2:
             offers.append(Offer(min(worth, 12) * 0.5 * passage.weight, passage.parts))
@@ -97,7 +105,7 @@ def _with_sequel(passages: list[Passage], number: int) -> tuple[int, ...]:
     passage = passages[number]
     if passage.opens and not passage.text.startswith("#"):
         for sequel in range(number + 1, min(number + 3, len(passages))):
-            if not passages[sequel].text.startswith("```"):
+            if passages[sequel].prose or len(passages[sequel].text) > 16:
                 return (*passage.parts, sequel)
     return passage.parts
 

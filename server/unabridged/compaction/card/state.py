@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from unabridged.compaction.card.lines import Line, Section, listing, literal, quote, statement
-from unabridged.compaction.card.paths import project_root, relative
+from unabridged.compaction.card.paths import abbreviate, shared_folder
 from unabridged.compaction.card.steps import step_lines
 from unabridged.compaction.card.story import Story
 from unabridged.compaction.work.actions import Action, changed_files, find_jobs
@@ -125,7 +125,7 @@ def _files(story: Story, checks: list[Check]) -> Iterator[Line]:
     files = changed_files(story.actions)
     if not files:
         return
-    root, end = project_root(story.actions), len(story.events)
+    folder, end = shared_folder(files), len(story.events)
     committed = story.commits[-1].action.at if story.commits else -1
     tested = next((check.action for check in reversed(checks) if check.family == "test"), None)
     groups: dict[str, list[tuple[str, float]]] = {}
@@ -134,12 +134,13 @@ def _files(story: Story, checks: list[Check]) -> Iterator[Line]:
             lead, worth = "Edited before the last commit:", 2.0
         else:
             lead, worth = _unsettled(committed >= 0, tested, action), 9.0
-        item = f"{literal(relative(path, root))} {story.pointer(action.call)}"
+        item = f"{literal(abbreviate(path, folder))} {story.pointer(action.call)}"
         groups.setdefault(lead, []).append((item, worth * (1 + 2 * story.recency(action.at, 30))))
     for number, (lead, items) in enumerate(groups.items()):
         yield listing(Section.STATE, end + 2 + number, lead, items)
-    if root and any(path.startswith(root) for path in files):
-        yield statement(Section.STATE, end + 1, f"Below, … is {literal(root[:-1])}", 11)
+    if folder:
+        best = max(worth for items in groups.values() for _, worth in items)
+        yield statement(Section.STATE, end + 1, f"Below, … is {literal(folder[:-1])}", best)
 
 
 def _unsettled(any_commit: bool, tested: Action | None, edit: Action) -> str:

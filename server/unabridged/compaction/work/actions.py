@@ -10,7 +10,7 @@ from unabridged.events import Act, Event, Kind, Outcome, pair_calls
 _END = 3000
 
 
-@dataclass
+@dataclass(eq=False)
 class Action:
     """A call and its result. For a background job, the result is the event that ended it."""
 

@@ -9,7 +9,7 @@ _SCANNED = 20_000
 _SENTENCE_END = re.compile(
     r"[.!?。！？](?:(?<=[^\s\d.][^\s.][.!?]) (?![a-z])|(?<=[a-z]{3}.) |(?<=[。！？])(?![」』）*\"]) ?)"
 )
-_PASTED = re.compile(r"""[$>{}\[<|+]|@@|//|at \S+[(:]|File "|"\w+":|\d+[-:/]\d+[-:/]|.{0,24}?\d\d:\d\d:\d\d[.,]\d""")
+_PASTED = re.compile(r"""[$>{}\[<+]|@@|//|at \S+[(:]|File "|"\w+":|\d+[-:/]\d+[-:/]|.{0,24}?\d\d:\d\d:\d\d[.,]\d""")
 _PUNCTUATION = str.maketrans(dict.fromkeys('.,:;!?*`"()[]—', " ") | {"’": "'"})
 
 

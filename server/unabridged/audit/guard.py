@@ -1,0 +1,81 @@
+"""Judge a summary that a model wrote by what can be recovered from it."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from unabridged.audit.mentions import Recorded, mentions
+from unabridged.audit.required import Evidence, find_essentials
+from unabridged.audit.sections import FIVE, split_sections
+from unabridged.audit.tracing import invented_literals, section_sources, unresolved_pointers
+from unabridged.audit.verdict import Mode, Reason, Status, Verdict
+from unabridged.compaction.card.lines import Section
+from unabridged.events import Event, Ref
+from unabridged.text.anchors import SCAN_LIMIT
+
+MOST_REQUIRED = 256
+
+
+class Summary(Struct, frozen=True):
+    text: str
+    span: Ref  # What it replaces.
+    history: Sequence[Event]  # All that came before it, ancestors' events included.
+    sizes: Mapping[str, int]  # How many events each session has that it may point to.
+    places: Sequence[str] = ()  # The project and the log's own path, which its writer knew without being told.
+
+    def replaced(self) -> list[Event]:
+        """A range from the session's start also stands for what the session inherited."""
+        session, first, last = self.span
+        return [e for e in self.history if (first <= e.seq <= last if e.session == session else first <= 1)]
+
+
+def guard(summary: Summary, mode: Mode, *, most_required: int = MOST_REQUIRED) -> Verdict:
+    replaced, sections, recorded = summary.replaced(), split_sections(summary.text), Recorded(summary.history)
+    essentials = find_essentials(replaced)
+    required = essentials.anchors[:most_required]
+    dropped = _lacking(summary.text, required)
+    missing = dropped if mode == "compat" else _lacking(sections.get(Section.ANCHORS, ""), required)
+    unresolved = unresolved_pointers(summary.text, summary.span.session, summary.sizes, recorded)
+    session, first, last = summary.span
+    faults = {
+        Reason.EMPTY: not summary.text.strip(),
+        Reason.NO_RANGE: first > last,
+        Reason.NO_EVENTS: sum(event.session == session for event in replaced) < last - first + 1,
+        Reason.SCAN_TRUNCATED: any(len(event.text) > SCAN_LIMIT for event in replaced),
+        Reason.ANCHORS_TRUNCATED: len(essentials.anchors) > most_required,
+        Reason.NOT_IN_SUMMARY: bool(dropped),
+        Reason.NOT_IN_SECTION: len(missing) > len(dropped),
+        Reason.BAD_POINTER: bool(unresolved),
+        Reason.NO_SECTION: len(sections) < len(FIVE),
+    }
+    warnings = [Reason.NO_SECTION] if faults[Reason.NO_SECTION] and mode == "compat" else []
+    reasons = [reason for reason, holds in faults.items() if holds and reason not in warnings]
+    return Verdict(
+        status=_status(reasons, mode),
+        mode=mode,
+        reasons=reasons,
+        warnings=warnings,
+        required=len(required),
+        missing=missing,
+        invented=[v for v in invented_literals(summary.text, session, recorded) if v not in summary.places],
+        unresolved=unresolved,
+        sections={name.value: section_sources(text, session, recorded) for name, text in sections.items()},
+        checks=essentials.checks,
+    )
+
+
+def after_failed_probe(verdict: Verdict) -> Verdict:
+    """A summary is only as good as the way back to what it replaced."""
+    if verdict.status == "unreadable" or Reason.PROBE_FAILED in verdict.reasons:
+        return verdict
+    reasons = [*verdict.reasons, Reason.PROBE_FAILED]
+    return replace(verdict, reasons=reasons, status=_status(reasons, verdict.mode))
+
+
+def _status(reasons: list[Reason], mode: Mode) -> Status:
+    return "quarantined" if reasons and mode != "observe" else "admitted"
+
+
+def _lacking(text: str, required: Sequence[Evidence]) -> list[Evidence]:
+    return [anchor for anchor in required if not mentions(text, anchor.short or anchor.value)]

@@ -1,0 +1,143 @@
+"""Messages in the shapes of OpenAI chat, OpenAI Responses and Anthropic."""
+
+from typing import Any
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from unabridged.errors import BadInputError
+from unabridged.events import Event, Kind, Outcome
+from unabridged.logs.dialogue import Dialogue, reasoning
+from unabridged.logs.prompts import summary
+from unabridged.logs.reader import MISSHAPEN
+from unabridged.logs.values import (
+    Json,
+    content_text,
+    first_string,
+    mapping,
+    objects,
+    parse_time,
+    render,
+    string,
+    unwrap,
+)
+
+_ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "function": "tool"}
+_SPEAKERS = {"user": Kind.PROMPT, "assistant": Kind.REPLY}
+_ITEMS = ("reasoning", "compaction", "compaction_summary")
+_ITEM_ENDINGS = ("_call", "_call_output", "_search_output")
+
+
+class Chat(Struct):
+    """Turns a conversation into events, one message at a time and in order."""
+
+    dialogue: Dialogue = field(default_factory=Dialogue)
+
+    def events(self, message: Json) -> list[Event]:
+        """The events of the next message. A message with nothing in it still gives one."""
+        if not is_message(message):
+            raise BadInputError(
+                "A message needs a `role`, or the `type` of an OpenAI Responses item. "
+                'Send messages such as {"role": "user", "content": "..."}.'
+            )
+        try:
+            events = message_events(self.dialogue, message) or blank(message)
+        except MISSHAPEN as error:
+            raise BadInputError(
+                f"A message is in neither OpenAI's shape nor Anthropic's ({error}). Send it as the API takes it."
+            ) from None
+        for event in events:
+            event.time = parse_time(stamp(message))
+        return events
+
+
+def is_message(value: object) -> bool:
+    if not isinstance(value, dict):
+        return False
+    kind = string(value.get("type"))
+    return isinstance(value.get("role"), str) or kind in _ITEMS or kind.endswith(_ITEM_ENDINGS)
+
+
+def stamp(message: Json) -> Any:
+    return message.get("timestamp") or message.get("created_at") or message.get("time") or message.get("ts")
+
+
+def role_of(message: Json) -> str:
+    role = string(message.get("role")).lower()
+    return _ROLES.get(role, role)
+
+
+def blank(message: Json) -> list[Event]:
+    """The event of an empty message, which keeps message N of a plain chat at event N."""
+    if "role" not in message:
+        return []
+    return [Event(_SPEAKERS.get(role_of(message), Kind.INJECTED), "", name=string(message.get("name")))]
+
+
+def message_events(dialogue: Dialogue, message: Json) -> list[Event]:
+    role = role_of(message)
+    if not role:
+        return _item_events(dialogue, message)
+    name, content = string(message.get("name")), message.get("content")
+    if role == "tool":
+        ids = message.get("tool_call_ids") or [message.get("tool_call_id")]
+        failed = bool(message.get("is_error")) or message.get("status") == "error"
+        return [dialogue.result(content_text(content), string(ids[0]), failed=failed, name=name)]
+    events = reasoning(first_string(message, "reasoning_content", "reasoning"))
+    events += _joined(dialogue.message(role, message.get("refusal") if content is None else content))
+    for event in events:
+        if event.kind in (Kind.PROMPT, Kind.REPLY, Kind.INJECTED):
+            event.name = name
+    for call in objects(message.get("tool_calls")) or objects([message.get("function_call")]):
+        tool = mapping(call.get("function") or call.get("custom")) or call
+        arguments = tool.get("arguments") or tool.get("input") or tool.get("args") or None
+        events.append(dialogue.call(string(tool.get("name")), arguments, string(call.get("id"))))
+    return events
+
+
+def _joined(events: list[Event]) -> list[Event]:
+    """Text in several blocks is still one prompt or reply."""
+    joined: list[Event] = []
+    for event in events:
+        if joined and event.kind is joined[-1].kind and event.kind in (Kind.PROMPT, Kind.REPLY):
+            joined[-1].text += "\n" + event.text
+        else:
+            joined.append(event)
+    return joined
+
+
+def _item_events(dialogue: Dialogue, item: Json) -> list[Event]:
+    """The events of an OpenAI Responses item that is not a message."""
+    kind, call_id = string(item.get("type")), first_string(item, "call_id", "id")
+    if kind == "reasoning":
+        return reasoning(content_text([*objects(item.get("summary")), *objects(item.get("content"))]))
+    if kind in _ITEMS:
+        return [summary("")]  # Encrypted.
+    if kind.endswith("_output"):
+        return [_output(dialogue, item, call_id)]
+    name = string(item.get("name")) or kind.removesuffix("_call")
+    if server := first_string(item, "namespace", "server_label"):
+        name = f"{server.rstrip('_')}__{name.lstrip('_')}"
+    arguments = item.get("arguments") or item.get("input") or item.get("action") or item.get("operation") or None
+    events = [dialogue.call(name, arguments, call_id)]
+    if item.get("output") or item.get("error"):  # The API ran the tool itself.
+        text = content_text(item.get("output") or item["error"])
+        events.append(dialogue.result(text, events[0].call_id, failed=bool(item.get("error"))))
+    return events
+
+
+def _output(dialogue: Dialogue, item: Json, call_id: str) -> Event:
+    if "tools" in item:
+        groups = objects(item["tools"])
+        tools = [tool for group in groups for tool in objects(group.get("tools")) or [group]]
+        return dialogue.result("\n".join(string(tool.get("name")) for tool in tools), call_id)
+    output = item.get("output")
+    wrapper = mapping(unwrap(output))
+    if not isinstance(wrapper.get("output"), str):
+        return dialogue.result(content_text(output), call_id)
+    exit_code = mapping(wrapper.get("metadata")).get("exit_code")
+    shown = {key: value for key, value in wrapper.items() if key != "metadata"}
+    result = dialogue.result(render(shown, "output"), call_id)
+    if exit_code and not result.detail.outcome:
+        result.detail = replace(result.detail, outcome=Outcome.FAILED)
+    return result

@@ -1,0 +1,51 @@
+"""Our own format: the notes and messages that callers hand over, as JSON Lines."""
+
+import json
+from typing import ClassVar
+
+from msgspec.structs import replace
+
+from unabridged.events import Act, Detail, Event, Kind, Voice
+from unabridged.logs.messages import blank, message_events, stamp
+from unabridged.logs.reader import Output, Reader
+from unabridged.logs.values import Json, string
+
+_KEY = "unabridged"
+_ACTS = {"note": None, "pin": Act.PIN, "unpin": Act.UNPIN}
+
+
+def encode_note(text: str, time: float, act: Act | None = None) -> bytes:
+    """The record of a note. `act` is PIN, UNPIN or None."""
+    return _encode({_KEY: act or "note", "text": text, "time": time})
+
+
+def encode_message(message: Json, time: float, *, relayed: bool) -> bytes:
+    """The record of a message. `time` stands in where the message has no timestamp of its own."""
+    return _encode({_KEY: "message", "message": message, "relayed": relayed, "time": time})
+
+
+def _encode(record: Json) -> bytes:
+    return json.dumps(record, separators=(",", ":")).encode() + b"\n"
+
+
+class Notes(Reader):
+    format: ClassVar[str] = "notes"
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        return record.get(_KEY) in ("message", *_ACTS)
+
+    def read(self, record: Json, out: Output) -> None:
+        self.thread.client = "messages"
+        kind = string(record.get(_KEY))
+        if kind in _ACTS:
+            out.add([Event(Kind.NOTE, string(record["text"]), detail=Detail(_ACTS[kind]))], record.get("time"))
+        elif kind == "message":
+            message = record["message"]
+            events = message_events(self.dialogue, message) or blank(message)
+            if record.get("relayed"):
+                for event in events:
+                    event.detail = replace(event.detail, voice=Voice.RELAYED)
+            out.add(events, stamp(message) or record.get("time"))
+        else:
+            out.skip(kind)
