@@ -1,6 +1,6 @@
 """Imports many files, and reports on every one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -34,11 +34,15 @@ class ImportReport(Struct):
 
 
 async def import_files(
-    archive: Archive, paths: Sequence[Path], progress: Callable[[int], object] | None = None
+    archive: Archive,
+    paths: Sequence[Path],
+    progress: Callable[[int], object] | None = None,
+    skipped: Mapping[Path, str] | None = None,
 ) -> ImportReport:
-    """One bad file never costs the others."""
+    """One bad file never costs the others. `skipped` are files that were passed over, with the reason."""
     sources: list[Source] = []
-    problems: list[Problem] = []
+    reasons = {source_name(path.absolute()): reason for path, reason in (skipped or {}).items()}
+    problems = [Problem(name, f"Skipped {name}: {reason}", skipped=True) for name, reason in reasons.items()]
     for path in dict.fromkeys(path.resolve() for path in paths):
         try:
             imported = await import_file(archive, path, progress=progress)

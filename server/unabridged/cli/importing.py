@@ -12,7 +12,7 @@ import typer
 from unabridged.archive.batch_import import ImportReport, import_files
 from unabridged.archive.database import Archive
 from unabridged.cli.output import Json, say, show_json, warn
-from unabridged.logs.given import logs_in
+from unabridged.logs.folders import FoundLogs, find_logs
 from unabridged.settings import load_settings
 
 
@@ -23,19 +23,19 @@ def import_logs(
     as_json: Json = False,
 ) -> None:
     """Archive logs. Only what is new is read."""
-    files = logs_in(paths or [])
-    with _progress_bar(files) as progress:
-        report = anyio.run(_import, files, progress)
+    found = find_logs(paths or [], load_settings().log_folders)
+    with _progress_bar(found.files) as progress:
+        report = anyio.run(_import, found, progress)
     (show_json if as_json else _print)(report)
     if report.problems and not report.sessions and any(problem.skipped for problem in report.problems):
         raise typer.Exit(1)
 
 
-async def _import(files: list[Path], progress: Callable[[int], object] | None) -> ImportReport:
+async def _import(found: FoundLogs, progress: Callable[[int], object] | None) -> ImportReport:
     settings = load_settings()
     archive = Archive(settings.archive, settings.lock_wait)
     try:
-        return await import_files(archive, files, progress)
+        return await import_files(archive, found.files, progress, found.skipped)
     finally:
         await archive.close()
 

@@ -9,14 +9,15 @@ from unabridged.archive.log_file import source_name
 from unabridged.archive.replay import original_texts
 from unabridged.archive.sources import latest_source, source_bytes
 from unabridged.errors import BadInputError, NotFoundError
-from unabridged.logs.given import logs_in
+from unabridged.logs.folders import find_logs
 from unabridged.operations.context import Context
 from unabridged.operations.read import resolve_ref
 
 
 async def import_logs(context: Context, *paths: Path | str) -> ImportReport:
     """Archive these files and folders, or with none, the logs of every installed client."""
-    return await import_files(context.archive, logs_in([Path(path) for path in paths]))
+    found = find_logs([Path(path) for path in paths], context.settings.log_folders)
+    return await import_files(context.archive, found.files, skipped=found.skipped)
 
 
 async def import_log(context: Context, path: Path | str) -> str:

@@ -1,0 +1,124 @@
+"""Where clients keep their logs, and which files a person means by the paths they give."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+
+_SUFFIXES = (".jsonl", ".ndjson", ".json", ".traj", ".txt", ".md", ".zstd", ".zst", ".zip")
+_NEVER_LOGS = (".git", "node_modules")
+_EDITORS = ("Code", "Code - Insiders", "VSCodium", "Cursor")
+_CLINE_TASK = "tasks/*/api_conversation_history.json"
+_OPENCODE_STORE = "it is OpenCode's own database. Save a session with `opencode export ID > FILE`, and import that."
+
+
+class LogFolder(NamedTuple):
+    client: str  # As `Session.client` has it. Empty for a folder of the owner's.
+    path: Path
+    patterns: tuple[str, ...]  # Globs for the logs, among whatever else the client keeps there.
+
+    def logs(self) -> list[Path]:
+        return sorted(path for pattern in self.patterns for path in self.path.glob(pattern) if path.is_file())
+
+
+class FoundLogs(NamedTuple):
+    files: list[Path]
+    skipped: dict[Path, str]  # With the reason.
+
+
+def moved(variable: str, default: Path) -> Path:
+    """A client's folder, which this environment variable moves."""
+    return Path(os.environ.get(variable) or default).expanduser()
+
+
+def application_folder(name: str) -> Path:
+    """Where a desktop application keeps its settings on this system."""
+    return platformdirs.user_config_path(name, appauthor=False, roaming=True)
+
+
+def client_folders() -> list[LogFolder]:
+    """Every place where a client keeps logs, installed or not."""
+    home = Path.home()
+    codex = moved("CODEX_HOME", home / ".codex")
+    folders = [
+        LogFolder("claude-code", moved("CLAUDE_CONFIG_DIR", home / ".claude") / "projects", ("*/**/*.jsonl",)),
+        LogFolder("codex", codex / "sessions", ("**/rollout-*.jsonl", "**/rollout-*.jsonl.zst")),
+        LogFolder("codex", codex / "archived_sessions", ("**/rollout-*.jsonl", "**/rollout-*.jsonl.zst")),
+        LogFolder("dsh", moved("DSH_HOME", home / ".dsh") / "sessions", ("*/*/session*.jsonl", "*/*/session*.zstd")),
+        LogFolder(
+            "gemini",
+            moved("GEMINI_CLI_HOME", home) / ".gemini" / "tmp",
+            ("*/chats/**/*.jsonl", "*/chats/**/*.json"),
+        ),
+        LogFolder(
+            "cursor",
+            home / ".cursor" / "projects",
+            ("*/agent-transcripts/**/*.jsonl", "*/agent-transcripts/**/*.txt"),
+        ),
+        LogFolder("pi", moved("PI_CODING_AGENT_DIR", home / ".pi" / "agent") / "sessions", ("**/*.jsonl",)),
+        LogFolder("cline", moved("CLINE_DIR", home / ".cline") / "data", (_CLINE_TASK,)),
+    ]
+    for user in _editor_folders():
+        folders += [
+            LogFolder("vscode", user / "workspaceStorage", ("*/chatSessions/*.json", "*/chatSessions/*.jsonl")),
+            LogFolder("vscode", user / "globalStorage" / "emptyWindowChatSessions", ("*.json", "*.jsonl")),
+            LogFolder("cline", user / "globalStorage" / "saoudrizwan.claude-dev", (_CLINE_TASK,)),
+        ]
+    return folders
+
+
+def log_folders(owners: Sequence[Path]) -> list[LogFolder]:
+    """The folders that exist here: the installed clients', then those of the owner's `log_folders` setting."""
+    patterns = tuple(f"**/*{suffix}" for suffix in _SUFFIXES)
+    folders = [*client_folders(), *(LogFolder("", path, patterns) for path in owners)]
+    return [folder for folder in folders if os.path.isdir(folder.path)]
+
+
+def find_logs(paths: Sequence[Path], owners: Sequence[Path] = ()) -> FoundLogs:
+    """The files to import for these paths or, with none, for every client and the owner's folders."""
+    found = FoundLogs([], {})
+    if not paths:
+        found.files.extend(log for folder in log_folders(()) for log in folder.logs())
+        found.skipped.update(dict.fromkeys(_opencode_stores(), _OPENCODE_STORE))
+    for path in paths or owners:
+        if os.path.isdir(path):
+            _walk(path, found)
+        else:  # A file that was asked for is tried whatever its name.
+            found.files.append(path)
+    return found
+
+
+def _editor_folders() -> list[Path]:
+    remote = Path.home() / ".vscode-server" / "data" / "User"
+    return [*(application_folder(editor) / "User" for editor in _EDITORS), remote]
+
+
+def _opencode_stores() -> Iterator[Path]:
+    folder = moved("XDG_DATA_HOME", Path.home() / ".local" / "share") / "opencode"  # The same on every system.
+    return (path for path in (folder / "opencode.db", folder / "storage") if os.path.exists(path))
+
+
+def _walk(top: Path, found: FoundLogs) -> None:
+    def unreadable(error: OSError) -> None:
+        found.skipped[Path(error.filename)] = f"it cannot be listed ({error.strerror}). Check its permissions."
+
+    for parent, folders, files in os.walk(top, onerror=unreadable):
+        here = Path(parent)
+        reasons = {name: _why_not_folder(here / name) for name in sorted(folders)}
+        folders[:] = [name for name, reason in reasons.items() if not reason]
+        found.skipped.update({here / name: reason for name, reason in reasons.items() if reason})
+        for name in sorted(files):
+            if name.lower().endswith(_SUFFIXES):
+                found.files.append(here / name)
+            else:
+                found.skipped[here / name] = "its name is not that of a log. If it is one, give its own path."
+
+
+def _why_not_folder(folder: Path) -> str:
+    if folder.is_symlink():
+        return "it is a link to a folder. To follow it, give its own path."
+    if folder.name == "tool-results":
+        return "it holds side files, which are archived with the log that names them."
+    return "such a folder holds no logs. If this one does, give its own path." if folder.name in _NEVER_LOGS else ""
