@@ -73,7 +73,7 @@ def log_folders(owners: Sequence[Path]) -> list[LogFolder]:
     """The folders that exist here: the installed clients', then those of the owner's `log_folders` setting."""
     patterns = tuple(f"**/*{suffix}" for suffix in _SUFFIXES)
     folders = [*client_folders(), *(LogFolder("", path, patterns) for path in owners)]
-    return [folder for folder in folders if os.path.isdir(folder.path)]
+    return [folder for folder in folders if folder.path.is_dir()]
 
 
 def find_logs(paths: Sequence[Path], owners: Sequence[Path] = ()) -> FoundLogs:
@@ -83,7 +83,7 @@ def find_logs(paths: Sequence[Path], owners: Sequence[Path] = ()) -> FoundLogs:
         found.files.extend(log for folder in log_folders(()) for log in folder.logs())
         found.skipped.update(dict.fromkeys(_opencode_stores(), _OPENCODE_STORE))
     for path in paths or owners:
-        if os.path.isdir(path):
+        if os.path.isdir(path):  # noqa: PTH112 - never raises, so that the import reports a bad path.
             _walk(path, found)
         else:  # A file that was asked for is tried whatever its name.
             found.files.append(path)
@@ -97,7 +97,7 @@ def _editor_folders() -> list[Path]:
 
 def _opencode_stores() -> Iterator[Path]:
     folder = moved("XDG_DATA_HOME", Path.home() / ".local" / "share") / "opencode"  # The same on every system.
-    return (path for path in (folder / "opencode.db", folder / "storage") if os.path.exists(path))
+    return (path for path in (folder / "opencode.db", folder / "storage") if path.exists())
 
 
 def _walk(top: Path, found: FoundLogs) -> None:
