@@ -26,6 +26,10 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     lock_wait: Annotated[float, Meta(ge=0)] = 30.0
     token: str = ""
 
+    def page_of(self, handle: str) -> Path:
+        """Where `view` writes a session's page unless it is told another place."""
+        return self.archive.with_name(self.archive.name + "-pages") / f"{handle}.html"
+
 
 def settings_file() -> Path:
     default = platformdirs.user_config_path("unabridged", appauthor=False) / "config.toml"

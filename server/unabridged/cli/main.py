@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from unabridged import __version__
-from unabridged.cli import audit, compacting, exporting, importing, reading, serving
+from unabridged.cli import audit, compacting, exporting, importing, reading, serving, viewing
 from unabridged.cli.output import warn
 from unabridged.errors import UnabridgedError
 
@@ -20,6 +20,7 @@ app.command()(reading.toc)
 app.command()(reading.read)
 app.command()(audit.probe)
 app.command()(audit.questions)
+app.command()(viewing.view)
 app.command()(exporting.export)
 
 

@@ -8,7 +8,9 @@ from unabridged.events import MARK, REF, Event, Ref, parse_ref
 
 _POINTER = re.compile(rf"(?<![\w/#]){REF.pattern}(?!\w)", re.ASCII)
 _OUR_HEAD = re.compile(rf"{MARK}(?:card|salvage note for) ([0-9a-z]+)#")
-_CARD_PART = re.compile(r'(?P<heading>^##? .*\n?)|(?P<quote>"(?:[^"\\\n]|\\.)*+"?)|(?P<lead>[^"\n]+\n?|\n)', re.MULTILINE)
+_CARD_PART = re.compile(
+    r'(?P<heading>^##? .*\n?)|(?P<quote>"(?:[^"\\\n]|\\.)*+"?)|(?P<lead>[^"\n]+\n?|\n)', re.MULTILINE
+)
 
 
 class Piece(NamedTuple):
