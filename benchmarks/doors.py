@@ -1,0 +1,157 @@
+"""The ways into the installed product, each in a scratch HOME and with no client library in the timing."""
+
+import asyncio
+import http.client
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+# Calls a tool by name, and gives the reply's text.
+Call = Callable[..., str]
+
+TOKEN = "a-token-for-benchmarks"
+_HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "benchmark", "version": "1"}}
+
+
+class Finished(NamedTuple):
+    output: str
+    wall: float
+    cpu: float
+
+
+class Home:
+    """A scratch HOME with a clean environment and an archive of its own."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.archive = path / "archive.db"
+        self.env = {
+            "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+            "HOME": str(path),
+            "LANG": "C.UTF-8",
+            "UNABRIDGED_ARCHIVE": str(self.archive),
+            "UNABRIDGED_TOKEN": TOKEN,
+        }
+
+    def start(self, *command: object, **options: Any) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(list(map(str, command)), env=self.env, cwd=self.path, **options)
+
+    def run(self, *command: object, stdin: str = "") -> Finished:
+        before, start = sum(os.times()[2:4]), time.perf_counter()
+        process = self.start(*command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        output, errors = process.communicate(stdin.encode())
+        if process.returncode:
+            raise SystemExit(f"{command[:2]} failed: {errors.decode()[-500:]}")
+        return Finished(output.decode(errors="replace"), time.perf_counter() - start, sum(os.times()[2:4]) - before)
+
+    def archive_logs(self, *paths: Path) -> list[dict[str, Any]]:
+        return json.loads(self.run("unabridged", "import", *paths, "--json").output)["sessions"]
+
+
+@contextmanager
+def scratch_home() -> Iterator[Home]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Home(Path(folder).resolve())
+
+
+class Connection:
+    """Bare JSON-RPC. `exchange` sends one request and gives its reply."""
+
+    def __init__(self, exchange: Callable[[bytes], bytes], pid: int = 0) -> None:
+        self.exchange, self.pid = exchange, pid
+
+    def request(self, method: str, **params: Any) -> dict[str, Any]:
+        message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        reply = json.loads(self.exchange(json.dumps(message).encode()))
+        if "error" in reply or reply["result"].get("isError"):
+            raise RuntimeError(f"{method} failed: {reply}")
+        return reply["result"]
+
+    def call(self, tool: str, **arguments: Any) -> str:
+        return self.request("tools/call", name=tool, arguments=arguments)["content"][0]["text"]
+
+
+@contextmanager
+def stdio_connection(home: Home, *command: object) -> Iterator[Connection]:
+    with home.start(*command or ("unabridged", "serve"), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+
+        def exchange(request: bytes) -> bytes:
+            server.stdin.write(request + b"\n")
+            server.stdin.flush()
+            return server.stdout.readline()
+
+        connection = Connection(exchange, server.pid)
+        connection.request("initialize", **_HELLO)
+        server.stdin.write(b'{"jsonrpc": "2.0", "method": "notifications/initialized"}\n')
+        yield connection
+
+
+@contextmanager
+def http_server(home: Home) -> Iterator[int]:
+    """Gives the port, on loopback."""
+    with home.start("unabridged", "serve", "--http", "--port", "0", stderr=subprocess.PIPE) as server:
+        try:
+            yield int(re.search(rb":(\d+)/mcp", server.stderr.readline())[1])
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def http_connection(port: int) -> Iterator[Connection]:
+    headers = {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json", "Accept": "application/json"}
+    with closing(http.client.HTTPConnection("127.0.0.1", port)) as link:
+
+        def exchange(request: bytes) -> bytes:
+            link.request("POST", "/mcp", request, headers)
+            return link.getresponse().read()
+
+        connection = Connection(exchange)
+        connection.request("initialize", **_HELLO)
+        yield connection
+
+
+@contextmanager
+def stdio_door(home: Home) -> Iterator[Call]:
+    with stdio_connection(home) as connection:
+        yield connection.call
+
+
+@contextmanager
+def http_door(home: Home) -> Iterator[Call]:
+    with http_server(home) as port, http_connection(port) as connection:
+        yield connection.call
+
+
+@contextmanager
+def python_door(home: Home) -> Iterator[Call]:
+    from unittest.mock import patch
+
+    from unabridged.library import Library
+
+    with patch.dict(os.environ, home.env, clear=True), asyncio.Runner() as runner:
+        library = Library()
+        try:
+            yield lambda tool, **arguments: runner.run(getattr(library, tool)(**arguments)).render()
+        finally:
+            runner.run(library.archive.close())
+
+
+@contextmanager
+def command_door(home: Home) -> Iterator[Call]:
+    def call(tool: str, **arguments: Any) -> str:
+        first, *others = arguments
+        options = [f"--{name}={arguments[name]}" for name in others]
+        return home.run("unabridged", tool.removesuffix("_event"), *options, "--", arguments[first]).output
+
+    yield call
+
+
+DOORS = {"Python": python_door, "stdio": stdio_door, "HTTP": http_door, "command": command_door}
