@@ -10,6 +10,7 @@ from unabridged.operations.listing import list_sessions
 from unabridged.operations.probe import probe
 from unabridged.operations.questions import questions
 from unabridged.operations.read import read_event
+from unabridged.operations.search import search
 from unabridged.operations.toc import toc
 from unabridged.settings import Settings, load_settings
 
@@ -20,6 +21,7 @@ class Library(Context):
     compact = compact
     toc = toc
     read_event = read_event
+    search = search
     probe = probe
     questions = questions
 

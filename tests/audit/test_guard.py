@@ -1,6 +1,6 @@
 import pytest
-from support.history import History
 
+from support.history import History
 from unabridged.audit.client_summaries import client_summaries
 from unabridged.audit.guard import Summary, after_failed_probe, guard
 from unabridged.audit.mentions import mentions

@@ -1,6 +1,6 @@
 import pytest
-from support.history import History
 
+from support.history import History
 from unabridged.audit.questions import set_questions
 
 

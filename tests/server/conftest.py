@@ -1,6 +1,6 @@
 import pytest
-from support.doors import EXAMPLE
 
+from support.doors import EXAMPLE
 from unabridged.library import Library
 
 

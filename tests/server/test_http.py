@@ -4,8 +4,8 @@ import stat
 
 import httpx2
 import pytest
-from support.doors import EXAMPLE, command, error_of, http_client, http_server, json_of, text_of
 
+from support.doors import EXAMPLE, command, error_of, http_client, http_server, json_of, text_of
 from unabridged.mcp.http import BODY_LIMIT
 
 TOKEN = "a-token-for-these-tests"

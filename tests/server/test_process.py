@@ -10,6 +10,7 @@ import sys
 from contextlib import closing
 
 import pytest
+
 from support.doors import stdio_client, text_of
 
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "tests", "version": "1"}}

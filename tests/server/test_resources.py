@@ -4,8 +4,8 @@ import re
 import pytest
 from mcp import Client, MCPError
 from mcp_types import PromptReference, ResourceTemplateReference
-from support.doors import json_of
 
+from support.doors import json_of
 from unabridged.mcp.server import build_server
 
 

@@ -4,8 +4,8 @@ import re
 import jsonschema
 import pytest
 from mcp import Client
-from support.doors import ROOT, error_of, json_of, stdio_client, text_of
 
+from support.doors import ROOT, error_of, json_of, stdio_client, text_of
 from unabridged.mcp.schemas import schema_files
 from unabridged.mcp.server import build_server
 from unabridged.text.tokens import count_tokens

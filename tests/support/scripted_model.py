@@ -9,7 +9,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 SUMMARY = "The user and the agent looked at a deployment. Nothing else of note happened."
 # How each client opens its request for a summary.
-SUMMARISER_PROMPTS = ("create a detailed summary of the conversation", "CONTEXT CHECKPOINT COMPACTION", "distilling chat")
+SUMMARISER_PROMPTS = (
+    "create a detailed summary of the conversation",
+    "CONTEXT CHECKPOINT COMPACTION",
+    "distilling chat",
+)
 
 
 @dataclass
@@ -114,7 +118,12 @@ def gemini_events(step):
         name = "run_shell_command" if step.tool == "shell" else f"mcp_unabridged_{step.tool}"
         part = {"functionCall": {"name": name, "args": step.arguments}}
     usage = {"promptTokenCount": step.tokens, "candidatesTokenCount": 1, "totalTokenCount": step.tokens + 1}
-    return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}], "usageMetadata": usage}]
+    return [
+        {
+            "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
+            "usageMetadata": usage,
+        }
+    ]
 
 
 class Handler(BaseHTTPRequestHandler):

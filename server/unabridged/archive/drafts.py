@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from unabridged.events import PLAIN, Detail, Event
 from unabridged.logs.entries import Entry
-from unabridged.text.masking import mask_secrets
 from unabridged.text.screen import screen_text
+from unabridged.text.shown import shown, shown_and_encoded
 from unabridged.text.words import index_text
 
 _encode = msgspec.msgpack.Encoder().encode
@@ -30,19 +30,15 @@ class Draft(Struct, gc=False):
 def draft(entry: Entry, spilled: bytes | None = None) -> Draft:
     """`spilled` is the content of the entry's side file, where that was found."""
     event = entry.event
-    text = shown(original_text(entry, spilled))
+    text, data = shown_and_encoded(original_text(entry, spilled))
     detail = _shown_detail(event.detail)
     seen = Event(event.kind, text, event.time, _plain(event.name), _plain(event.call_id), detail)
     words = "" if detail.echo else index_text(text)
-    return Draft(entry, seen, _key(entry), text.encode(), words, None if detail == PLAIN else _encode(detail))
+    return Draft(entry, seen, _key(entry), data, words, None if detail == PLAIN else _encode(detail))
 
 
 def original_text(entry: Entry, spilled: bytes | None) -> str:
     return entry.event.text if spilled is None else spilled.decode("utf-8-sig", errors="replace")
-
-
-def shown(text: str) -> str:
-    return mask_secrets(screen_text(text)) if text else text
 
 
 def _plain(name: str) -> str:

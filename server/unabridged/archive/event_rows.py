@@ -8,10 +8,11 @@ import msgspec
 
 from unabridged.archive.connection import Connection
 from unabridged.archive.drafts import Draft
-from unabridged.archive.pages import SEPARATOR, append_text, read_text, row_id
+from unabridged.archive.pages import LAST_SEQ, SEPARATOR, append_text, read_text, row_id
 from unabridged.events import PLAIN, Detail, Event, Kind, Session
 
 TITLE_LENGTH = 80
+STORED_COLUMNS = f"e.id & {LAST_SEQ}, kind, time, name, call_id, detail, position, text_start, e.text_size"
 _KINDS = {kind.value: kind for kind in Kind}
 _decode_detail = msgspec.msgpack.Decoder(Detail).decode
 
@@ -67,18 +68,16 @@ def as_title(text: str) -> str:
 async def stored_events(db: Connection, session: Session, first: int, last: int, limit: int = -1) -> list[Stored]:
     """The events from `first` to `last`, by seq, without their text."""
     rows = await db.rows(
-        """SELECT id - ?1, kind, time, name, call_id, detail, position, text_start, text_size
-           FROM events WHERE id BETWEEN ?1 + ?2 AND ?1 + ?3 ORDER BY id LIMIT ?4""",
-        *(row_id(session.id, 0), first, last, limit),
+        f"SELECT {STORED_COLUMNS} FROM events AS e WHERE id BETWEEN ? AND ? ORDER BY id LIMIT ?",
+        *(row_id(session.id, first), row_id(session.id, last), limit),
     )
-    return [
-        Stored(Event(_KINDS[kind], "", time, name, call_id, _detail(detail), session.handle, seq), *place)
-        for seq, kind, time, name, call_id, detail, *place in rows
-    ]
+    return [as_stored(session.handle, row) for row in rows]
 
 
-def _detail(packed: bytes | None) -> Detail:
-    return PLAIN if packed is None else _decode_detail(packed)
+def as_stored(handle: str, columns: Sequence[Any]) -> Stored:
+    seq, kind, time, name, call_id, packed, position, start, size = columns
+    detail = PLAIN if packed is None else _decode_detail(packed)
+    return Stored(Event(_KINDS[kind], "", time, name, call_id, detail, handle, seq), position, start, size)
 
 
 async def load_events(db: Connection, session: Session, first: int, last: int) -> list[Stored]:

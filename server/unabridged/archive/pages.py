@@ -28,14 +28,14 @@ async def append_text(db: Connection, session_id: int, size: int, text: bytes) -
     await db.run_each("INSERT OR REPLACE INTO pages VALUES (?, ?)", await anyio.to_thread.run_sync(pages))
 
 
-async def read_text(db: Connection, session_id: int, start: int, stop: int) -> bytes:
+async def read_text(db: Connection, session_id: int, start: int, stop: int, *, to_page_end: bool = False) -> bytes:
     """Bytes `start` to `stop` of a session's text. Only the pages that hold them are loaded."""
     if start >= stop:
         return b""
     first, skip = divmod(start, PAGE_SIZE)
     span = row_id(session_id, first), row_id(session_id, (stop - 1) // PAGE_SIZE)
     rows = await db.rows("SELECT data FROM pages WHERE id BETWEEN ? AND ? ORDER BY id", *span)
-    text = b"".join(decompress(data) for (data,) in rows)[skip : skip + stop - start]
-    if len(text) != stop - start:
+    text = b"".join(decompress(data) for (data,) in rows)[skip : None if to_page_end else skip + stop - start]
+    if len(text) < stop - start:
         raise damaged("a page of text is missing")
     return text

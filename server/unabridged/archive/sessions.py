@@ -7,12 +7,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from unabridged.archive.connection import Connection
-from unabridged.archive.drafts import shown
 from unabridged.archive.event_rows import as_title
 from unabridged.errors import BadInputError, NotFoundError
 from unabridged.events import Link, Session
 from unabridged.logs.entries import Thread
 from unabridged.text.screen import screen_text
+from unabridged.text.shown import shown
 
 _LETTERS = "abcdefghjkmnpqrstuvwxyz"
 _DIGITS = "23456789"

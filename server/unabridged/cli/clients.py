@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from unabridged.cli.output import say, show_json, Json
+from unabridged.cli.output import Json, say, show_json
 
 Name = Annotated[
     str, typer.Argument(metavar="CLIENT", help="claude-code, codex, gemini, cursor, vscode, claude-desktop or dsh.")

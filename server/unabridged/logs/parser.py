@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from unabridged.errors import BadInputError, NotALogError
 from unabridged.logs import limits
 from unabridged.logs.entries import Batch, Bookmark, Thread
-from unabridged.logs.formats.known import READERS, reader_for
 from unabridged.logs.formats.cursor import transcript_records
+from unabridged.logs.formats.known import READERS, reader_for
 from unabridged.logs.framing import Layout, sniff, split_document, split_line
 from unabridged.logs.packing import ZSTD_MAGIC, Frames, check_document_size, unzip
 from unabridged.logs.reader import MISSHAPEN, Output, Reader

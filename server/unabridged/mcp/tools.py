@@ -14,6 +14,7 @@ OPERATIONS: dict[str, Operation] = {
     "compact": Library.compact,
     "toc": Library.toc,
     "read_event": Library.read_event,
+    "search": Library.search,
     "probe": Library.probe,
     "questions": Library.questions,
 }

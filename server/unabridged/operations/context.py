@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from unabridged.archive.database import Archive
+from unabridged.archive.texts import Texts
 from unabridged.archive.transcripts import Transcripts
 from unabridged.settings import Settings
 
@@ -24,5 +25,6 @@ class Context:
         self.settings = settings
         self.archive = Archive(settings.archive, settings.lock_wait)
         self.transcripts = Transcripts(self.archive)
+        self.texts = Texts(self.archive)
         self.caller = Caller()
         self.stamps: dict[str, str] = {}  # Each followed log's stat when it was last caught up.

@@ -2,10 +2,10 @@
 
 import time
 
-from unabridged.archive.drafts import shown
 from unabridged.errors import BadInputError
 from unabridged.events import Act, Event, Kind, parse_ref
 from unabridged.logs.notes import encode_note
+from unabridged.text.shown import shown
 
 
 def note_records(history: list[Event], note: str, pin: str, unpin: str) -> list[bytes]:

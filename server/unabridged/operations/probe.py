@@ -6,13 +6,12 @@ import anyio.to_thread
 from pydantic import Field
 
 from unabridged.archive.compactions import list_compactions
-from unabridged.archive.drafts import shown
 from unabridged.audit.guard import after_failed_probe
 from unabridged.audit.probes import SAMPLE, Findings, Probe, choose_anchors
 from unabridged.audit.required import find_essentials
 from unabridged.audit.salvage import salvage_note
 from unabridged.audit.verdict import Mode, Verdict
-from unabridged.errors import BadInputError, NotFoundError
+from unabridged.errors import BadInputError
 from unabridged.events import Compaction, Event, Ref, Session
 from unabridged.operations.arguments import operation
 from unabridged.operations.caller import need_session
@@ -20,7 +19,8 @@ from unabridged.operations.context import Context
 from unabridged.operations.probe_reply import AnchorLine, CheckLine, CompactionLine, ProbeLine, ProbeReply
 from unabridged.operations.probing import probe_anchors, probe_range, probe_replacement
 from unabridged.operations.replies import BODY_BYTES, page
-from unabridged.operations.summaries import compactions_of, judge_summary, record_checked, verdict_of
+from unabridged.operations.summaries import compactions_of, judge_summary, numbered, record_checked, verdict_of
+from unabridged.text.shown import shown
 
 LONGEST_SUMMARY = 200_000
 _MOST_FAILURES = 2  # Of one probe, that are described.
@@ -52,7 +52,7 @@ async def probe(
     else:  # New client summaries cannot be judged on damaged text.
         records = await list_compactions(await context.archive.reading(), current)
     if compaction:
-        records = [_numbered(records, compaction, current)]
+        records = [numbered(records, compaction, current)]
         events = [event for event in events if records[0].ref.first <= event.seq <= records[0].ref.last]
     for record in records:
         probe_replacement(findings, record)
@@ -70,13 +70,6 @@ async def probe(
 async def _check(context: Context, session: Session, summary: str, mode: Mode) -> Compaction:
     text, span = shown(summary), Ref(session.handle, 1, session.events)
     return await record_checked(context, session, text, span, await judge_summary(context, session, text, span, mode))
-
-
-def _numbered(records: list[Compaction], number: int, session: Session) -> Compaction:
-    for record in records:
-        if record.number == number:
-            return record
-    raise NotFoundError(f"Session {session.handle} has no compaction {number}. `probe` without a number lists them.")
 
 
 async def _probe_events(

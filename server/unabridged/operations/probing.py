@@ -5,10 +5,11 @@ from contextlib import contextmanager
 
 from unabridged.archive.integrity import unindexed_seqs, verify_range
 from unabridged.audit.probes import Findings, Probe, first_uncovered, spread
-from unabridged.errors import ArchiveError, BusyError, UnabridgedError
+from unabridged.errors import ArchiveError, BusyError, NotFoundError, UnabridgedError
 from unabridged.events import Compaction, Event, Ref, Session
 from unabridged.operations.context import Context
 from unabridged.operations.read import read_event
+from unabridged.operations.search import LONGEST_QUERY, search
 from unabridged.operations.summaries import CHECKED
 from unabridged.text.words import index_text
 
@@ -53,9 +54,11 @@ async def probe_anchors(context: Context, findings: Findings, anchors: Iterable[
     for value, ref in anchors:
         text = None
         with _noting(findings, Probe.EVENT_READ, ref):
-            text = await _read_until(context, ref, value)
+            text = await _read_at(context, ref, value)
         if text is not None:
             findings.add(Probe.POINTER, ref, _unless_held(value, text))
+        with _noting(findings, Probe.INDEX_SEARCH, ref):
+            await _search_for(context, ref, value)
 
 
 def probe_replacement(findings: Findings, record: Compaction) -> None:
@@ -68,13 +71,14 @@ def probe_replacement(findings: Findings, record: Compaction) -> None:
         findings.add(Probe.REPLACEMENT_POINTER, record.ref, f"No pointer leads to #{lost}." if lost else None)
 
 
-async def _read_until(context: Context, ref: Ref, value: str) -> str:
-    reply = await read_event(context, str(ref))
-    text = reply.events[0].text
-    while reply.next and value not in text:
-        reply = await read_event(context, reply.next.ref, reply.next.offset)
-        text = text[-len(value) :] + reply.events[0].text
-    return text
+async def _read_at(context: Context, ref: Ref, value: str) -> str:
+    return (await read_event(context, str(ref), find=value[:LONGEST_QUERY])).events[0].text
+
+
+async def _search_for(context: Context, ref: Ref, value: str) -> None:
+    hits = (await search(context, value[:LONGEST_QUERY], ref.session, limit=1)).hits
+    if not any(hit.match == "exact" or hit.quarantined for hit in hits):
+        raise NotFoundError(f"Search does not find {value[:80]!r}.")
 
 
 def _unless_held(value: str, text: str) -> str | None:

@@ -43,6 +43,13 @@ async def compactions_of(context: Context, session: Session) -> list[Compaction]
     return records
 
 
+def numbered(records: list[Compaction], number: int, session: Session) -> Compaction:
+    for record in records:
+        if record.number == number:
+            return record
+    raise NotFoundError(f"Session {session.handle} has no compaction {number}. `probe` without a number lists them.")
+
+
 async def quarantined_seqs(context: Context, session: Session) -> set[int]:
     """The session's summary events that failed the guard."""
     if not any(event.kind is Kind.SUMMARY and event.text for event in (await context.transcripts.of(session)).events):

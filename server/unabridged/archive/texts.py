@@ -1,0 +1,115 @@
+"""Sessions' shown text for searching, with the pages used last kept in memory."""
+
+import json
+from bisect import bisect_left, bisect_right
+from collections import OrderedDict
+from collections.abc import AsyncIterator, Iterable, Sequence
+from typing import NamedTuple
+
+from unabridged.archive.compression import damaged, decompress
+from unabridged.archive.database import Archive
+from unabridged.archive.pages import LAST_SEQ, PAGE_SIZE, row_id
+from unabridged.archive.scopes import Extent
+from unabridged.threads import map_in_threads
+
+SLAB_BYTES = 12 << 20  # What is scanned at once. It fits the cache.
+_KEPT_PAGES = 256
+_KEPT_LAYOUTS = 64
+_PLACE_BYTES = 4 << 20
+
+_PageKey = tuple[int, int, int]  # Its id, its session's revision and, since a last page grows, its size.
+
+
+class Place(NamedTuple):
+    """Bytes `start` to `stop` of a session's text."""
+
+    extent: Extent
+    start: int
+    stop: int
+
+
+class Texts:
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self._pages: OrderedDict[_PageKey, bytes] = OrderedDict()
+        self._layouts: OrderedDict[tuple[int, int], list[int]] = OrderedDict()
+
+    async def slabs(self, extents: Iterable[Extent]) -> AsyncIterator[list[Place]]:
+        """The extents' text in portions of whole events, each extent's newest first."""
+        slab: list[Place] = []
+        size = 0
+        for extent in extents:
+            is_small = extent.size <= _PLACE_BYTES and extent.is_whole
+            for place in [Place(extent, 0, extent.size)] if is_small else _cut_up(extent, await self.starts(extent)):
+                if slab and size + place.stop - place.start > SLAB_BYTES:
+                    yield slab
+                    slab, size = [], 0
+                slab.append(place)
+                size += place.stop - place.start
+        if slab:
+            yield slab
+
+    async def read(self, places: Sequence[Place]) -> list[bytes]:
+        wanted = [_page_keys(place) for place in places]
+        pages = await self._load({key for keys in wanted for key in keys})
+        return [_join([pages[key] for key in keys], place) for keys, place in zip(wanted, places, strict=True)]
+
+    async def starts(self, extent: Extent) -> list[int]:
+        """Where the text of each of the session's events starts, by `seq - 1`, and then where the last one ends."""
+        key = extent.session_id, extent.revision
+        starts = self._layouts.pop(key, [0])
+        if starts[-1] < extent.size:
+            ends = await (await self._archive.reading()).value(
+                "SELECT json_group_array(text_start + text_size + 1) FROM events WHERE id BETWEEN ? AND ?",
+                *(row_id(extent.session_id, len(starts)), row_id(extent.session_id, LAST_SEQ)),
+            )
+            starts = starts + json.loads(ends)
+        if len(starts) <= extent.events or starts[extent.events] != extent.size:
+            raise damaged("an event is missing")
+        self._layouts[key] = starts
+        if len(self._layouts) > _KEPT_LAYOUTS:
+            self._layouts.popitem(last=False)
+        return starts
+
+    async def _load(self, keys: Iterable[_PageKey]) -> dict[_PageKey, bytes]:
+        pages = {key: self._pages.pop(key, b"") for key in keys}
+        if missing := {key[0]: key for key, page in pages.items() if not page}:
+            rows = await (await self._archive.reading()).rows(
+                "SELECT pages.id, data FROM json_each(?) JOIN pages ON pages.id = value", json.dumps(list(missing))
+            )
+            unpacked = await map_in_threads(decompress, [data for _, data in rows], len(rows) * PAGE_SIZE)
+            pages.update(zip((missing[page_id] for page_id, _ in rows), unpacked, strict=True))
+            if any(len(page) < size for (_, _, size), page in pages.items()):
+                raise damaged("a page of text is missing")
+        self._pages.update(pages)
+        while len(self._pages) > _KEPT_PAGES:
+            self._pages.popitem(last=False)
+        return pages
+
+
+def _cut_up(extent: Extent, starts: list[int]) -> Iterable[Place]:
+    low, high = extent.first - 1, extent.last
+    while high > low:
+        cut = min(high - 1, bisect_left(starts, starts[high] - _PLACE_BYTES, low, high))
+        yield Place(extent, starts[cut], starts[high])
+        high = cut
+
+
+def seq_at(starts: list[int], position: int) -> int:
+    """The event that holds this byte of a session's text."""
+    return bisect_right(starts, position)
+
+
+def _page_keys(place: Place) -> list[_PageKey]:
+    extent, start, stop = place
+    numbers = range(start // PAGE_SIZE, (stop + PAGE_SIZE - 1) // PAGE_SIZE)
+    return [
+        (row_id(extent.session_id, n), extent.revision, min(PAGE_SIZE, extent.size - n * PAGE_SIZE)) for n in numbers
+    ]
+
+
+def _join(pages: list[bytes], place: Place) -> bytes:
+    skip = place.start % PAGE_SIZE
+    if len(pages) <= 1:
+        return b"".join(pages)[skip : skip + place.stop - place.start]
+    return b"".join([pages[0][skip:], *pages[1:-1], pages[-1][: (place.stop - 1) % PAGE_SIZE + 1]])

@@ -1,0 +1,89 @@
+"""Exact matches: by scanning the text, or where there is too much of it, by way of the word index."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from unabridged.archive.lookup import all_of, events_by_id, holders, term
+from unabridged.archive.pages import SEPARATOR, row_id
+from unabridged.archive.texts import Place, seq_at
+from unabridged.search.ground import Ground
+from unabridged.search.hits import Hits, Match, Snippet, cut_snippet
+from unabridged.search.patterns import Literal, Pattern
+from unabridged.search.question import index_words
+from unabridged.threads import map_in_threads
+
+_AT_ONCE = 100  # Matches whose events are looked up together. Repeats are counted among these.
+_MOST_CANDIDATES = 400
+_VERIFIED_AT_ONCE = 25
+# The first and last word of a query may be parts of longer ones. Those between are whole wherever it occurs.
+_INNER_WORD = re.compile(r"(?<=[ -/:-@\[-`{-~])[A-Za-z0-9]+(?=[ -/:-@\[-`{-~])")
+
+
+async def scan(ground: Ground, pattern: Pattern, hits: Hits, *, quick: bool = False) -> bool:
+    """Add matches until there are enough. False if a `quick` scan left text unread."""
+    seen_one = False
+    async for slab in ground.texts.slabs(ground.extents):
+        if quick and seen_one:
+            return False
+        seen_one = True
+        runs = await ground.texts.read(slab)
+        firsts = await map_in_threads(pattern.first, runs, sum(map(len, runs)))
+        found = [(place, run, first) for place, run, first in zip(slab, runs, firsts, strict=True) if first is not None]
+        for spans_in in (pattern.best, pattern.others):
+            for place, run, first in found:
+                await _add_spans(ground, place, run, spans_in(run, first), hits)
+                if hits.enough:
+                    return True
+    return True
+
+
+async def look_up(ground: Ground, query: str, pattern: Literal, hits: Hits) -> bool:
+    """As `scan`, for text of any size. It reads all of it only for a query that is not made of known words."""
+    inner, every = _INNER_WORD.findall(query), index_words(query)
+    if not every:
+        return await scan(ground, pattern, hits)
+    if inner and await _verify(ground, await _candidates(ground, inner), pattern, hits):
+        return True
+    if await scan(ground, pattern, hits, quick=True):
+        return True
+    await _verify(ground, await _candidates(ground, every), pattern, hits)
+    if hits.enough:
+        return True
+    known = await holders(ground.db, list(map(term, every)), ground.extents, ground.only, 1)
+    return not all(known) and await scan(ground, pattern, hits)
+
+
+async def _candidates(ground: Ground, words: Iterable[str]) -> list[int]:
+    expression = all_of(map(term, dict.fromkeys(words)))
+    (found,) = await holders(ground.db, [expression], ground.extents, ground.only, _MOST_CANDIDATES)
+    return sorted(found, reverse=True)
+
+
+async def _verify(ground: Ground, candidates: list[int], pattern: Literal, hits: Hits) -> bool:
+    """Add the candidates that match. True if that settles the search."""
+    for at in range(0, min(len(candidates), _MOST_CANDIDATES), _VERIFIED_AT_ONCE):
+        events = await events_by_id(
+            ground.db, filter(ground.holds, candidates[at : at + _VERIFIED_AT_ONCE]), ground.only
+        )
+        for stored, text in zip(events.values(), await ground.read(events), strict=True):
+            run = text + SEPARATOR
+            if span := next(pattern.best(run, 0), None) or pattern.find(run):
+                hits.add([Match(stored.event, *cut_snippet(run, *span), exact=True)])
+        if hits.enough:
+            return True
+    return len(candidates) < _MOST_CANDIDATES
+
+
+async def _add_spans(ground: Ground, place: Place, run: bytes, spans: Iterator[tuple[int, int]], hits: Hits) -> None:
+    while not hits.enough and (batch := list(islice(spans, _AT_ONCE))):
+        starts = await ground.texts.starts(place.extent)
+        snippets: dict[int, Snippet] = {}
+        for start, stop in batch:
+            seq = seq_at(starts, place.start + start)
+            if row_id(place.extent.session_id, seq) not in hits.examined:
+                text, left = cut_snippet(run, start, stop)
+                snippets[row_id(place.extent.session_id, seq)] = Snippet(text, place.start + left - starts[seq - 1])
+        hits.examined.update(snippets)
+        events = await events_by_id(ground.db, snippets, ground.only) if snippets else {}
+        hits.add(Match(stored.event, *snippets[event_id], exact=True) for event_id, stored in events.items())

@@ -1,0 +1,123 @@
+"""Near matches, ranked by the words that they and their neighbours share with a question.
+
+Words are weighed within the scope. SQLite's own BM25 weighs them over the whole archive, which is
+slower the more it holds, and lets one project's words decide another's ranking.
+"""
+
+import heapq
+import math
+import re
+from collections import Counter, defaultdict
+
+from unabridged.archive.event_rows import Stored
+from unabridged.archive.lookup import all_of, any_of, events_between, events_by_id, holders, speakers, term
+from unabridged.events import Event, Kind
+from unabridged.search.ground import Ground
+from unabridged.search.hits import Hits, Match, cut_snippet
+from unabridged.search.question import Question, read_question
+
+_MOST_HOLDERS = 1500  # Of one word, newest first.
+_SHORTLIST = 100
+_SNIPPET_SOURCE = 256 << 10  # How much of an event is looked through for its best passage.
+_PASSAGE = 160
+W = dict(
+    b=0.3,
+    n1=0.3,
+    p1=0.3,
+    n2=0.15,
+    p2=0.15,
+    user=1.5,
+    speaker=2.0,
+    date=1.0,
+    wide=0.0,
+    span=6,
+    co=0.0,
+    size=0.0,
+    ask=1.0,
+)
+_KINDS = {Kind.REASONING: 0.8, Kind.CALL: 0.7, Kind.RESULT: 0.7, Kind.INJECTED: 0.5}
+
+
+async def add_near(ground: Ground, query: str, hits: Hits) -> None:
+    question = read_question(query, await speakers(ground.db, ground.extents[0]))
+    weights, scores = await _score(ground, question)
+    count = max(_SHORTLIST, 2 * hits.wanted)
+    shortlist = filter(ground.holds, heapq.nlargest(count, scores, key=lambda each: (scores[each], each)))
+    events = await events_by_id(ground.db, shortlist, ground.only)
+    ranked = sorted(events, key=lambda each: -scores[each] * _standing(events[each], question))
+    for at in range(0, len(ranked), hits.wanted):
+        chosen = {each: events[each] for each in ranked[at : at + hits.wanted] if events[each].size}
+        texts = await ground.read(chosen, _SNIPPET_SOURCE)
+        hits.add(_match(stored.event, text, weights) for stored, text in zip(chosen.values(), texts, strict=True))
+        if hits.enough:
+            return
+
+
+async def _score(ground: Ground, question: Question) -> tuple[dict[str, float], dict[int, float]]:
+    """The weight of each word, and the score of each event that holds one or stands beside one that does."""
+    total = sum(len(extent.ids) for extent in ground.extents)
+    usual = ground.size / sum(extent.events for extent in ground.extents)
+    found = await _holders(ground, question)
+    rarity = [math.log(1 + (total - len(each) + 0.5) / (len(each) + 0.5)) for each in found]
+    shares: defaultdict[int, float] = defaultdict(float)
+    b = W["b"]
+    for sizes, weight in zip(found, rarity, strict=True):
+        best: dict[int, float] = {}
+        for event_id, size in sizes.items():
+            own = weight / (1 - b + b * min(size / usual, 8))
+            for step, share in ((0, 1), (1, W["n1"]), (-1, W["p1"]), (2, W["n2"]), (-2, W["p2"])):
+                if best.get(event_id + step, 0) < own * share:
+                    best[event_id + step] = own * share
+        for event_id, score in best.items():
+            shares[event_id] += score
+    if question.period and (dated := await events_between(ground.db, ground.extents, *question.period)):
+        weight = W["date"] * math.log(1 + total / len(dated))
+        for event_id in dated:
+            shares[event_id] += weight
+    return {word: weight for forms, weight in zip(question.words, rarity, strict=True) for word in forms}, shares
+
+
+async def _holders(ground: Ground, question: Question) -> list[dict[int, int]]:
+    asked = [any_of(map(term, forms)) for forms in question.words]
+    found = await holders(ground.db, asked, ground.extents, ground.only, _MOST_HOLDERS)
+    if len(asked) > 1 and any(len(each) >= _MOST_HOLDERS for each in found):
+        # An old event that has every word must not be lost behind newer ones that have a few.
+        (complete,) = await holders(ground.db, [all_of(asked)], ground.extents, ground.only, _SHORTLIST)
+        found = [each | complete for each in found]
+    return found
+
+
+def _standing(stored: Stored, question: Question) -> float:
+    """What people and agents say answers more questions than what tools print."""
+    event = stored.event
+    grow = (stored.size + 20) ** W["size"]
+    if question.speakers:
+        return grow * (W["speaker"] if event.name in question.speakers else 1)
+    if event.kind is question.kind:
+        return 3 * grow
+    return grow * (
+        W["user"] if (event.kind is Kind.PROMPT and not event.name) or event.detail.said else _KINDS.get(event.kind, 1)
+    )
+
+
+def _match(event: Event, text: bytes, weights: dict[str, float]) -> Match:
+    """The event with its passage that holds the most of the question."""
+    lower = text.lower()
+    places = sorted((match.start(), word) for word in weights for match in re.finditer(re.escape(_root(word)), lower))[
+        :400
+    ]
+    window: Counter[str] = Counter()
+    best, span, first = 0.0, (0, _PASSAGE // 2), 0
+    for at, word in places:
+        window[word] += 1
+        while places[first][0] < at - _PASSAGE:
+            window[places[first][1]] -= 1
+            first += 1
+        if (score := sum(weights[each] for each, count in window.items() if count)) > best:
+            best, span = score, (places[first][0], at + len(word))
+    return Match(event, *cut_snippet(text, *span), exact=False)
+
+
+def _root(word: str) -> bytes:
+    """Near enough to its stem to find the word's other forms."""
+    return re.sub(r"(?<=[a-z]{4})(?:ation|ing|ed|es|s|e|y)$", "", word).encode()

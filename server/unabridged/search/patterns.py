@@ -1,0 +1,146 @@
+"""What counts as an exact match. RE2 runs every kind of pattern, in time linear in the text.
+
+Patterns look at runs: whole events in a row, each ended by a NUL.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+import re2
+
+from unabridged.archive.pages import SEPARATOR
+from unabridged.errors import BadInputError
+from unabridged.events import AnchorKind
+from unabridged.text.anchors import anchors_in
+
+Span = tuple[int, int]
+
+
+class Literal:
+    """Text as it stands, whatever its case, its spacing, and whether its accents are composed."""
+
+    def __init__(self, text: str) -> None:
+        self._typed = text.encode()
+        # Spaces at the edges must be there, but no more of them are matched.
+        words = re.split(r"(?<=\S)\s+(?=\S)", text, flags=re.ASCII)
+        spelled = r"\s+".join(map(_spellings, words))
+        self._compiled = _compile(f"(?i){spelled}", is_ascii=spelled.isascii())
+
+    def find(self, text: bytes, start: int = 0) -> Span | None:
+        match = self._compiled.search(text, start)
+        return match.span() if match else None
+
+    def first(self, run: bytes) -> int | None:
+        """A place before which the run has no match, or None if it has none at all."""
+        span = self.find(run)
+        return span and span[0]
+
+    def best(self, run: bytes, first: int) -> Iterator[Span]:
+        """The matches that are spelt just as typed: one for each event, newest first."""
+        stop = len(run)
+        while (last := run.rfind(self._typed, first, stop)) >= 0:
+            stop = run.rfind(SEPARATOR, 0, last) + 1
+            start = run.find(self._typed, stop)
+            yield start, start + len(self._typed)
+
+    def others(self, run: bytes, first: int) -> Iterator[Span]:
+        spans = []
+        while first < len(run) and (span := self.find(run, first)):
+            spans.append(span)
+            first = run.index(SEPARATOR, span[0]) + 1
+        yield from reversed(spans)
+
+
+class EventPattern:
+    """A pattern that takes events one by one, so that no match runs from one into the next."""
+
+    def find(self, text: bytes) -> Span | None:
+        raise NotImplementedError
+
+    def first(self, run: bytes) -> int | None:
+        return next((start for start, _ in self._spans(run, _events(run))), None)
+
+    def best(self, run: bytes, first: int) -> Iterator[Span]:
+        return self._spans(run, (event for event in reversed(list(_events(run))) if event[1] >= first))
+
+    def others(self, run: bytes, first: int) -> Iterator[Span]:
+        return iter(())
+
+    def _spans(self, run: bytes, events: Iterator[Span]) -> Iterator[Span]:
+        for start, stop in events:
+            if span := self.find(run[start:stop]):
+                yield start + span[0], start + span[1]
+
+
+class Regex(EventPattern):
+    def __init__(self, source: str) -> None:
+        try:
+            self._compiled = _compile(f"(?m){source}", is_ascii=False)
+        except re2.error as error:
+            cause = error.args[0].decode(errors="replace").replace("(?m)", "", 1)[:200]
+            raise BadInputError(
+                f"Bad regular expression ({' '.join(cause.split())}). The syntax is RE2's, without lookaround or "
+                "backreferences. Leave out `regex` to find the text as it stands."
+            ) from None
+
+    def find(self, text: bytes) -> Span | None:
+        match = self._compiled.search(text)
+        return match.span() if match else None
+
+
+class InAnchor(EventPattern):
+    """An anchor of one kind that holds a match."""
+
+    def __init__(self, pattern: Literal | Regex, kind: AnchorKind) -> None:
+        self._pattern, self._kind = pattern, kind
+
+    def find(self, text: bytes) -> Span | None:
+        if isinstance(self._pattern, Literal) and not self._pattern.find(text):
+            return None
+        values = (value.encode() for value, kind in anchors_in(text.decode()).items() if kind is self._kind)
+        return next(((at := text.find(value), at + len(value)) for value in values if self._pattern.find(value)), None)
+
+
+Pattern = Literal | EventPattern
+
+
+def _events(run: bytes) -> Iterator[Span]:
+    start = 0
+    while (stop := run.find(SEPARATOR, start)) >= 0:
+        yield start, stop
+        start = stop + 1
+
+
+def _compile(source: str, is_ascii: bool) -> Any:
+    options = re2.Options()
+    options.log_errors, options.never_capture = False, True
+    if is_ascii:  # Unicode has a third K and a third S, which would cost RE2 its fast skip to a match's start.
+        options.encoding = re2.Options.Encoding.LATIN1
+    return re2.compile(source.encode(), options)
+
+
+def _spellings(word: str) -> str:
+    if word.isascii():
+        return _escape(word)
+    choices = []
+    for letter in _letters(word):
+        forms = dict.fromkeys([letter, unicodedata.normalize("NFC", letter), unicodedata.normalize("NFD", letter)])
+        choices.append(f"(?:{'|'.join(map(_escape, forms))})")
+    return "".join(choices)
+
+
+def _letters(word: str) -> list[str]:
+    """Each character with whatever combines with it: its accents, or the rest of its Hangul syllable."""
+    letters: list[str] = []
+    for character in word:
+        if letters and (unicodedata.combining(character) or "\u1161" <= character <= "\u11c2"):
+            letters[-1] += character
+        else:
+            letters.append(character)
+    return letters
+
+
+def _escape(text: str) -> str:
+    return str(re2.escape(text))

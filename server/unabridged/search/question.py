@@ -1,0 +1,72 @@
+"""What a plain question asks for: its telling words, and any speaker or date that it names."""
+
+import calendar
+import re
+from collections.abc import Collection
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from unabridged.events import Kind
+from unabridged.search.vocabulary import CJK_FILLERS, FORMS, STOP_WORDS
+from unabridged.text.words import index_text
+
+_MOST_WORDS = 24
+_DAY = 86_400
+_WORD = re.compile(r"(?:[^\W_][\u0300-\u036f]*)+")
+_PROSE = re.compile(r"[¿¡]?(?:[^\W\d_][^\WA-Z\d_]*[?？]?|(?:\S+\s+){2,}\S+|[^\W_]+ [^\W_]+[?？]?)|.*[?？]", re.DOTALL)
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_DATE = re.compile(
+    rf"\b(?:(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?)?(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
+    r"(?: (?P<later_day>\d\d?)(?:st|nd|rd|th)?)?,? ?(?P<year>(?:19|20)\d\d)\b",
+    re.IGNORECASE,
+)
+_NUMERIC_DATE = re.compile(r"(?P<year>(?:19|20)\d\d)[-/年](?P<month>\d\d?)(?:[-/月](?P<day>\d\d?))?")
+_ABOUT_USER = re.compile(
+    r"\b(?:user|human) (?:sa(?:y|id)|ask|want|mention|request|t(?:ell|old)|wr[io]te)|用户|ユーザー", re.I
+)
+_ABOUT_AGENT = re.compile(r"\b(?:agent|assistant) (?:sa(?:y|id)|suggest|recommend|propos|explain|answer|repl)", re.I)
+
+
+class Question(NamedTuple):
+    words: list[tuple[str, ...]]  # Each with its other forms.
+    speakers: set[str]
+    kind: Kind | None  # Whose turns it asks about.
+    period: tuple[float, float] | None
+
+
+def is_prose(query: str) -> bool:
+    """Whether it is made of words, unlike a path, a flag or a name from code."""
+    return _PROSE.fullmatch(query.strip()) is not None
+
+
+def index_words(text: str) -> list[str]:
+    return list(dict.fromkeys(_WORD.findall(index_text(text).lower())))[:_MOST_WORDS]
+
+
+def read_question(query: str, speakers: Collection[str]) -> Question:
+    about = _ABOUT_USER.search(query) or _ABOUT_AGENT.search(query)
+    kind = about and (Kind.PROMPT if about.re is _ABOUT_USER else Kind.REPLY)
+    topic = CJK_FILLERS.sub(" ", re.sub(rf"{re.escape(about[0])}[a-z]*", " ", query) if about else query)
+    every = list(dict.fromkeys(_WORD.findall(index_text(topic).lower())))
+    named = {speaker for speaker in speakers if speaker.lower().split()[0] in every}
+    # A speaker's name stands mostly in what the others say to them.
+    passed_over = STOP_WORDS.union(*(speaker.lower().split() for speaker in named))
+    words = [word for word in every if word not in passed_over] or every or index_words(query)
+    forms = dict.fromkeys(FORMS.get(word, (word,)) for word in words[:_MOST_WORDS])
+    return Question(list(forms), named, kind, _period(query))
+
+
+def _period(query: str) -> tuple[float, float] | None:
+    """The day or month that the query names, with a margin: people tell of things a few days on."""
+    if match := _DATE.search(query):
+        month, day = _MONTHS.index(match["month"].lower()) + 1, match["day"] or match["later_day"]
+    elif match := _NUMERIC_DATE.search(query):
+        month, day = int(match["month"]), match["day"]
+    else:
+        return None
+    try:
+        start = datetime(int(match["year"]), month, int(day or 1), tzinfo=UTC)
+    except ValueError:
+        return None
+    days = 1 if day else calendar.monthrange(start.year, month)[1]
+    return start.timestamp() - _DAY, start.timestamp() + (days + 3) * _DAY

@@ -1,0 +1,22 @@
+"""Spreads work over the cores, for functions that let go of the interpreter's lock, as zstd and RE2 do."""
+
+import asyncio
+import os
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_WORTH_THREADS = 3 << 20  # Bytes of work. Less is done sooner than threads can be woken.
+_THREADS = min(4, os.cpu_count() or 1)
+
+
+async def map_in_threads(function: Callable[[T], R], items: Sequence[T], size: int) -> list[R]:
+    """`size` is how many bytes the items come to."""
+    if size < _WORTH_THREADS:
+        return list(map(function, items))
+    step = -(-len(items) // _THREADS)
+    shares = (map(function, items[at : at + step]) for at in range(0, len(items), step))
+    done: list[list[R]] = await asyncio.gather(*(asyncio.to_thread(list, share) for share in shares))
+    return [result for share in done for result in share]
