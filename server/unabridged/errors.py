@@ -13,6 +13,10 @@ class NotALogError(BadInputError):
     """A file in no format that we read."""
 
 
+class AmbiguousError(BadInputError):
+    """Several sessions could be the caller's. The message lists them."""
+
+
 class NotFoundError(UnabridgedError):
     """A session, ref, chapter or source that the archive does not hold."""
 

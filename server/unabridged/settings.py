@@ -3,7 +3,7 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 import platformdirs
@@ -25,6 +25,12 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     log_folders: tuple[Path, ...] = ()
     lock_wait: Annotated[float, Meta(ge=0)] = 30.0
     token: str = ""
+    judge: Literal["code", "jev"] = "code"
+    judge_url: str = ""
+    model: str = ""
+    model_url: str = ""
+    model_key: str = ""
+    model_timeout: Annotated[float, Meta(gt=0)] = 120.0
 
     def page_of(self, handle: str) -> Path:
         """Where `view` writes a session's page unless it is told another place."""

@@ -20,7 +20,7 @@ async def test_a_pointer_on_the_card_leads_to_the_exact_text(session, mode):
         assert client.instructions.startswith("Use when")
         card = await text_of(client, "compact", session=session)
         goal = card.split("## Goal and intent")[1]
-        quote, seq = re.search("«([^»…]+)", goal)[1], re.search(r"#(\d+)", goal)[1]
+        quote, seq = re.search(r'"([^"…]+)', goal)[1], re.search(r"#(\d+)", goal)[1]
         assert quote in " ".join((await text_of(client, "read_event", ref=f"{session}#{seq}")).split())
 
 

@@ -31,3 +31,16 @@ async def record_compaction(db: Connection, session: Session, new: Compaction) -
         *(*identity, new.tokens_before, new.tokens_after, new.time, new.summary_seq, new.verdict, new.detail),
     )
     return replace(new, number=number)
+
+
+async def trim_details(db: Connection, session: Session) -> list[bytes]:
+    """The `detail` of each trim in the session, and in its ancestors before it parted from them."""
+    rows = await db.rows(
+        """WITH RECURSIVE line (id, through) AS (
+               SELECT id, events FROM sessions WHERE id = ?
+               UNION SELECT parent, parent_seq FROM sessions JOIN line USING (id) WHERE parent NOT NULL
+           )
+           SELECT detail FROM line JOIN compactions ON session = id WHERE mode = 'trim' AND last <= through""",
+        session.id,
+    )
+    return [detail for (detail,) in rows]

@@ -102,6 +102,10 @@ _FIRST = (
         detail BLOB,
         UNIQUE (session, number)
     )""",
+    """CREATE TABLE lists (             -- the message lists that a program last sent and got back
+        session INTEGER PRIMARY KEY,
+        slots BLOB NOT NULL             -- MessagePack: each message's hash and events
+    )""",
 )
 
 MIGRATIONS: tuple[tuple[str, ...], ...] = (_FIRST,)

@@ -7,14 +7,16 @@ from itertools import accumulate
 from pathlib import Path
 
 import anyio.to_thread
+import msgspec
 
 from unabridged.archive.connection import Connection
 from unabridged.archive.drafts import Draft, draft
 from unabridged.archive.event_rows import append_events
-from unabridged.archive.sessions import create_session
+from unabridged.archive.lineage import Stretch, link
+from unabridged.archive.sessions import create_session, get_session, select_sessions
 from unabridged.archive.sources import Block, Source, latest_source, save_source
 from unabridged.errors import BadInputError
-from unabridged.events import Session
+from unabridged.events import Kind, Link, Session, Slot
 from unabridged.logs.entries import Thread
 from unabridged.logs.parser import Parser
 
@@ -28,17 +30,37 @@ async def start_session(db: Connection, project: str = "") -> Session:
     return await create_session(db, Thread("messages", uuid.uuid4().hex, project=project))
 
 
-async def append_records(db: Connection, session: Session, records: Sequence[bytes]) -> list[list[int]]:
-    """Archive lines made by `logs.notes`, and give the seqs of each one's events."""
+async def fork_session(db: Connection, parent: Stretch, identity: str) -> Session:
+    """The session that parts from `parent` with the content `identity`. A retry finds it again."""
+    native_id = f"{parent.session.handle}#{parent.last}:{identity}"
+    if known := await select_sessions(db, "s.native_id = ? AND NOT s.forgotten", native_id):
+        return known[0]
+    child = await create_session(db, Thread("messages", native_id, project=parent.session.project))
+    await link(db, child, parent, Link.BRANCH)
+    return await get_session(db, child.handle)
+
+
+async def load_lists(db: Connection, session: Session) -> list[list[Slot]]:
+    """The message list last sent for a session, then the one returned for it, if any."""
+    packed = await db.value("SELECT slots FROM lists WHERE session = ?", session.id)
+    return msgspec.msgpack.decode(packed, type=list[list[Slot]]) if packed else []
+
+
+async def save_lists(db: Connection, session: Session, lists: list[list[Slot]]) -> None:
+    await db.rows("INSERT OR REPLACE INTO lists VALUES (?, ?)", session.id, msgspec.msgpack.encode(lists))
+
+
+async def append_records(db: Connection, session: Session, records: Sequence[bytes]) -> list[list[tuple[Kind, int]]]:
+    """Archive lines made by `logs.notes`, and give the kind and seq of each one's events."""
     if not records:
         return []
     source = await latest_source(db, supplied_path(session)) or Source(supplied_path(session))
     starts = list(accumulate(map(len, records), initial=source.size))
     blocks, drafts = await anyio.to_thread.run_sync(_read, source, b"".join(records))
     await save_source(db, source, blocks)
-    seqs: list[list[int]] = [[] for _ in records]
+    seqs: list[list[tuple[Kind, int]]] = [[] for _ in records]
     for seq, each in zip(await append_events(db, session.id, source.id, drafts), drafts, strict=True):
-        seqs[bisect_right(starts, each.entry.start) - 1].append(seq)
+        seqs[bisect_right(starts, each.entry.start) - 1].append((each.event.kind, seq))
     return seqs
 
 

@@ -1,13 +1,12 @@
 """The `probe` and `questions` commands."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 import typer
 
-from unabridged.cli.output import Json, Target, show, with_session
+from unabridged.cli.output import Json, Target, read_input, show, with_session
 from unabridged.errors import BadInputError
 
 Offset = Annotated[int, typer.Option(help="Where the last page said to go on.")]
@@ -23,7 +22,7 @@ def probe(
     as_json: Json = False,
 ) -> None:
     """Check a session's compactions, or judge a summary. Exits with 1 if that fails."""
-    text = _read(summary) if summary else None
+    text = read_input(summary) if summary else None
     reply = with_session(
         target,
         lambda library, session: library.probe(
@@ -52,13 +51,6 @@ def questions(
 
 def _read_answers(path: Path) -> dict[str, str]:
     try:
-        return msgspec.json.decode(_read(path), type=dict[str, str])
+        return msgspec.json.decode(read_input(path), type=dict[str, str])
     except msgspec.DecodeError as error:
         raise BadInputError(f'The answers in {path} must be JSON such as {{"id": "text"}}: {error}.') from error
-
-
-def _read(path: Path) -> str:
-    try:
-        return (sys.stdin.buffer.read() if path == Path("-") else path.read_bytes()).decode("utf-8-sig")
-    except (OSError, UnicodeDecodeError) as error:
-        raise BadInputError(f"Cannot read {path} ({error}). Give a UTF-8 text file, or - for stdin.") from error

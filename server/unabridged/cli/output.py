@@ -9,6 +9,7 @@ import anyio
 import msgspec
 import typer
 
+from unabridged.errors import BadInputError
 from unabridged.text.screen import screen_text
 
 if TYPE_CHECKING:
@@ -42,6 +43,13 @@ async def session_of(library: "Library", target: str) -> str:
     """The handle that a command's FILE|SESSION stands for."""
     path = Path(target)
     return await library.import_log(path) if path.suffix or path.name != target or path.is_file() else target
+
+
+def read_input(path: Path) -> str:
+    try:
+        return (sys.stdin.buffer.read() if path == Path("-") else path.read_bytes()).decode("utf-8-sig")
+    except (OSError, UnicodeDecodeError) as error:
+        raise BadInputError(f"Cannot read {path} ({error}). Give a UTF-8 text file, or - for stdin.") from error
 
 
 def say(text: str) -> None:

@@ -37,8 +37,8 @@ class Change(NamedTuple):
 
     def diff(self) -> str:
         old, new = (data.decode("utf-8-sig").splitlines() for data in (self.old, self.new))
-        names = (str(self.path) if data else os.devnull for data in (self.old, self.new))
-        return mask_secrets("\n".join(difflib.unified_diff(old, new, *names, n=1, lineterm="")))
+        before, after = (str(self.path) if data else os.devnull for data in (self.old, self.new))
+        return mask_secrets("\n".join(difflib.unified_diff(old, new, before, after, n=1, lineterm="")))
 
 
 def plan_install(client: Client, *, replace_summary: bool = False) -> list[Change]:
@@ -78,6 +78,7 @@ def has_plugin(client: Client) -> bool:
 
 def read_config(path: Path) -> Any:
     """What a configuration file says. Of DeepSeek Harness's, only our server's entry."""
+    loaders: dict[str, Callable[[str], Any]]
     loaders = {".json": _load_json, ".toml": tomlkit.parse, ".yml": partial(cordis.server_of, name=NAME)}
     return _parsing(path, lambda: loaders[path.suffix](_read(path).decode("utf-8-sig")))
 

@@ -1,14 +1,12 @@
 """The clients that can be set up: where each keeps its configuration, and which hooks it has."""
 
-import os
 from collections.abc import Mapping
 from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import platformdirs
-
 from unabridged.errors import BadInputError
+from unabridged.logs.folders import application_folder, moved
 
 
 class Duty(Enum):
@@ -47,12 +45,12 @@ _PATIENT = {"timeout": 30}
 
 def clients() -> dict[str, Client]:
     home = Path.home()
-    claude, codex = _moved("CLAUDE_CONFIG_DIR", home / ".claude"), _moved("CODEX_HOME", home / ".codex")
-    gemini = _moved("GEMINI_CLI_HOME", home) / ".gemini" / "settings.json"
+    claude, codex = moved("CLAUDE_CONFIG_DIR", home / ".claude"), moved("CODEX_HOME", home / ".codex")
+    gemini = moved("GEMINI_CLI_HOME", home) / ".gemini" / "settings.json"
     known = [
         Client(
             "claude-code",
-            _moved("CLAUDE_CONFIG_DIR", home) / ".claude.json",
+            moved("CLAUDE_CONFIG_DIR", home) / ".claude.json",
             server_options={"type": "stdio"},
             hooks_file=claude / "settings.json",
             hooks=(
@@ -99,16 +97,16 @@ def clients() -> dict[str, Client]:
         ),
         Client(
             "vscode",
-            _application("Code") / "User" / "mcp.json",
+            application_folder("Code") / "User" / "mcp.json",
             "servers",
             {"type": "stdio"},
             home / ".copilot" / "hooks" / "unabridged.json",
             (Hook("PreCompact", Duty.BEFORE), Hook("PostToolUse", Duty.IF_DUE), Hook("Stop", Duty.ARCHIVE)),
             grouped=False,
         ),
-        Client("claude-desktop", _application("Claude") / "claude_desktop_config.json"),
+        Client("claude-desktop", application_folder("Claude") / "claude_desktop_config.json"),
         # Not every release bundles its hook bridge, and a row that names a missing plugin stops it from starting.
-        Client("dsh", _moved("DSH_HOME", home / ".dsh") / "cordis.patch.yml"),
+        Client("dsh", moved("DSH_HOME", home / ".dsh") / "cordis.patch.yml"),
     ]
     return {client.name: client for client in known}
 
@@ -118,11 +116,3 @@ def get_client(name: str) -> Client:
     if name not in known:
         raise BadInputError(f"There is no client {name[:80]!r}. Choose one of {', '.join(known)}.")
     return known[name]
-
-
-def _moved(variable: str, default: Path) -> Path:
-    return Path(os.environ.get(variable) or default)
-
-
-def _application(name: str) -> Path:
-    return platformdirs.user_config_path(name, appauthor=False, roaming=True)

@@ -11,7 +11,9 @@ from unabridged.logs.tools import describe_call
 from unabridged.logs.values import Json, block_text, content_text, first_string, string, unwrap
 
 _OPEN_CALLS = 200  # Some results never come, and what we remember must not grow with the log.
-_CALL_BLOCKS = {"tool_use", "server_tool_use", "mcp_tool_use", "toolCall", "tool-call"}
+THINKING_BLOCKS = {"thinking", "reasoning", "redacted_thinking"}
+CALL_BLOCKS = {"tool_use", "server_tool_use", "mcp_tool_use", "toolCall", "tool-call"}
+RESULT_BLOCKS = ("tool_result", "tool-result")  # How their types end.
 _TEXT_BLOCKS = {"text", "input_text", "output_text", ""}
 _BRIEF = Detail(voice=Voice.AGENT)
 
@@ -49,7 +51,7 @@ class Dialogue(Struct):
 
     def _block(self, role: str, block: Json) -> list[Event]:
         kind = block.get("type") or ""
-        if kind in _CALL_BLOCKS:
+        if kind in CALL_BLOCKS:
             arguments = block["input"] if "input" in block else block.get("arguments")
             name = string(block.get("name"))
             if "server_name" in block:
@@ -57,11 +59,11 @@ class Dialogue(Struct):
             return [self.call(name, arguments, string(block.get("id")))]
         if kind in _TEXT_BLOCKS:
             return spoken(role, block_text(block))
-        if kind.endswith(("tool_result", "tool-result")):
+        if kind.endswith(RESULT_BLOCKS):
             call_id = first_string(block, "tool_use_id", "toolCallId")
             failed = bool(block.get("is_error") or block.get("isError"))
             return [self.result(content_text(block.get("content")), call_id, failed=failed)]
-        if kind in ("thinking", "reasoning", "redacted_thinking"):
+        if kind in THINKING_BLOCKS:
             return reasoning(first_string(block, "thinking", "text"))
         if kind == "compaction":
             return [summary(string(block.get("content")))]

@@ -2,60 +2,35 @@
 
 from typing import Any
 
-from msgspec import Struct, field
 from msgspec.structs import replace
 
-from unabridged.errors import BadInputError
 from unabridged.events import Event, Kind, Outcome
 from unabridged.logs.dialogue import Dialogue, reasoning
 from unabridged.logs.prompts import summary
-from unabridged.logs.reader import MISSHAPEN
 from unabridged.logs.values import (
     Json,
     content_text,
     first_string,
     mapping,
     objects,
-    parse_time,
     render,
     string,
     unwrap,
 )
 
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "function": "tool"}
-_SPEAKERS = {"user": Kind.PROMPT, "assistant": Kind.REPLY}
+SPEAKERS = {"user": Kind.PROMPT, "assistant": Kind.REPLY}
 _ITEMS = ("reasoning", "compaction", "compaction_summary")
+# Responses items that say nothing of their own. They are archived, and give no event.
+_SILENT_ITEMS = ("item_reference", "mcp_list_tools", "mcp_approval_request", "mcp_approval_response")
 _ITEM_ENDINGS = ("_call", "_call_output", "_search_output")
-
-
-class Chat(Struct):
-    """Turns a conversation into events, one message at a time and in order."""
-
-    dialogue: Dialogue = field(default_factory=Dialogue)
-
-    def events(self, message: Json) -> list[Event]:
-        """The events of the next message. A message with nothing in it still gives one."""
-        if not is_message(message):
-            raise BadInputError(
-                "A message needs a `role`, or the `type` of an OpenAI Responses item. "
-                'Send messages such as {"role": "user", "content": "..."}.'
-            )
-        try:
-            events = message_events(self.dialogue, message) or blank(message)
-        except MISSHAPEN as error:
-            raise BadInputError(
-                f"A message is in neither OpenAI's shape nor Anthropic's ({error}). Send it as the API takes it."
-            ) from None
-        for event in events:
-            event.time = parse_time(stamp(message))
-        return events
 
 
 def is_message(value: object) -> bool:
     if not isinstance(value, dict):
         return False
     kind = string(value.get("type"))
-    return isinstance(value.get("role"), str) or kind in _ITEMS or kind.endswith(_ITEM_ENDINGS)
+    return isinstance(value.get("role"), str) or kind in _ITEMS + _SILENT_ITEMS or kind.endswith(_ITEM_ENDINGS)
 
 
 def stamp(message: Json) -> Any:
@@ -71,7 +46,7 @@ def blank(message: Json) -> list[Event]:
     """The event of an empty message, which keeps message N of a plain chat at event N."""
     if "role" not in message:
         return []
-    return [Event(_SPEAKERS.get(role_of(message), Kind.INJECTED), "", name=string(message.get("name")))]
+    return [Event(SPEAKERS.get(role_of(message), Kind.INJECTED), "", name=string(message.get("name")))]
 
 
 def message_events(dialogue: Dialogue, message: Json) -> list[Event]:
@@ -109,6 +84,8 @@ def _joined(events: list[Event]) -> list[Event]:
 def _item_events(dialogue: Dialogue, item: Json) -> list[Event]:
     """The events of an OpenAI Responses item that is not a message."""
     kind, call_id = string(item.get("type")), first_string(item, "call_id", "id")
+    if kind in _SILENT_ITEMS:
+        return []
     if kind == "reasoning":
         return reasoning(content_text([*objects(item.get("summary")), *objects(item.get("content"))]))
     if kind in _ITEMS:

@@ -1,11 +1,11 @@
 """Undoing zstd and zip."""
 
 import io
-import sys
 from collections.abc import Iterator
 
 from unabridged.errors import BadInputError, NotALogError
 from unabridged.logs import limits
+from unabridged.zstd import zstd
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 ZIP_MAGIC = b"PK\x03\x04"
@@ -16,11 +16,6 @@ class Frames:
     """Decompresses a run of zstd frames. A torn last frame gives what it has."""
 
     def __init__(self, offset: int, position: int) -> None:
-        if sys.version_info >= (3, 14):
-            from compression import zstd
-        else:
-            from backports import zstd
-        self._zstd = zstd
         self._frame = zstd.ZstdDecompressor()
         self._offset = offset  # In the file's own bytes.
         self._position = position  # In the decompressed bytes.
@@ -36,7 +31,7 @@ class Frames:
         while data or not self._frame.needs_input:
             try:
                 piece = self._frame.decompress(data, 4 * limits.MB)
-            except self._zstd.ZstdError as error:
+            except zstd.ZstdError as error:
                 raise BadInputError(
                     f"the zstd frame at byte {self._starts[-1][0]} is damaged ({error}). "
                     "Recover what you can with `zstd -dc`, and import that."
@@ -49,7 +44,7 @@ class Frames:
                 )
             data = b""
             if self._frame.eof:
-                data, self._frame = self._frame.unused_data, self._zstd.ZstdDecompressor()
+                data, self._frame = self._frame.unused_data, zstd.ZstdDecompressor()
                 self._starts.append((self._offset - len(data), self._position))
             yield piece
 

@@ -3,9 +3,13 @@
 from functools import partial
 
 import anyio.to_thread
+import msgspec
 
+from unabridged.archive.compactions import trim_details
 from unabridged.compaction.card.write import Card, write_card
-from unabridged.events import Session
+from unabridged.compaction.lists.editing import as_ranges
+from unabridged.compaction.trims import Remembered, Removal, without_removed
+from unabridged.events import Kind, Ref, Session
 from unabridged.operations.caller import result_limit
 from unabridged.operations.context import Context
 from unabridged.operations.history import load_history
@@ -14,12 +18,37 @@ from unabridged.operations.history import load_history
 _BESIDE_CARD_BYTES = 1000
 
 
-async def make_card(context: Context, session: Session, budget: int | None = None, requirement: str = "") -> Card:
-    """With no `budget`, the owner's default, lessened until the caller's client shows the card whole."""
-    history = await load_history(context, session)
-    write = partial(write_card, history.events, history.anchors, session=session.handle, requirement=requirement)
+async def make_card(
+    context: Context,
+    session: Session,
+    budget: int | None = None,
+    requirement: str = "",
+    *,
+    until: Ref | None = None,
+    most_bytes: int | None = None,
+) -> Card:
+    """With no `budget`, the owner's default, lessened until the caller's client shows the card whole.
+
+    With `until`, later events are left out, notes aside: they stay in the context as they are.
+    """
+    events, anchors = await load_history(context, session)
+    if removals := await _removals(context, session):
+        events, anchors = without_removed(events, anchors, removals)
+    if until:
+        stop = 1 + max(
+            at for at, event in enumerate(events) if event.session == until.session and event.seq <= until.last
+        )
+        events = events[:stop] + [event for event in events[stop:] if event.kind is Kind.NOTE]
+    trimmed = as_ranges([removal.ref for removal in removals])
+    write = partial(write_card, events, anchors, session=session.handle, requirement=requirement, trimmed=trimmed)
     card = await anyio.to_thread.run_sync(partial(write, budget=budget or context.settings.budget))
-    limit = None if budget else result_limit(context)
-    while limit and (excess := len(card.text.encode()) / (limit - _BESIDE_CARD_BYTES)) > 1:
+    if not budget and not most_bytes and (limit := result_limit(context)):
+        most_bytes = limit - _BESIDE_CARD_BYTES
+    while most_bytes and (excess := len(card.text.encode()) / most_bytes) > 1:
         card = await anyio.to_thread.run_sync(partial(write, budget=int(0.98 * card.tokens / excess)))
     return card
+
+
+async def _removals(context: Context, session: Session) -> list[Removal]:
+    details = await trim_details(await context.archive.reading(), session)
+    return [removal for detail in details for removal in msgspec.json.decode(detail, type=Remembered).removals]

@@ -1,83 +1,70 @@
 """`compact`: archive a history, and give what replaces it."""
 
-import time
-from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
-from unabridged.archive.compactions import record_compaction
 from unabridged.archive.sessions import get_session
 from unabridged.archive.supplied import append_records, start_session
-from unabridged.events import Compaction, Ref, Session
+from unabridged.compaction.lists.conversation import Entry
+from unabridged.errors import BadInputError
+from unabridged.events import Session
+from unabridged.logs.callers import known_agent
 from unabridged.operations.arguments import operation
 from unabridged.operations.caller import find_session, need_session
-from unabridged.operations.cards import make_card
+from unabridged.operations.compact_reply import CompactReply
 from unabridged.operations.context import Context
 from unabridged.operations.history import load_history
+from unabridged.operations.modes import Mode
 from unabridged.operations.notes import note_records
-from unabridged.operations.probing import probe_before_return
-from unabridged.operations.replies import Reply
+from unabridged.operations.replacing import card_of_session, compact_messages, compact_session, make_job
+from unabridged.operations.supplied import archive_messages
 
-
-class CompactReply(Reply):
-    session: str
-    mode: str
-    text: str
-    moved: str  # The events that the text stands for.
-    tokens_before: int
-    tokens_after: int
-    model_tokens: int = 0
-    compaction: int | None  # Its number; none for a preview.
-
-    def receipt(self) -> str:
-        record = "Preview" if self.compaction is None else f"Compaction {self.compaction}"
-        return (
-            f"{record} ({self.mode}): {self.tokens_before:,} → {self.tokens_after:,} tokens; "
-            f"{self.moved} archived; {self.model_tokens:,} model tokens."
-        )
-
-    def lines(self) -> Iterator[str]:
-        yield from (self.text, "", self.receipt())
+_NO_LOG = "This chat has no log, so only its note and `messages` are archived. Pass this `session` from now on."
 
 
 @operation
 async def compact(
     context: Context,
     session: str | None = None,
-    *,
+    messages: Annotated[list[dict[str, Any]] | None, Field(min_length=1, description="Only without a log")] = None,
+    mode: Mode = "card",
     budget: Annotated[int | None, Field(gt=0, description="Tokens")] = None,
+    *,
     note: Annotated[str, Field(description="Your hand-off")] = "",
     pin: Annotated[str, Field(description="Stays on every card")] = "",
     unpin: str = "",
-    requirement: Annotated[str, Field(description="What must be kept")] = "",
+    requirement: Annotated[str, Field(max_length=20_000, description="What must be kept")] = "",
+    operations: Annotated[str, Field(description='For trim, as lines: delete: 3, 7-9 | delete-text: 5, "x"')] = "",
     preview: bool = False,
 ) -> CompactReply:
     """Archive the conversation verbatim and get a small card of quotes and refs to replace it."""
-    found = await (find_session if note or pin else need_session)(context, session)
+    if (mode == "trim") != bool(operations) and (operations or not requirement):
+        raise BadInputError('compact: `operations` go with mode="trim", which needs them or else a `requirement`.')
+    if messages and not session:
+        found = None
+    else:
+        found = await (find_session if note or pin else need_session)(context, session, patient=True)
     current, notices = found or (None, [])
-    history = (await load_history(context, current)).events if current and (note or pin or unpin) else []
-    current = await _keep(context, current, note_records(history, note, pin, unpin))
-    card = await make_card(context, current, budget, requirement)
-    before = await (await context.transcripts.of(current)).tokens()
-    record = Compaction(Ref(current.handle, 1, current.events), "card", card.text, before, card.tokens, time.time())
-    await probe_before_return(context, current, record, card.anchors)
-    if not preview:
-        async with context.archive.writing() as db:
-            record = await record_compaction(db, current, record)
-    return CompactReply(
-        session=current.handle,
-        mode=record.mode,
-        text=record.text,
-        moved=str(record.ref),
-        tokens_before=record.tokens_before,
-        tokens_after=record.tokens_after,
-        compaction=record.number or None,
-        notices=notices,
-    )
+    # A model can only retype its history, so what it sends is never taken for the person's own words.
+    relayed = not context.caller.structured or known_agent(context.caller.client) is not None
+    entries: list[Entry] = []
+    if messages:
+        current, entries = await archive_messages(context, current, messages, relayed=relayed)
+    current = await _keep_notes(context, current, note, pin, unpin)
+    if mode == "card" and (relayed or not entries):
+        reply = await card_of_session(context, current, budget, requirement, preview)
+    else:
+        job = await make_job(context, current, [] if relayed else entries, budget, requirement, operations)
+        reply = await (compact_session if relayed or not entries else compact_messages)(job, mode, preview)
+        reply.model_tokens, reply.notices = job.usage.tokens, job.notices
+    reply.notices += notices + ([_NO_LOG] if relayed and not found else [])
+    return reply
 
 
-async def _keep(context: Context, session: Session | None, records: list[bytes]) -> Session:
+async def _keep_notes(context: Context, session: Session | None, note: str, pin: str, unpin: str) -> Session:
+    history = (await load_history(context, session)).events if session and (note or pin or unpin) else []
+    records = note_records(history, note, pin, unpin)
     if session and not records:
         return session
     async with context.archive.writing() as db:

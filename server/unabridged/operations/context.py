@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from unabridged.archive.database import Archive
+from unabridged.archive.following import Follower
 from unabridged.archive.texts import Texts
 from unabridged.archive.transcripts import Transcripts
 from unabridged.settings import Settings
@@ -27,4 +28,4 @@ class Context:
         self.transcripts = Transcripts(self.archive)
         self.texts = Texts(self.archive)
         self.caller = Caller()
-        self.stamps: dict[str, str] = {}  # Each followed log's stat when it was last caught up.
+        self.follower = Follower(self.archive, settings.log_folders)

@@ -1,9 +1,11 @@
 """Makes the caller's conversation the continuation of an earlier one."""
 
+from contextlib import suppress
+
 from unabridged.archive.lineage import Stretch, lineage, link
 from unabridged.archive.sessions import get_session
 from unabridged.archive.supplied import start_session
-from unabridged.errors import BadInputError
+from unabridged.errors import AmbiguousError, BadInputError
 from unabridged.events import Link, Session
 from unabridged.operations.caller import find_session
 from unabridged.operations.context import Context
@@ -11,7 +13,9 @@ from unabridged.operations.context import Context
 
 async def resume_from(context: Context, parent: Session) -> Session:
     """The child: the caller's own session, or a new one for a caller that has no log."""
-    own = await find_session(context, None)
+    own = None
+    with suppress(AmbiguousError):  # The reply then names the new session, for the agent to pass.
+        own = await find_session(context, None, besides=parent)
     async with context.archive.writing() as db:
         child = await get_session(db, own.session.handle) if own else await start_session(db, parent.project)
         if parent.id in {stretch.session.id for stretch in await lineage(db, child)} or child.parent == parent.handle:

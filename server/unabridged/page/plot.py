@@ -54,7 +54,7 @@ def _round_step(least: float) -> int:
 
 def _visible(xs: Sequence[float], sizes: Sequence[Size]) -> list[tuple[float, Size]]:
     """The highest and the last point of each column, so that no peak or fall is lost."""
-    shown = []
+    shown: list[tuple[float, Size]] = []
     for _, group in groupby(zip(xs, sizes, strict=True), lambda point: int(point[0] * _COLUMNS)):
         points = list(group)
         shown += dict.fromkeys([max(points, key=lambda point: sum(point[1])), points[-1]])

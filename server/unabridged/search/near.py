@@ -9,7 +9,6 @@ import math
 import re
 from collections import Counter, defaultdict
 
-from unabridged.archive.event_rows import Stored
 from unabridged.archive.lookup import all_of, any_of, events_between, events_by_id, holders, speakers, term
 from unabridged.events import Event, Kind
 from unabridged.search.ground import Ground
@@ -20,21 +19,9 @@ _MOST_HOLDERS = 1500  # Of one word, newest first.
 _SHORTLIST = 100
 _SNIPPET_SOURCE = 256 << 10  # How much of an event is looked through for its best passage.
 _PASSAGE = 160
-W = dict(
-    b=0.3,
-    n1=0.3,
-    p1=0.3,
-    n2=0.15,
-    p2=0.15,
-    user=1.5,
-    speaker=2.0,
-    date=1.0,
-    wide=0.0,
-    span=6,
-    co=0.0,
-    size=0.0,
-    ask=1.0,
-)
+_LENGTH_MATTERS = 0.3  # BM25's b.
+# The share of a word's weight that goes to the events around it. An answer seldom repeats its question's words.
+_REACH = ((0, 1.0), (1, 0.6), (-1, 0.3), (2, 0.3), (-2, 0.15))
 _KINDS = {Kind.REASONING: 0.8, Kind.CALL: 0.7, Kind.RESULT: 0.7, Kind.INJECTED: 0.5}
 
 
@@ -44,7 +31,7 @@ async def add_near(ground: Ground, query: str, hits: Hits) -> None:
     count = max(_SHORTLIST, 2 * hits.wanted)
     shortlist = filter(ground.holds, heapq.nlargest(count, scores, key=lambda each: (scores[each], each)))
     events = await events_by_id(ground.db, shortlist, ground.only)
-    ranked = sorted(events, key=lambda each: -scores[each] * _standing(events[each], question))
+    ranked = sorted(events, key=lambda each: -scores[each] * _standing(events[each].event, question))
     for at in range(0, len(ranked), hits.wanted):
         chosen = {each: events[each] for each in ranked[at : at + hits.wanted] if events[each].size}
         texts = await ground.read(chosen, _SNIPPET_SOURCE)
@@ -60,18 +47,17 @@ async def _score(ground: Ground, question: Question) -> tuple[dict[str, float], 
     found = await _holders(ground, question)
     rarity = [math.log(1 + (total - len(each) + 0.5) / (len(each) + 0.5)) for each in found]
     shares: defaultdict[int, float] = defaultdict(float)
-    b = W["b"]
     for sizes, weight in zip(found, rarity, strict=True):
         best: dict[int, float] = {}
         for event_id, size in sizes.items():
-            own = weight / (1 - b + b * min(size / usual, 8))
-            for step, share in ((0, 1), (1, W["n1"]), (-1, W["p1"]), (2, W["n2"]), (-2, W["p2"])):
+            own = weight / (1 + _LENGTH_MATTERS * (min(size / usual, 8) - 1))
+            for step, share in _REACH:
                 if best.get(event_id + step, 0) < own * share:
                     best[event_id + step] = own * share
         for event_id, score in best.items():
             shares[event_id] += score
     if question.period and (dated := await events_between(ground.db, ground.extents, *question.period)):
-        weight = W["date"] * math.log(1 + total / len(dated))
+        weight = math.log(1 + total / len(dated))
         for event_id in dated:
             shares[event_id] += weight
     return {word: weight for forms, weight in zip(question.words, rarity, strict=True) for word in forms}, shares
@@ -87,17 +73,14 @@ async def _holders(ground: Ground, question: Question) -> list[dict[int, int]]:
     return found
 
 
-def _standing(stored: Stored, question: Question) -> float:
+def _standing(event: Event, question: Question) -> float:
     """What people and agents say answers more questions than what tools print."""
-    event = stored.event
-    grow = (stored.size + 20) ** W["size"]
     if question.speakers:
-        return grow * (W["speaker"] if event.name in question.speakers else 1)
+        return 2 if event.name in question.speakers else 1
     if event.kind is question.kind:
-        return 3 * grow
-    return grow * (
-        W["user"] if (event.kind is Kind.PROMPT and not event.name) or event.detail.said else _KINDS.get(event.kind, 1)
-    )
+        return 3
+    is_the_users = (event.kind is Kind.PROMPT and not event.name) or event.detail.said
+    return 1.5 if is_the_users else _KINDS.get(event.kind, 1)
 
 
 def _match(event: Event, text: bytes, weights: dict[str, float]) -> Match:

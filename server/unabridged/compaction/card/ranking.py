@@ -25,12 +25,18 @@ _KINDS = {
     AnchorKind.LITERAL: 0.3,
 }
 _HALF_LIFE = 6
+_LINE_COST = 8  # Characters that showing a name takes beside its own.
 
 
 class Name(NamedTuple):
     score: float
     value: str
     places: list[int]  # The indexes of the events that hold it.
+
+    @property
+    def need(self) -> float:
+        """How likely it is to be used, whatever its length."""
+        return self.score * (len(self.value) + _LINE_COST)
 
 
 def rank_anchors(story: Story, anchors: Sequence[Anchor]) -> list[Name]:
@@ -46,7 +52,11 @@ def rank_anchors(story: Story, anchors: Sequence[Anchor]) -> list[Name]:
         if len(anchor.value) > 3 and (places := [index[seq] for seq in anchor.seqs if seq in index]):
             found.setdefault(anchor.value, (anchor.kind, []))[1].extend(places)
     names = [
-        Name(sum(map(weights.__getitem__, places)) ** 0.8 * _KINDS.get(kind, 1) / (len(value) + 8), value, places)
+        Name(
+            sum(map(weights.__getitem__, places)) ** 0.8 * _KINDS.get(kind, 1) / (len(value) + _LINE_COST),
+            value,
+            places,
+        )
         for value, (kind, places) in found.items()
     ]
     return sorted(names, key=lambda name: -name.score)

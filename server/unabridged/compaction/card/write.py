@@ -8,7 +8,7 @@ from unabridged.compaction.card.anchors import AnchorList
 from unabridged.compaction.card.choose import Selection
 from unabridged.compaction.card.contents import contents_lines
 from unabridged.compaction.card.goal import goal_lines, unquoted_prompts
-from unabridged.compaction.card.lines import Line, Section
+from unabridged.compaction.card.lines import ESSENTIAL, Line, Section, listing
 from unabridged.compaction.card.next_steps import next_lines
 from unabridged.compaction.card.ranking import Name, rank_anchors
 from unabridged.compaction.card.replies import reply_lines
@@ -34,7 +34,13 @@ class Card(Struct, frozen=True):
 
 
 def write_card(
-    history: Sequence[Event], anchors: Sequence[Anchor], *, session: str, budget: int, requirement: str = ""
+    history: Sequence[Event],
+    anchors: Sequence[Anchor],
+    *,
+    session: str,
+    budget: int,
+    requirement: str = "",
+    trimmed: Sequence[Ref] = (),
 ) -> Card:
     """The card for `history`: the events of the session's ancestors, then its own, as shown and masked."""
     story = Story(history, session)
@@ -43,6 +49,9 @@ def write_card(
     if budget < least:
         raise BadInputError(f"A budget of {budget} tokens cannot hold a card's head. Give at least {least}.")
     lines = list(_candidates(story, budget, requirement))
+    if trimmed:
+        pointers = [(ref.seen_from(session), ESSENTIAL / number) for number, ref in enumerate(trimmed, 1)]
+        lines.append(listing(Section.DECISIONS, -1, "Trimmed, so not quoted:", pointers))
     names = rank_anchors(story, anchors)
     room = budget - least
     # Lines are counted one by one, and can come to a little more once joined.

@@ -85,6 +85,19 @@ def diagnose(output: str) -> tuple[str, ...]:
     return _trouble(lines) or tuple(lines[-2:] if len(lines) > 6 else lines[:3])
 
 
+def telling_lines(output: str, most: int) -> str:
+    """At most `most` characters of an output, word for word: any trouble and verdict first, then its start."""
+    lines = output_lines(output if len(output) < 40_000 else f"{output[:20_000]}\n{output[-20_000:]}")
+    chosen: dict[str, str] = {}
+    for line in (*_trouble(lines), *_last_good(lines), *lines):
+        if most < 20:
+            break
+        if line not in chosen:
+            chosen[line] = line.removesuffix("…")[:most]
+            most -= len(chosen[line]) + 1
+    return "\n".join(chosen[line] for line in dict.fromkeys(lines) if line in chosen)
+
+
 def output_lines(output: str) -> list[str]:
     lines = filter(None, map(str.strip, without_status(output).splitlines()))
     return [line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…" for line in lines]

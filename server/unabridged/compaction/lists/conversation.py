@@ -1,0 +1,174 @@
+"""A message list, with each part tied to its archived events."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from unabridged.events import Event, Kind, Ref, Slot, pair_calls
+from unabridged.logs.message_parts import Part, is_from_model, is_system, parts_of
+from unabridged.logs.values import Json
+from unabridged.text.tokens import count_tokens
+
+_IMAGE_TOKENS = 1500
+_BINARY = re.compile(r'(?:;base64,|"data":")[A-Za-z0-9+/=]{1024,}')
+
+# Counts a message's tokens, given the seqs of its parts.
+Measure = Callable[[Json, Slot], int]
+
+
+class Entry(NamedTuple):
+    message: Json
+    slot: Slot
+
+
+@dataclass(eq=False)
+class Item:
+    """One part of one message."""
+
+    at: int
+    index: int
+    part: Part
+    events: list[Event]  # As archived. None for our own markers, and for reasoning that cannot be read.
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(self.events[0].session, self.events[0].seq, self.events[-1].seq)
+
+
+class Conversation:
+    def __init__(self, entries: Sequence[Entry], history: Sequence[Event], measure: Measure) -> None:
+        self.entries, self.history, self.measure = entries, history, measure
+        self.tokens = sum(entry.slot.tokens for entry in entries)
+
+    def with_entries(self, entries: Sequence[Entry]) -> "Conversation":
+        return Conversation(entries, self.history, self.measure)
+
+    def entry(self, message: Json, slot: Slot) -> Entry:
+        """For a message that we wrote or changed."""
+        return Entry(message, replace(slot, hash=message_hash(message), tokens=self.measure(message, slot)))
+
+    def own_entry(self, text: str, ref: Ref | None) -> Entry:
+        """A card, summary or marker. Only the user's role is valid at any place in every API."""
+        return self.entry({"role": "user", "content": text}, Slot(b"", 0, ref, [[]], ours=True))
+
+    @cached_property
+    def items(self) -> list[Item]:
+        events = {(event.session, event.seq): event for event in self.history}
+        return [
+            Item(
+                at,
+                index,
+                part,
+                [events[key] for seq in seqs if slot.ref and (key := (slot.ref.session, seq)) in events],
+            )
+            for at, (message, slot) in enumerate(self.entries)
+            for index, (part, seqs) in enumerate(zip(parts_of(message), slot.parts, strict=True))
+        ]
+
+    @cached_property
+    def items_at(self) -> dict[int, list[Item]]:
+        return {at: list(items) for at, items in groupby(self.items, lambda item: item.at)}
+
+    @cached_property
+    def partners(self) -> dict[Item, Item]:
+        """Each answered call's result, and each such result's call."""
+        items = self.items
+        steps = pair_calls(Event(item.part.kind, "", call_id=item.part.call_id, seq=n) for n, item in enumerate(items))
+        pairs = [(items[step.call.seq], items[step.result.seq]) for step in steps if step.result]
+        return dict(pairs) | {result: call for call, result in pairs}
+
+    @cached_property
+    def turns(self) -> list[list[Item]]:
+        """What the model gave in one response each. OpenAI Responses spreads that over several items."""
+        spoken = [is_from_model(message) for message, _ in self.entries]
+        return [list(items) for is_model, items in groupby(self.items, lambda item: spoken[item.at]) if is_model]
+
+    @cached_property
+    def turn_of(self) -> dict[Item, list[Item]]:
+        return {item: [item] for item in self.items} | {item: turn for turn in self.turns for item in turn}
+
+    @cached_property
+    def boundaries(self) -> list[int]:
+        """The places before which a message can be put, or the list cut, without parting what belongs together."""
+        spans = [(turn[0].at, turn[-1].at) for turn in self.turns]
+        spans += [(item.at, partner.at) for item, partner in self.partners.items()]
+        if self.awaited is not None:
+            spans.append((self.awaited, len(self.entries)))
+        inside = {at for first, last in spans for at in range(first + 1, last + 1)}
+        return [at for at in range(len(self.entries) + 1) if at not in inside]
+
+    @cached_property
+    def awaited(self) -> int | None:
+        """Where the last turn starts, if the program has yet to add results for its calls."""
+        turn = self.turns[-1] if self.turns else []
+        is_open = any(item.part.kind is Kind.CALL and item not in self.partners for item in turn)
+        moved_on = turn and any(item.part.kind is Kind.PROMPT for item in self.items if item.at > turn[-1].at)
+        return turn[0].at if is_open and not moved_on else None
+
+    def replace_span(self, start: int, stop: int, text: str) -> "Conversation":
+        """One message of ours in place of those between two boundaries, system messages aside."""
+        staying = [entry for entry in self.entries[start:stop] if is_system(entry.message)]
+        ours = self.own_entry(text, self.covered(start, stop))
+        return self.with_entries([*self.entries[:start], *staying, ours, *self.entries[stop:]])
+
+    def events_between(self, start: int, stop: int) -> list[Event]:
+        """The archived events that these messages hold or stand for."""
+        refs = [slot.ref for _, slot in self.entries[start:stop] if slot.ref and not slot.system]
+        named = {(ref.session, seq) for ref in refs for seq in range(ref.first, ref.last + 1)}
+        return [event for event in self.history if (event.session, event.seq) in named]
+
+    def covered(self, start: int, stop: int) -> Ref | None:
+        return newest_span(slot.ref for message, slot in self.entries[start:stop] if not is_system(message))
+
+
+def newest_span(refs: Iterable[Ref | None]) -> Ref | None:
+    """One range over the refs of the session that the last of them is in."""
+    known = [ref for ref in refs if ref]
+    own = [ref for ref in known if ref.session == known[-1].session]
+    return Ref(own[0].session, min(ref.first for ref in own), max(ref.last for ref in own)) if own else None
+
+
+def new_slot(message: Json, session: str, events: Sequence[tuple[Kind, int]], tokens: int) -> Slot:
+    """The slot of a message that was archived as these events."""
+    parts, kinds = parts_of(message), (Kind.REASONING, Kind.CALL, Kind.RESULT)
+    waiting = {kind: [seq for each, seq in events if each is kind] for kind in kinds}
+    seqs = []
+    for part in parts:
+        if len(parts) == 1:
+            seqs.append([seq for _, seq in events])
+        elif part.kind in (Kind.CALL, Kind.RESULT):
+            seqs.append([waiting[part.kind].pop(0)] if waiting[part.kind] else [])
+        else:
+            seqs.append(waiting.get(part.kind, [seq for kind, seq in events if kind not in kinds]))
+    ref = Ref(session, events[0][1], events[-1][1]) if events else None
+    return Slot(message_hash(message), tokens, ref, seqs, is_system(message))
+
+
+def json_tokens(message: Json, _: Slot | None = None) -> int:
+    """The tokens of a message's JSON, which is a little more than an API counts. A file counts as an image does."""
+    text, files = _BINARY.subn("", json.dumps(message, ensure_ascii=False))
+    return count_tokens(text) + 1 + files * _IMAGE_TOKENS
+
+
+def message_hash(message: Json) -> bytes:
+    return hashlib.sha256(json.dumps(_essence(message), sort_keys=True).encode()).digest()[:16]
+
+
+def _essence(value: Any, depth: int = 2) -> Any:
+    """A message without what programs add and move from one request to the next."""
+    if isinstance(value, list):
+        items = [_essence(item, depth) for item in value]
+        is_plain = len(items) == 1 and isinstance(items[0], dict) and items[0].keys() == {"type", "text"}
+        return items[0]["text"] if is_plain else items
+    if not isinstance(value, dict) or not depth:
+        return value
+    return {
+        key: _essence(item, depth - 1) for key, item in value.items() if item is not None and key != "cache_control"
+    }
