@@ -7,6 +7,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from support.doors import EXAMPLE
+from unabridged.library import Library
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -23,3 +26,14 @@ def home(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(value))
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture
+async def library(home):
+    async with Library() as library:
+        yield library
+
+
+@pytest.fixture
+async def session(library):
+    return await library.import_log(EXAMPLE)

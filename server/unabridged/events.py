@@ -116,6 +116,17 @@ def parse_ref(text: str, session: str = "") -> Ref | None:
     return Ref(match["session"] or session, int(match["first"]), int(match["last"] or match["first"]))
 
 
+def as_ranges(refs: list[Ref]) -> list[Ref]:
+    """The same events, with neighbours joined."""
+    ranges: list[Ref] = []
+    for ref in sorted(refs):
+        if ranges and ranges[-1].session == ref.session and ref.first <= ranges[-1].last + 1:
+            ranges[-1] = ranges[-1]._replace(last=max(ref.last, ranges[-1].last))
+        else:
+            ranges.append(ref)
+    return ranges
+
+
 class Event(Struct, gc=False):
     """One step of a conversation. A reader gives the log's own text; the archive gives it as shown, masked."""
 

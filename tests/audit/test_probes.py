@@ -6,24 +6,19 @@ from contextlib import closing
 import pytest
 from msgspec.structs import replace
 
+from support.logs import append, damage, said, step
+from unabridged.audit.probes import Findings
 from unabridged.errors import ArchiveError, BadInputError, NotFoundError
+from unabridged.events import Ref
 from unabridged.library import Library
 from unabridged.mcp.tools import call_tool, list_tools
-from unabridged.operations import compact as compacting
+from unabridged.operations import replacing as compacting
 from unabridged.operations.caller import need_session
+from unabridged.operations.probing import probe_anchors
 from unabridged.operations.summaries import latest_salvage, quarantined_seqs
 from unabridged.text.tokens import count_tokens
 
 CLIENT_SUMMARY = "The user wants a fix. Edited reader.py."
-
-
-def said(role, content, **fields):
-    return {"type": role, "sessionId": "s1", "cwd": "/shop", "message": {"role": role, "content": content}, **fields}
-
-
-def step(name, arguments, output, failed=False):
-    yield said("assistant", [{"type": "tool_use", "id": name, "name": name, "input": arguments}])
-    yield said("user", [{"type": "tool_result", "tool_use_id": name, "content": output, "is_error": failed}])
 
 
 def work():
@@ -31,17 +26,6 @@ def work():
     yield from step("Read", {"file_path": "/shop/notes.md"}, "Plain words. " * 2000 + "See far_down_name.")
     yield from step("Edit", {"file_path": "/shop/src/reader.py", "old_string": "", "new_string": "flush_rows()"}, "ok")
     yield from step("Bash", {"command": "pytest -q"}, "Error: ENOENT in the fixture\n1 failed", failed=True)
-
-
-def append(log, *records):
-    with log.open("a") as file:
-        for record in records:
-            print(json.dumps({"uuid": f"u{file.tell()}", **record}), file=file)
-
-
-def damage(home, sql):
-    with closing(sqlite3.connect(home / "archive.db")) as db, db:
-        assert db.execute(sql).rowcount
 
 
 def failed(reply):
@@ -52,12 +36,6 @@ def failed(reply):
 def log(home):
     append(home / "log.jsonl", *work())
     return home / "log.jsonl"
-
-
-@pytest.fixture
-async def library(home):
-    async with Library() as library:
-        yield library
 
 
 @pytest.fixture
@@ -115,8 +93,18 @@ async def test_an_anchor_that_points_to_the_wrong_event_fails_the_pointer_probe(
 
 async def test_an_event_that_cannot_be_read_back_fails_the_read_probe(library, session, home):
     await library.compact(session)
-    damage(home, "UPDATE events SET text_size = 0 WHERE id = (SELECT min(id) FROM events)")
-    assert "event-read" in failed(await library.probe(session))
+    damage(home, "UPDATE events SET text_start = 1 << 30 WHERE id = (SELECT min(id) FROM events)")
+    findings = Findings()
+    await probe_anchors(library, findings, [("--keep-last", Ref(session, 1, 1))])
+    assert [failure.probe for failure in findings.failures] == ["event-read"]
+    assert not (await library.probe(session)).passed
+
+
+async def test_a_literal_that_search_cannot_find_fails_the_search_probe(library, session, home):
+    damage(home, "UPDATE sessions SET text_size = 0")
+    findings = Findings()
+    await probe_anchors(library, findings, [("far_down_name", Ref(session, 3, 3))])
+    assert [failure.probe for failure in findings.failures] == ["index-search"]
 
 
 async def test_a_stored_card_that_stops_short_of_its_range_fails(library, session, home):

@@ -100,7 +100,7 @@ async def test_a_client_with_no_log_finds_its_note_and_messages_after_a_restart(
     async with stdio_client("claude-ai", "legacy") as client:
         await text_of(client, "compact", note=note, messages=messages)
     async with stdio_client("claude-ai", "legacy") as client:
-        handle = re.search(r"^(\w{6}) ", await text_of(client, "toc"), re.MULTILINE)[1]
+        handle = re.search(r"^([a-z]\d\w{4}) ", await text_of(client, "toc"), re.MULTILINE)[1]
         assert note in await text_of(client, "toc", session=handle)
         saved = await text_of(client, "read_event", ref=f"{handle}#1-3")
     assert all(text in saved for text in (note, *(message["content"] for message in messages)))

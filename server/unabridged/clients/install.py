@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import tomlkit
-from ruamel.yaml import YAMLError
+from ruamel.yaml.error import YAMLError
 from tomlkit.exceptions import TOMLKitError
 
 from unabridged.clients import cordis, entries, jsonc

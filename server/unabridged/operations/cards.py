@@ -3,16 +3,12 @@
 from functools import partial
 
 import anyio.to_thread
-import msgspec
 
-from unabridged.archive.compactions import trim_details
 from unabridged.compaction.card.write import Card, write_card
-from unabridged.compaction.lists.editing import as_ranges
-from unabridged.compaction.trims import Remembered, Removal, without_removed
 from unabridged.events import Kind, Ref, Session
 from unabridged.operations.caller import result_limit
 from unabridged.operations.context import Context
-from unabridged.operations.history import load_history
+from unabridged.operations.history import trimmed_history
 
 # What a reply adds to its card: a receipt, or the first chapters.
 _BESIDE_CARD_BYTES = 1000
@@ -31,15 +27,12 @@ async def make_card(
 
     With `until`, later events are left out, notes aside: they stay in the context as they are.
     """
-    events, anchors = await load_history(context, session)
-    if removals := await _removals(context, session):
-        events, anchors = without_removed(events, anchors, removals)
+    (events, anchors), trimmed = await trimmed_history(context, session)
     if until:
         stop = 1 + max(
             at for at, event in enumerate(events) if event.session == until.session and event.seq <= until.last
         )
         events = events[:stop] + [event for event in events[stop:] if event.kind is Kind.NOTE]
-    trimmed = as_ranges([removal.ref for removal in removals])
     write = partial(write_card, events, anchors, session=session.handle, requirement=requirement, trimmed=trimmed)
     card = await anyio.to_thread.run_sync(partial(write, budget=budget or context.settings.budget))
     if not budget and not most_bytes and (limit := result_limit(context)):
@@ -47,8 +40,3 @@ async def make_card(
     while most_bytes and (excess := len(card.text.encode()) / most_bytes) > 1:
         card = await anyio.to_thread.run_sync(partial(write, budget=int(0.98 * card.tokens / excess)))
     return card
-
-
-async def _removals(context: Context, session: Session) -> list[Removal]:
-    details = await trim_details(await context.archive.reading(), session)
-    return [removal for detail in details for removal in msgspec.json.decode(detail, type=Remembered).removals]

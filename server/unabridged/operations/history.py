@@ -3,8 +3,12 @@
 from bisect import bisect_right
 from typing import NamedTuple
 
+import msgspec
+
+from unabridged.archive.compactions import trim_details
 from unabridged.archive.lineage import lineage
-from unabridged.events import Anchor, Event, Link, Session
+from unabridged.compaction.trims import Remembered, without_removed
+from unabridged.events import Anchor, Event, Link, Ref, Session, as_ranges
 from unabridged.operations.context import Context
 
 
@@ -22,6 +26,18 @@ async def load_history(context: Context, session: Session) -> History:
         history.events.extend(event for event in transcript.events if event.seq <= last)
         history.anchors.extend(_up_to(anchor, last) for anchor in await transcript.anchors() if anchor.seqs[0] <= last)
     return history
+
+
+async def trimmed_history(context: Context, session: Session) -> tuple[History, list[Ref]]:
+    """The history without what trims have removed from it, and where that stood."""
+    history, details = (
+        await load_history(context, session),
+        await trim_details(await context.archive.reading(), session),
+    )
+    removals = [removal for detail in details for removal in msgspec.json.decode(detail, type=Remembered).removals]
+    if removals:
+        history = History(*without_removed(*history, removals))
+    return history, as_ranges([removal.ref for removal in removals])
 
 
 def _up_to(anchor: Anchor, last: int) -> Anchor:

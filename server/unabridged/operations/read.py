@@ -15,7 +15,7 @@ from unabridged.operations.caller import need_session
 from unabridged.operations.context import Context
 from unabridged.operations.event_text import EventText
 from unabridged.operations.replies import BODY_BYTES, Part, Reply, when
-from unabridged.operations.search import LONGEST_QUERY
+from unabridged.operations.search import Query
 
 _MOST_EVENTS = 200
 _LEAST_ROOM = 400
@@ -64,7 +64,7 @@ async def read_event(
     ref: Annotated[str, Field(description="k3f9a2#42 or k3f9a2#40-48")],
     offset: Annotated[int, Field(ge=0)] = 0,
     *,
-    find: Annotated[str, Field(max_length=LONGEST_QUERY, description="Jump to this text")] = "",
+    find: Annotated[Query, Field(description="Jump to this text")] = "",
     pair: Annotated[bool, Field(description="Call with its result")] = False,
 ) -> ReadReply:
     """The exact text of an event or range."""

@@ -16,7 +16,7 @@ from unabridged.events import MARK, Compaction, Ref, Session
 from unabridged.operations.cards import make_card
 from unabridged.operations.compact_reply import CompactReply, VerdictLine
 from unabridged.operations.context import Context
-from unabridged.operations.history import load_history
+from unabridged.operations.history import load_history, trimmed_history
 from unabridged.operations.modes import FallBackError, Job, Mode, Result, run_mode
 from unabridged.operations.probing import probe_before_return
 from unabridged.operations.replies import REPLY_BYTES
@@ -37,10 +37,11 @@ async def card_of_session(
 async def make_job(
     context: Context, session: Session, entries: Sequence[Entry], budget: int | None, requirement: str, operations: str
 ) -> Job:
-    events, anchors = await load_history(context, session)
-    if entries:
+    if entries:  # The list itself shows what earlier trims left.
+        events, anchors = await load_history(context, session)
         conversation = Conversation(entries, events, json_tokens)
     else:
+        (events, anchors), _ = await trimmed_history(context, session)
         conversation = await anyio.to_thread.run_sync(conversation_of, events, session.handle)
     return Job(context, session, conversation, anchors, budget, requirement, operations)
 
@@ -49,7 +50,8 @@ async def compact_session(job: Job, mode: Mode, preview: bool) -> CompactReply:
     """A mode other than `card`, on an archived session."""
     context, session, before = job.context, job.session, job.conversation
     head = _head(mode, session)
-    asked, job.budget = job.budget, job.budget and max(1, job.budget - count_tokens(head) - 1)
+    head_tokens = count_tokens(head + "\n")
+    asked, job.budget = job.budget, job.budget and max(1, job.budget - head_tokens)
     try:
         result = Result(before) if _fits_already(job, mode) else await run_mode(job, mode)
     except FallBackError as error:
@@ -59,8 +61,8 @@ async def compact_session(job: Job, mode: Mode, preview: bool) -> CompactReply:
     is_smaller = result.conversation.tokens < before.tokens
     reply = await _finish(job, mode, result, preview) if is_smaller else _unchanged(job, mode, _why_not(job, result))
     reply.text = f"{head}\n{as_text(result.conversation if is_smaller else before, session.handle)}"
-    reply.tokens_before += count_tokens(head)
-    reply.tokens_after += count_tokens(head)
+    reply.tokens_before += head_tokens
+    reply.tokens_after += head_tokens
     if not asked and not context.caller.structured and len(reply.text.encode()) > REPLY_BYTES // 2:
         reply.text = ""
         job.notices.append(f"The text is long. To see it, pass a `budget` over {reply.tokens_after + 10:,}.")
@@ -142,7 +144,7 @@ async def _finish(job: Job, mode: Mode, result: Result, preview: bool) -> Compac
     span = replaced if replaced and replaced.session == session.handle else Ref(session.handle, 1, session.events)
     text = result.text if span is replaced else "\n".join([_head(mode, session), *_own_texts(result.conversation)])
     record = Compaction(span, mode, shown(text), job.conversation.tokens, result.conversation.tokens)
-    record.verdict = result.verdict and msgspec.json.encode(result.verdict)
+    record.verdict = msgspec.json.encode(result.verdict) if result.verdict else None
     record.detail = msgspec.json.encode(Remembered(session.events, result.removals))
     await probe_before_return(job.context, session, record, result.anchors)
     reply = await _recorded(job.context, session, record, preview)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from unabridged.archive.lookup import Filter
 from unabridged.archive.sessions import get_session
@@ -27,12 +27,17 @@ from unabridged.text.screen import screen_text
 from unabridged.text.shown import shown
 
 LONGEST_QUERY = 4000
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _DAY = 86_400
 _MOST_REPEATS = 3  # That a hit names.
 _CUT_SHORT = (
     f"Only the newest {SLAB_BYTES >> 20} MB was scanned; older text was searched by whole words. "
     "To scan it all, pass thorough=true."
 )
+# A lone surrogate stands in the archive as a replacement character, so it must in a query too.
+Query = Annotated[
+    str, Field(max_length=LONGEST_QUERY), BeforeValidator(lambda text: _SURROGATE.sub("\ufffd", str(text)))
+]
 
 
 class Hit(Part):
@@ -73,7 +78,7 @@ class SearchReply(Reply):
 @operation
 async def search(
     context: Context,
-    query: Annotated[str, Field(max_length=LONGEST_QUERY)],
+    query: Query,
     session: str | None = None,
     limit: Annotated[int, Field(ge=1, le=100)] = 10,
     *,

@@ -17,6 +17,7 @@ from unabridged.operations.context import Context
 from unabridged.operations.listing import SessionLine, list_sessions
 from unabridged.operations.replies import BODY_BYTES, REPLY_BYTES, Part, Reply, one_line, page
 from unabridged.operations.resume import resume_from
+from unabridged.operations.summaries import quarantined_seqs
 
 _SESSIONS_A_PAGE = 20
 _LEAST_BESIDE_CARD = 2000
@@ -118,6 +119,7 @@ async def _contents(context: Context, session: Session, offset: int) -> TocReply
     items: list[ChapterLine | SessionLine] = [*chapters, *children]
     shown = page(items[offset:], lambda item: "subagent " + item.line(), _room(context, card or ""))
     return TocReply(
+        notices=[] if offset else await _quarantine_notice(context, session),
         session=session.handle,
         heading=f"{session.handle} has {session.events} events in {len(chapters)} chapters; open one with `chapter`:",
         card=card,
@@ -135,6 +137,11 @@ async def _latest_card(context: Context, session: Session) -> str:
     if last and last.mode == "card" and last.ref.last == session.events and not (limit and _bytes(last.text) > limit):
         return last.text
     return (await make_card(context, session)).text
+
+
+async def _quarantine_notice(context: Context, session: Session) -> list[str]:
+    failed = " ".join(f"#{seq}" for seq in sorted(await quarantined_seqs(context, session))[-3:])
+    return [f"The client's own summary is quarantined ({failed}); `probe` says what it lost."] if failed else []
 
 
 def _room(context: Context, card: str) -> int:

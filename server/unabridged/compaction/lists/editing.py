@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from unabridged.compaction.lists.conversation import Conversation, Entry, Item, newest_span
-from unabridged.events import MARK, Kind, Ref
+from unabridged.events import MARK, Kind, Ref, as_ranges
 from unabridged.logs.message_parts import Change, edit_message, parts_of
 
 
@@ -86,13 +86,3 @@ def _lines(gone: list[tuple[Item, str]]) -> Iterator[str]:
         refs.setdefault(note, []).extend(event.ref for event in item.events)
     for note, each in refs.items():
         yield f"{' '.join(map(str, as_ranges(each)))} {note}".rstrip()
-
-
-def as_ranges(refs: list[Ref]) -> list[Ref]:
-    ranges: list[Ref] = []
-    for ref in sorted(refs):
-        if ranges and ranges[-1].session == ref.session and ref.first <= ranges[-1].last + 1:
-            ranges[-1] = ranges[-1]._replace(last=max(ref.last, ranges[-1].last))
-        else:
-            ranges.append(ref)
-    return ranges

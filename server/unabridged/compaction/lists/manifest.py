@@ -78,7 +78,7 @@ def _fragment(number: int, quoted: str) -> str:
 def _block(number: int, lines: Iterator[tuple[int, str]]) -> str:
     if next((line.strip() for _, line in lines if line.strip()), "") != _OPEN:
         raise _error(number, f"the next line must be {_OPEN}")
-    content = []
+    content: list[str] = []
     for _, line in lines:
         if line.strip() == _CLOSE:
             if not (text := "\n".join(content).strip("\n")).strip():
