@@ -43,7 +43,7 @@ async def add_near(ground: Ground, query: str, hits: Hits) -> None:
 async def _score(ground: Ground, question: Question) -> tuple[dict[str, float], dict[int, float]]:
     """The weight of each word, and the score of each event that holds one or stands beside one that does."""
     total = sum(len(extent.ids) for extent in ground.extents)
-    usual = ground.size / sum(extent.events for extent in ground.extents)
+    usual = 1 + ground.size / sum(extent.events for extent in ground.extents)
     found = await _holders(ground, question)
     rarity = [math.log(1 + (total - len(each) + 0.5) / (len(each) + 0.5)) for each in found]
     shares: defaultdict[int, float] = defaultdict(float)

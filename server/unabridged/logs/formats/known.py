@@ -1,15 +1,34 @@
 """The list of formats."""
 
+from unabridged.logs.formats.claude_ai import ClaudeAi
 from unabridged.logs.formats.claude_code import ClaudeCode
+from unabridged.logs.formats.cline import Cline
 from unabridged.logs.formats.codex import Codex
+from unabridged.logs.formats.copilot import Copilot
 from unabridged.logs.formats.cursor import Cursor
+from unabridged.logs.formats.dsh import DeepSeekHarness
+from unabridged.logs.formats.gemini import Gemini
 from unabridged.logs.formats.message_list import MessageList
+from unabridged.logs.formats.opencode import OpenCode
 from unabridged.logs.formats.pi import Pi
 from unabridged.logs.notes import Notes
 from unabridged.logs.reader import Reader
 
 # The first to recognise a record wins, so the most general comes last.
-_READERS: list[type[Reader]] = [Notes, ClaudeCode, Codex, Pi, Cursor, MessageList]
+_READERS: list[type[Reader]] = [
+    Notes,
+    ClaudeCode,
+    Codex,
+    DeepSeekHarness,
+    Pi,
+    Gemini,
+    OpenCode,
+    Copilot,
+    ClaudeAi,
+    Cursor,
+    Cline,
+    MessageList,
+]
 READERS = {reader.format: reader for reader in _READERS}
 
 

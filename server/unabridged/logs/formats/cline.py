@@ -1,0 +1,88 @@
+"""Cline's task histories: Anthropic messages whose results, and the user's answers, are plain text."""
+
+import re
+from typing import ClassVar
+
+from msgspec.structs import replace
+
+from unabridged.events import Event, Outcome
+from unabridged.logs.dialogue import spoken
+from unabridged.logs.prompts import tagged
+from unabridged.logs.reader import Output, Reader
+from unabridged.logs.values import Json, block_text, content_text, mapping, objects, string
+
+_RESULT = re.compile(r"\[(?P<tool>\w+)(?: (?:for|to|in) '?(?P<subject>.{0,4000}?)'?)?\] Result:\s?", re.DOTALL)
+_PROJECT = re.compile(r"^# Current Working Directory \((.+)\) Files$", re.MULTILINE)
+_FROM_USER = (
+    *("The user denied", "The user has provided feedback", "The user provided the following", "<answer>"),
+    *("<user_message>", "[The user has switched to ACT MODE"),
+)
+_FAILURES = ("The tool execution failed", "Error ")
+_COMPLETION = "attempt_completion"
+
+
+class Cline(Reader):
+    format: ClassVar[str] = "cline"
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        text = content_text(objects(record.get("content"))) if record.get("role") == "user" else ""
+        return text.startswith("<task>") and "<environment_details>" in text
+
+    def read(self, record: Json, out: Output) -> None:
+        if out.path.name == "api_conversation_history.json":
+            self.thread.native_id = out.path.parent.name
+        content = record["content"]
+        blocks = objects(content) if isinstance(content, list) else [{"type": "text", "text": content}]
+        if record["role"] == "assistant":
+            events = self.dialogue.message("assistant", list(map(_completion_as_text, blocks)))
+        else:
+            events = [event for text in _texts(blocks) for event in self._from_user(text)]
+        out.add(events, record.get("ts"))
+
+    def _from_user(self, text: str) -> list[Event]:
+        if header := _RESULT.match(text):
+            return self._result(header["tool"], header["subject"] or "", text[header.end() :])
+        if text.startswith("<task>"):
+            return spoken("user", tagged(text, "task"))
+        if text.startswith("<environment_details>") and (project := _PROJECT.search(text)):
+            self.thread.project = self.thread.project or project[1]
+        is_resumed = text.startswith(("[TASK RESUMPTION]", "New instructions for task continuation", "New message to"))
+        return spoken("system", text) + (spoken("user", tagged(text, "user_message")) if is_resumed else [])
+
+    def _result(self, tool: str, subject: str, text: str) -> list[Event]:
+        said = _user_words(text)
+        if tool == _COMPLETION:
+            return spoken("user", said)
+        events = []
+        if not any(call.name == tool for call in self.dialogue.waiting.values()):  # It was called in XML, in prose.
+            events.append(self.dialogue.call(tool, {"command" if tool == "execute_command" else "path": subject}))
+        result = self.dialogue.result(text, name=tool, failed=text.startswith(_FAILURES))
+        outcome = Outcome.REJECTED if text.startswith("The user denied") else result.detail.outcome
+        result.detail = replace(result.detail, outcome=outcome, said=said)
+        return [*events, result]
+
+
+def _completion_as_text(block: Json) -> Json:
+    if block.get("name") != _COMPLETION:
+        return block
+    return {"type": "text", "text": string(mapping(block.get("input")).get("result"))}
+
+
+def _texts(blocks: list[Json]) -> list[str]:
+    """Older versions give a result's header a block of its own."""
+    texts: list[str] = []
+    for block in blocks:
+        text = content_text(block.get("content")) if block.get("type") == "tool_result" else block_text(block)
+        if texts and _RESULT.fullmatch(texts[-1]):
+            texts[-1] += "\n" * (not texts[-1].endswith("\n")) + text
+        else:
+            texts.append(text)
+    return texts
+
+
+def _user_words(text: str) -> str:
+    """Only at the head of a result, so that a file which holds such tags cannot pass for the user."""
+    if not text.startswith(_FROM_USER):
+        return ""
+    return tagged(text, "feedback") or tagged(text, "answer") or tagged(text, "user_message")
