@@ -1,3 +1,19 @@
-from unabridged.cli.main import main
+"""The `unabridged` command."""
 
-main()
+import sys
+
+
+def main() -> None:
+    # A hook must exit with 0 whatever its arguments are, and has no time for a parser of them.
+    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
+        from unabridged.clients.hook import run_hook
+
+        run_hook(sys.argv[2:])
+    else:
+        from unabridged.cli.main import run_command
+
+        run_command()
+
+
+if __name__ == "__main__":
+    main()

@@ -5,6 +5,7 @@ from typing import Self
 
 from unabridged.operations.compact import compact
 from unabridged.operations.context import Caller, Context
+from unabridged.operations.exports import export_markdown, export_messages
 from unabridged.operations.files import export_source, import_log, import_logs, read_raw
 from unabridged.operations.listing import list_sessions
 from unabridged.operations.probe import probe
@@ -12,6 +13,7 @@ from unabridged.operations.questions import questions
 from unabridged.operations.read import read_event
 from unabridged.operations.search import search
 from unabridged.operations.toc import toc
+from unabridged.operations.upkeep import backup, check_archive, forget
 from unabridged.settings import Settings, load_settings
 
 
@@ -29,7 +31,12 @@ class Library(Context):
     import_logs = import_logs
     sessions = list_sessions
     export_source = export_source
+    export_markdown = export_markdown
+    export_messages = export_messages
     read_raw = read_raw
+    forget = forget
+    backup = backup
+    check_archive = check_archive
 
     def __init__(self, settings: Settings | None = None) -> None:
         super().__init__(settings or load_settings())

@@ -32,9 +32,12 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     model_key: str = ""
     model_timeout: Annotated[float, Meta(gt=0)] = 120.0
 
+    def beside_archive(self, name: str) -> Path:
+        return self.archive.with_name(f"{self.archive.name}-{name}")
+
     def page_of(self, handle: str) -> Path:
         """Where `view` writes a session's page unless it is told another place."""
-        return self.archive.with_name(self.archive.name + "-pages") / f"{handle}.html"
+        return self.beside_archive("pages") / f"{handle}.html"
 
 
 def settings_file() -> Path:

@@ -50,7 +50,7 @@ async def import_files(
             problems.append(Problem(source_name(path), str(error), skipped=True))
             continue
         sources.append(imported.source)
-        messages = imported.problems if imported.sessions else [*imported.problems, "It holds no conversation yet."]
+        messages = imported.problems or ([] if imported.sessions else ["It holds no conversation yet."])
         problems += [Problem(imported.source.path, message, skipped=False) for message in messages]
     # Listed last, because a later file can extend a session or turn out to be its parent.
     db = await archive.reading()

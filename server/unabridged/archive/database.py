@@ -45,11 +45,20 @@ class Archive:
         async with self._transaction(self.wait if wait is None else wait) as db:
             yield db
 
+    async def vacuum(self) -> None:
+        """Write the file anew, without its free pages."""
+        async with self._writing:
+            await _insist(await self._writable(), "VACUUM", time.monotonic() + self.wait)
+
     async def close(self) -> None:
         with anyio.CancelScope(shield=True):
             for connection in filter(None, (self._reader, self._writer)):
                 await connection.raw.close()
         self._reader = self._writer = None
+
+    async def _writable(self) -> Connection:
+        self._writer = self._writer or await Connection.open(self.path, wait=0)
+        return self._writer
 
     async def _open(self) -> Connection:
         _create_privately(self.path)
@@ -72,7 +81,7 @@ class Archive:
         if queue.cancelled_caught:
             raise busy(self.path)
         try:
-            db = self._writer = self._writer or await Connection.open(self.path, wait=0)
+            db = await self._writable()
             await _insist(db, "BEGIN IMMEDIATE", deadline)
             yield db
             await _insist(db, "COMMIT", time.monotonic() + wait)

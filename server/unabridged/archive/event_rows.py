@@ -32,10 +32,9 @@ async def append_events(db: Connection, session_id: int, source_id: int, drafts:
     seqs = range(count + 1, count + 1 + len(drafts))
     if not drafts:
         return seqs
-    starts = list(accumulate((len(draft.text) + len(SEPARATOR) for draft in drafts), initial=size))
+    starts = await _append_texts(db, session_id, size, drafts)
     rows = [_row(session_id, source_id, *each) for each in zip(seqs, drafts, starts, strict=False)]
     await db.run_each("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
-    await append_text(db, session_id, size, SEPARATOR.join([*(draft.text for draft in drafts), b""]))
     words = [(row[0], draft.words) for row, draft in zip(rows, drafts, strict=True) if draft.words]
     await db.run_each("INSERT INTO words (rowid, text) VALUES (?, ?)", words)
     times = [draft.event.time for draft in drafts if draft.event.time is not None]
@@ -47,11 +46,32 @@ async def append_events(db: Connection, session_id: int, source_id: int, drafts:
     return seqs
 
 
+async def rewrite_events(db: Connection, session_id: int, first: int, drafts: Sequence[Draft]) -> None:
+    """Give events from `first` on their derived columns and text anew. The session's text must end before them."""
+    size = await db.value("SELECT text_size FROM sessions WHERE id = ?", session_id)
+    starts = await _append_texts(db, session_id, size, drafts)
+    await db.run_each(
+        """UPDATE events SET (kind, time, name, call_id, detail, text_start, text_size) = (?, ?, ?, ?, ?, ?, ?)
+           WHERE id = ?""",
+        [(*_derived(draft, starts[n]), row_id(session_id, first + n)) for n, draft in enumerate(drafts)],
+    )
+    await db.rows("UPDATE sessions SET text_size = ? WHERE id = ?", starts[-1], session_id)
+
+
+async def _append_texts(db: Connection, session_id: int, size: int, drafts: Sequence[Draft]) -> list[int]:
+    """Where each one's text starts, and then where the last ends."""
+    await append_text(db, session_id, size, SEPARATOR.join([*(draft.text for draft in drafts), b""]))
+    return list(accumulate((len(draft.text) + len(SEPARATOR) for draft in drafts), initial=size))
+
+
 def _row(session_id: int, source_id: int, seq: int, draft: Draft, text_start: int) -> tuple[Any, ...]:
-    event, entry = draft.event, draft.entry
-    durable = row_id(session_id, seq), source_id, entry.start, entry.part, draft.spill
-    meaning = event.kind.value, event.time, event.name, event.call_id, draft.detail
-    return *durable, seq, draft.key, *meaning, text_start, len(draft.text)
+    durable = row_id(session_id, seq), source_id, draft.entry.start, draft.entry.part, draft.spill
+    return *durable, seq, draft.key, *_derived(draft, text_start)
+
+
+def _derived(draft: Draft, text_start: int) -> tuple[Any, ...]:
+    event = draft.event
+    return event.kind.value, event.time, event.name, event.call_id, draft.detail, text_start, len(draft.text)
 
 
 def _title(drafts: Sequence[Draft]) -> str:
@@ -89,3 +109,12 @@ async def load_events(db: Connection, session: Session, first: int, last: int) -
         for event, _, start, size in stored:
             event.text = text[start - base : start - base + size].decode()
     return stored
+
+
+async def last_summary(db: Connection, session: Session) -> int:
+    """The seq of the client's latest summary, or 0."""
+    seq = await db.value(
+        "SELECT id - ?1 FROM events WHERE id BETWEEN ?1 AND ?1 + ?2 AND kind = 'summary' ORDER BY id DESC LIMIT 1",
+        *(row_id(session.id, 0), LAST_SEQ),
+    )
+    return int(seq or 0)

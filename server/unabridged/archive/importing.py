@@ -29,6 +29,7 @@ from unabridged.archive.log_file import (
 from unabridged.archive.matching import file_thread, restart_threads
 from unabridged.archive.sessions import sessions_of_source
 from unabridged.archive.sources import Source, block_hashes, latest_source, save_source
+from unabridged.archive.withholding import WITHHELD, is_forgotten, withhold
 from unabridged.errors import BadInputError
 from unabridged.events import Link, Session
 from unabridged.logs.entries import Bookmark
@@ -71,6 +72,8 @@ async def import_file(
             continue
         except OSError as error:
             raise BadInputError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.") from error
+        if source.format == WITHHELD:
+            job.problems.append("It holds forgotten text, so that text and the file's bytes are not archived.")
         return Imported(source, await sessions_of_source(await archive.reading(), source.id), job.problems)
 
 
@@ -90,7 +93,9 @@ class _Import:
         if stored and stored.stamp == stamp:
             return stored
         source = Source(name, stored.version + 1 if stored else 1)
-        if stored and stored.size <= status.st_size:
+        if stored and stored.format == WITHHELD:  # With no bytes to compare, it is read from its start.
+            source = replace(stored, bookmark=Bookmark())
+        elif stored and stored.size <= status.st_size:
             hashes = await block_hashes(db, stored)
             sampled = self.quick and stored.size < status.st_size
             if await anyio.to_thread.run_sync(holds_blocks, file, hashes[-1:] if sampled else hashes):
@@ -104,7 +109,8 @@ class _Import:
         while not log.done:
             before = log.offset
             portion = await anyio.to_thread.run_sync(log.next_portion)
-            source.format, source.bookmark = portion.batch.format, portion.batch.bookmark
+            if source.format != WITHHELD:
+                source.format, source.bookmark = portion.batch.format, portion.batch.bookmark
             source.unknown = add_unknown({} if anew else source.unknown, portion.batch)
             source.stamp = stamp if log.done else ""
             async with self.archive.writing(self.wait) as db:
@@ -120,11 +126,17 @@ class _Import:
 
 
 async def _store(db: Connection, source: Source, portion: Portion) -> None:
-    await save_source(db, source, portion.blocks)
+    forgotten = {name for name, (thread, _) in portion.threads.items() if await is_forgotten(db, thread)}
+    if forgotten and source.format != WITHHELD:
+        await withhold(db, [source.id])
+        source.format, source.size, source.bookmark = WITHHELD, 0, Bookmark()
+    await save_source(db, source, [] if source.format == WITHHELD else portion.blocks)
     for side_file in portion.side_files:
-        side_file.draft.spill = await _store_side_file(db, side_file)
+        if side_file.draft.entry.thread not in forgotten:
+            side_file.draft.spill = await _store_side_file(db, side_file)
     for name, (thread, drafts) in portion.threads.items():
-        await file_thread(db, source.id, name, thread, drafts)
+        if name not in forgotten:
+            await file_thread(db, source, name, thread, drafts)
 
 
 async def _store_side_file(db: Connection, side_file: SideFile) -> int:

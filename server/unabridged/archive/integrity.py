@@ -20,6 +20,12 @@ _sound: set[tuple[bytes, int]] = set()
 
 async def verify_range(db: Connection, session: Session, first: int, last: int) -> None:
     """Raise unless every event is there, its text can be read, and its source matches its hashes."""
+    for source_id in await verify_events(db, session, first, last):
+        await _verify_source(db, await get_source(db, source_id))
+
+
+async def verify_events(db: Connection, session: Session, first: int, last: int) -> set[int]:
+    """Raise unless every event is there and its text can be read. Gives the ids of their sources."""
     groups = await db.rows(
         """SELECT source, spill, count(*), min(text_start), max(text_start + text_size)
            FROM events WHERE id BETWEEN ? AND ? GROUP BY source, spill""",
@@ -30,8 +36,7 @@ async def verify_range(db: Connection, session: Session, first: int, last: int) 
     start, stop = min((group[3] for group in groups), default=0), max((group[4] for group in groups), default=0)
     for at in range(start, stop, _AT_ONCE):
         await read_text(db, session.id, at, min(stop, at + _AT_ONCE))
-    for source_id in {source_id for group in groups for source_id in group[:2] if source_id}:
-        await _verify_source(db, await get_source(db, source_id))
+    return {source_id for group in groups for source_id in group[:2] if source_id}
 
 
 async def unindexed_seqs(db: Connection, session: Session, first: int, last: int) -> set[int]:

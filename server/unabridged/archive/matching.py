@@ -17,6 +17,8 @@ from unabridged.archive.event_rows import append_events
 from unabridged.archive.lineage import Stretch, link, link_relatives
 from unabridged.archive.pages import LAST_SEQ, row_id
 from unabridged.archive.sessions import create_session, describe_session, select_sessions
+from unabridged.archive.sources import Source
+from unabridged.archive.withholding import WITHHELD, keep_apart
 from unabridged.events import Link
 from unabridged.logs.entries import Thread
 
@@ -28,9 +30,9 @@ class Cursor(Struct):
     seq: int = 0
 
 
-async def file_thread(db: Connection, source_id: int, name: str, thread: Thread, drafts: Sequence[Draft]) -> None:
+async def file_thread(db: Connection, source: Source, name: str, thread: Thread, drafts: Sequence[Draft]) -> None:
     """Archive the next events of the thread called `name` in a source."""
-    row = await db.row("SELECT session, seq FROM threads WHERE source = ? AND thread = ?", source_id, name)
+    row = await db.row("SELECT session, seq FROM threads WHERE source = ? AND thread = ?", source.id, name)
     if row is None and not drafts:
         return
     cursor = Cursor(*row) if row else await _branch(db, thread, None, drafts[0])
@@ -39,10 +41,10 @@ async def file_thread(db: Connection, source_id: int, name: str, thread: Thread,
         if drafts and await _logged_after(db, cursor, 1):
             cursor = await _branch(db, thread, cursor, drafts[0])
         else:
-            await _append(db, cursor, source_id, drafts)
+            await _append(db, cursor, source, drafts)
             break
     await describe_session(db, cursor.session_id, thread)
-    await db.rows("INSERT OR REPLACE INTO threads VALUES (?, ?, ?, ?)", source_id, name, cursor.session_id, cursor.seq)
+    await db.rows("INSERT OR REPLACE INTO threads VALUES (?, ?, ?, ?)", source.id, name, cursor.session_id, cursor.seq)
     await link_relatives(db, thread.native_id, thread.parent_id)
 
 
@@ -68,7 +70,7 @@ async def _skip_known(db: Connection, cursor: Cursor, drafts: Sequence[Draft]) -
     return []
 
 
-async def _append(db: Connection, cursor: Cursor, source_id: int, drafts: Sequence[Draft]) -> None:
+async def _append(db: Connection, cursor: Cursor, source: Source, drafts: Sequence[Draft]) -> None:
     seen = set(await _seqs_by_key(db, cursor.session_id, drafts))
     new = []
     for draft in drafts:
@@ -77,6 +79,7 @@ async def _append(db: Connection, cursor: Cursor, source_id: int, drafts: Sequen
         if draft.entry.native_id:
             seen.add(draft.key)
     if new:
+        source_id = await keep_apart(db, cursor.session_id, new) if source.format == WITHHELD else source.id
         cursor.seq = (await append_events(db, cursor.session_id, source_id, new))[-1]
 
 

@@ -1,9 +1,10 @@
-"""Reads stored bytes through their reader again, for the text as the log had it."""
+"""Reads stored bytes through their reader again, for events as the log had them."""
 
-from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from collections import OrderedDict
+from collections.abc import AsyncIterator
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import anyio.to_thread
 
@@ -11,43 +12,82 @@ from unabridged.archive.compression import damaged
 from unabridged.archive.connection import Connection
 from unabridged.archive.drafts import original_text
 from unabridged.archive.pages import row_id
-from unabridged.archive.sources import Source, get_source, source_bytes
+from unabridged.archive.sources import Source, get_source, read_block, source_bytes
 from unabridged.events import Session
 from unabridged.logs.entries import Entry
 from unabridged.logs.parser import Parser
 
-
-async def replay(db: Connection, source: Source) -> AsyncGenerator[list[Entry]]:
-    parser, left = Parser(Path(source.path)), source.size
-    async for data in source_bytes(db, source):
-        left -= len(data)
-        yield (await anyio.to_thread.run_sync(partial(parser.feed, data, last=not left))).entries
+_OPEN_SOURCES = 4
+_ROWS_AT_ONCE = 2000
 
 
-async def spilled_bytes(db: Connection, spill: int | None) -> bytes | None:
-    return None if spill is None else b"".join([data async for data in source_bytes(db, await get_source(db, spill))])
+class Original(NamedTuple):
+    seq: int
+    source: int
+    entry: Entry
+    spilled: bytes | None  # The content of its side file.
+
+    @property
+    def text(self) -> str:
+        """With its secrets and colour codes."""
+        return original_text(self.entry, self.spilled)
+
+
+class _Reading:
+    """One pass through a source, holding the entries of one block."""
+
+    def __init__(self, source: Source) -> None:
+        self.source, self.offset = source, 0
+        self.parser = Parser(Path(source.path))
+        self.entries: dict[tuple[int, int], Entry] = {}
+
+    async def find(self, db: Connection, place: tuple[int, int]) -> Entry | None:
+        while place not in self.entries and self.offset < self.source.size:
+            data = await read_block(db, self.source, self.offset)
+            self.offset += len(data)
+            batch = await anyio.to_thread.run_sync(
+                partial(self.parser.feed, data, last=self.offset >= self.source.size)
+            )
+            self.entries = {(entry.start, entry.part): entry for entry in batch.entries}
+        return self.entries.get(place)
+
+
+class Replay:
+    """Keeps its place in the last few sources, so that a file with many sessions is read once for them all."""
+
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+        self._readings: OrderedDict[int, _Reading] = OrderedDict()
+
+    async def originals(self, session: Session, first: int, last: int) -> AsyncIterator[Original]:
+        for start in range(first, last + 1, _ROWS_AT_ONCE):
+            stop = min(last, start + _ROWS_AT_ONCE - 1)
+            rows = await self._db.rows(
+                "SELECT source, start, part, spill FROM events WHERE id BETWEEN ? AND ? ORDER BY id",
+                *(row_id(session.id, start), row_id(session.id, stop)),
+            )
+            if len(rows) != stop - start + 1:
+                raise damaged(f"events of {session.handle} are missing")
+            for seq, (source_id, *place, spill) in enumerate(rows, start):
+                yield Original(seq, source_id, await self._entry(source_id, *place), await self._spilled(spill))
+
+    async def _entry(self, source_id: int, start: int, part: int) -> Entry:
+        reading = self._readings.pop(source_id, None)
+        if reading is None or not (entry := await reading.find(self._db, (start, part))):
+            reading = _Reading(await get_source(self._db, source_id))
+            entry = await reading.find(self._db, (start, part))
+        if entry is None:
+            raise damaged(f"an event is not where it was in {reading.source.path}")
+        self._readings[source_id] = reading
+        if len(self._readings) > _OPEN_SOURCES:
+            self._readings.popitem(last=False)
+        return entry
+
+    async def _spilled(self, spill: int | None) -> bytes | None:
+        if spill is None:
+            return None
+        return b"".join([data async for data in source_bytes(self._db, await get_source(self._db, spill))])
 
 
 async def original_texts(db: Connection, session: Session, first: int, last: int) -> dict[int, str]:
-    """The events' texts by seq, with their secrets and colour codes."""
-    rows = await db.rows(
-        "SELECT source, start, part, spill, id - ?1 FROM events WHERE id BETWEEN ?1 + ?2 AND ?1 + ?3",
-        *(row_id(session.id, 0), first, last),
-    )
-    texts = {}
-    for source_id in {row[0] for row in rows}:
-        wanted = {(start, part): (spill, seq) for source, start, part, spill, seq in rows if source == source_id}
-        for place, entry in (await _entries_at(db, await get_source(db, source_id), set(wanted))).items():
-            spill, seq = wanted[place]
-            texts[seq] = original_text(entry, await spilled_bytes(db, spill))
-    return dict(sorted(texts.items()))
-
-
-async def _entries_at(db: Connection, source: Source, places: set[tuple[int, int]]) -> dict[tuple[int, int], Entry]:
-    found: dict[tuple[int, int], Entry] = {}
-    async with aclosing(replay(db, source)) as batches:
-        async for entries in batches:
-            found |= {(entry.start, entry.part): entry for entry in entries if (entry.start, entry.part) in places}
-            if len(found) == len(places):
-                return found
-    raise damaged(f"an event is not where it was in {source.path}")
+    return {each.seq: each.text async for each in Replay(db).originals(session, first, last)}

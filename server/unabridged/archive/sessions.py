@@ -31,7 +31,7 @@ def _session(link: str | None, forgotten: int, *fields: Any) -> Session:
     return replace(Session(*fields), link=Link(link) if link else None, forgotten=bool(forgotten))
 
 
-async def get_session(db: Connection, name: str) -> Session:
+async def get_session(db: Connection, name: str, *, forgotten_too: bool = False) -> Session:
     """The session with this handle, or with this id of its client's."""
     name = screen_text(name[:200]).strip()
     found = await select_sessions(db, "s.handle = ?", name) or await select_sessions(
@@ -42,7 +42,7 @@ async def get_session(db: Connection, name: str) -> Session:
     if len(found) > 1:
         handles = ", ".join(session.handle for session in found[:20])
         raise BadInputError(f"Several sessions have the id {name}. Name one of: {handles}.")
-    if found[0].forgotten:
+    if found[0].forgotten and not forgotten_too:
         raise NotFoundError(f"Session {found[0].handle} was forgotten by the archive's owner. Its text is gone.")
     return found[0]
 

@@ -110,9 +110,13 @@ async def source_bytes(db: Connection, source: Source) -> AsyncIterator[bytes]:
     """The file's bytes, a block at a time, each checked against its hash."""
     start = 0
     while start < source.size:
-        row = await db.row("SELECT size, hash, data FROM blocks WHERE source = ? AND start = ?", source.id, start)
-        if row is None:
-            raise damaged(f"bytes from {start} of {source.path} are missing")
-        raw = Block(*row).raw()[: source.size - start]
+        raw = await read_block(db, source, start)
         start += len(raw)
         yield raw
+
+
+async def read_block(db: Connection, source: Source, start: int) -> bytes:
+    row = await db.row("SELECT size, hash, data FROM blocks WHERE source = ? AND start = ?", source.id, start)
+    if row is None:
+        raise damaged(f"bytes from {start} of {source.path} are missing")
+    return Block(*row).raw()[: source.size - start]

@@ -13,12 +13,16 @@ from unabridged.archive.connection import Connection
 from unabridged.archive.drafts import Draft, draft
 from unabridged.archive.event_rows import append_events
 from unabridged.archive.lineage import Stretch, link
+from unabridged.archive.pages import row_id
 from unabridged.archive.sessions import create_session, get_session, select_sessions
-from unabridged.archive.sources import Block, Source, latest_source, save_source
+from unabridged.archive.sources import Block, Source, latest_source, save_source, source_bytes
+from unabridged.archive.withholding import WITHHELD
 from unabridged.errors import BadInputError
 from unabridged.events import Kind, Link, Session, Slot
 from unabridged.logs.entries import Thread
+from unabridged.logs.notes import decode_messages
 from unabridged.logs.parser import Parser
+from unabridged.logs.values import Json
 
 
 def supplied_path(session: Session) -> str:
@@ -55,6 +59,8 @@ async def append_records(db: Connection, session: Session, records: Sequence[byt
     if not records:
         return []
     source = await latest_source(db, supplied_path(session)) or Source(supplied_path(session))
+    if source.format == WITHHELD:
+        source = Source(source.path, source.version + 1)
     starts = list(accumulate(map(len, records), initial=source.size))
     blocks, drafts = await anyio.to_thread.run_sync(_read, source, b"".join(records))
     await save_source(db, source, blocks)
@@ -62,6 +68,19 @@ async def append_records(db: Connection, session: Session, records: Sequence[byt
     for seq, each in zip(await append_events(db, session.id, source.id, drafts), drafts, strict=True):
         seqs[bisect_right(starts, each.entry.start) - 1].append((each.event.kind, seq))
     return seqs
+
+
+async def supplied_messages(db: Connection, stretch: Stretch) -> list[Json]:
+    """The messages that were sent for these events, as they were sent. Empty if any came another way."""
+    source = await latest_source(db, supplied_path(stretch.session))
+    rows = await db.rows(
+        "SELECT source, max(start) FROM events WHERE id BETWEEN ? AND ? GROUP BY source",
+        *(row_id(stretch.session.id, 1), row_id(stretch.session.id, stretch.last)),
+    )
+    if source is None or [source_id for source_id, _ in rows] != [source.id]:
+        return []
+    data = b"".join([block async for block in source_bytes(db, source)])
+    return decode_messages(data[: data.index(b"\n", rows[0][1])])
 
 
 def _read(source: Source, data: bytes) -> tuple[list[Block], list[Draft]]:

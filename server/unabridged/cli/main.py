@@ -1,4 +1,4 @@
-"""The `unabridged` command. Its modules load the library and the MCP SDK only when a command needs them."""
+"""The commands. Their modules load the library and the MCP SDK only when a command needs them."""
 
 import io
 import sys
@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from unabridged import __version__
-from unabridged.cli import audit, compacting, exporting, importing, reading, serving, viewing
+from unabridged.cli import audit, clients, compacting, exporting, importing, reading, serving, upkeep, viewing
 from unabridged.cli.output import warn
 from unabridged.errors import UnabridgedError
 
@@ -23,6 +23,11 @@ app.command()(audit.probe)
 app.command()(audit.questions)
 app.command()(viewing.view)
 app.command()(exporting.export)
+app.command()(clients.install)
+app.command()(clients.hook)
+app.command()(upkeep.forget)
+app.command()(upkeep.backup)
+app.command()(upkeep.doctor)
 
 
 def _print_version(asked: bool) -> None:
@@ -38,7 +43,7 @@ def _options(
     """Context compaction that loses nothing and calls no model."""
 
 
-def main() -> None:
+def run_command() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

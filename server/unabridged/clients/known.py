@@ -38,6 +38,11 @@ class Client(NamedTuple):
     grouped: bool = True  # Hooks stand in groups, under a matcher.
     advice: str = "Restart it."
 
+    @property
+    def summary_comes_late(self) -> bool:
+        """When it first takes text after a compaction, its summary is nowhere to be read yet."""
+        return any(hook.duty is Duty.SALVAGE for hook in self.hooks)
+
 
 # Without it Claude Code allows 1.5 seconds at a session's end.
 _PATIENT = {"timeout": 30}

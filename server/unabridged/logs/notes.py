@@ -3,6 +3,7 @@
 import json
 from typing import ClassVar
 
+import msgspec
 from msgspec.structs import replace
 
 from unabridged.events import Act, Detail, Event, Kind, Voice
@@ -24,6 +25,15 @@ def encode_message(message: Json, time: float, *, relayed: bool) -> bytes:
     return _encode({_KEY: "message", "message": message, "relayed": relayed, "time": time})
 
 
+def encode_event(event: Event) -> bytes:
+    """The record of an event whose own file is not kept."""
+    return _encode({_KEY: "event", "event": msgspec.to_builtins(event)})
+
+
+def decode_messages(records: bytes) -> list[Json]:
+    return [record["message"] for record in map(json.loads, records.split(b"\n")) if record[_KEY] == "message"]
+
+
 def _encode(record: Json) -> bytes:
     return json.dumps(record, separators=(",", ":")).encode() + b"\n"
 
@@ -33,7 +43,7 @@ class Notes(Reader):
 
     @staticmethod
     def recognises(record: Json) -> bool:
-        return record.get(_KEY) in ("message", *_ACTS)
+        return record.get(_KEY) in ("message", "event", *_ACTS)
 
     def read(self, record: Json, out: Output) -> None:
         self.thread.client = "messages"
@@ -47,5 +57,8 @@ class Notes(Reader):
                 for event in events:
                     event.detail = replace(event.detail, voice=Voice.RELAYED)
             out.add(events, stamp(message) or record.get("time"))
+        elif kind == "event":
+            event = msgspec.convert(record["event"], Event)
+            out.add([event], event.time)
         else:
             out.skip(kind)

@@ -51,7 +51,7 @@ class _Handlers:
     def answering(self, request: Request, structured: bool = False) -> Library:
         client = request.session.client_params
         name = client.client_info.name if client else ""
-        return self.library.for_caller(Caller(name, request.meta or {}, self.remote, structured))
+        return self.library.for_caller(Caller(name, request.meta or {}, self.remote, structured=structured))
 
     async def list_tools(self, *_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=tools.list_tools())

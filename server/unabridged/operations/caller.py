@@ -68,7 +68,7 @@ def caller_project(context: Context) -> str | None:
 def result_limit(context: Context) -> int | None:
     """The most bytes of a result that the caller's client passes to its model."""
     agent = callers.known_agent(context.caller.client)
-    return agent.result_limit if agent else None
+    return context.caller.result_limit or (agent.result_limit if agent else None)
 
 
 async def _own(context: Context, wait: float | None, besides: Session | None) -> Found | None:

@@ -21,7 +21,6 @@ async def make_card(
     requirement: str = "",
     *,
     until: Ref | None = None,
-    most_bytes: int | None = None,
 ) -> Card:
     """With no `budget`, the owner's default, lessened until the caller's client shows the card whole.
 
@@ -35,8 +34,7 @@ async def make_card(
         events = events[:stop] + [event for event in events[stop:] if event.kind is Kind.NOTE]
     write = partial(write_card, events, anchors, session=session.handle, requirement=requirement, trimmed=trimmed)
     card = await anyio.to_thread.run_sync(partial(write, budget=budget or context.settings.budget))
-    if not budget and not most_bytes and (limit := result_limit(context)):
-        most_bytes = limit - _BESIDE_CARD_BYTES
-    while most_bytes and (excess := len(card.text.encode()) / most_bytes) > 1:
+    limit = None if budget else result_limit(context)
+    while limit and (excess := len(card.text.encode()) / (limit - _BESIDE_CARD_BYTES)) > 1:
         card = await anyio.to_thread.run_sync(partial(write, budget=int(0.98 * card.tokens / excess)))
     return card

@@ -18,6 +18,7 @@ class Caller(Struct, frozen=True):
     client: str | None = None  # The name that an MCP client gives itself.
     meta: Mapping[str, Any] = field(default_factory=dict)  # The request's `_meta`.
     remote: bool = False  # Over HTTP: this machine's files and folders are not the caller's.
+    result_limit: int | None = None  # In bytes, where it is not that of the client's tool results.
     structured: bool = True  # It takes the reply as data, so it is a program rather than a model.
 
 

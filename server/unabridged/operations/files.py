@@ -8,6 +8,7 @@ from unabridged.archive.importing import import_file
 from unabridged.archive.log_file import source_name
 from unabridged.archive.replay import original_texts
 from unabridged.archive.sources import latest_source, source_bytes
+from unabridged.archive.withholding import WITHHELD
 from unabridged.errors import BadInputError, NotFoundError
 from unabridged.logs.folders import find_logs
 from unabridged.operations.context import Context
@@ -24,7 +25,9 @@ async def import_log(context: Context, path: Path | str) -> str:
     """Archive one log, and give the handle of its main session."""
     imported = await import_file(context.archive, Path(path))
     if imported.main is None:
-        raise BadInputError(f"{path} holds no conversation yet. {' '.join(imported.problems[:1])}".strip())
+        raise BadInputError(
+            f"{path} gives no session. {next(iter(imported.problems), 'It holds no conversation yet.')}"
+        )
     return imported.main.handle
 
 
@@ -34,6 +37,8 @@ async def export_source(context: Context, path: Path | str) -> AsyncIterator[byt
     source = await latest_source(db, source_name(Path(path).resolve()))
     if source is None:
         raise NotFoundError(f"{path} is not in the archive. Give its path as `unabridged import` listed it.")
+    if source.format == WITHHELD:
+        raise NotFoundError(f"{path} held text that was forgotten, so its bytes are gone. Export a session instead.")
     async for block in source_bytes(db, source):
         yield block
 

@@ -1,6 +1,5 @@
 """`read_event`: the exact text of an event or a range, a page at a time."""
 
-import re
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -14,7 +13,7 @@ from unabridged.operations.arguments import operation
 from unabridged.operations.caller import need_session
 from unabridged.operations.context import Context
 from unabridged.operations.event_text import EventText
-from unabridged.operations.replies import BODY_BYTES, Part, Reply, when
+from unabridged.operations.replies import BODY_BYTES, Part, Reply, fenced, when
 from unabridged.operations.search import Query
 
 _MOST_EVENTS = 200
@@ -37,9 +36,8 @@ class Passage(Part):
 
     def render(self, session: str) -> str:
         part = f"bytes {self.offset}-{self.end} of {self.size}" if self.end - self.offset < self.size else None
-        fence = "`" * max([2, *map(len, re.findall("`{3,}", self.text))]) + "`"
         head = " ".join(filter(None, (f"{session}#{self.seq}", self.who, self.time, part)))
-        return f"{head}\n{fence}\n{self.text}\n{fence}"
+        return f"{head}\n{fenced(self.text)}"
 
 
 class NextPage(Part):

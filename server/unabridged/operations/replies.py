@@ -1,11 +1,15 @@
 """What replies have in common: a text form, a size limit and a way to the next page."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict
+
+from unabridged.errors import BadInputError
+from unabridged.logs.values import parse_time
 
 # VS Code moves a result over 8 KB to a file. What is left over is for a reply's head and foot.
 REPLY_BYTES = 8000
@@ -42,6 +46,21 @@ def page(items: Iterable[T], line: Callable[[T], str], room: int = BODY_BYTES) -
 def when(time: float | None) -> str | None:
     """A time to the minute, in UTC."""
     return None if time is None else datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%dT%H:%MZ")
+
+
+def read_time(name: str, text: str | None, *, whole_day: bool = False) -> float | None:
+    """An argument that is a time, or a date: the day's start or, with `whole_day`, its end."""
+    if not text:
+        return None
+    if (time := parse_time(text)) is None or re.fullmatch(r"\d{1,7}", text):
+        raise BadInputError(f"Bad `{name}` {text[:40]!r}. Write it as 2026-03-14 or 2026-03-14T09:30.")
+    return time + 86_400 if whole_day and re.fullmatch(r"\d{4}-?\d\d-?\d\d", text) else time
+
+
+def fenced(text: str) -> str:
+    """Between fences that nothing in it can close."""
+    fence = "`" * max([2, *map(len, re.findall("`{3,}", text))]) + "`"
+    return f"{fence}\n{text}\n{fence}"
 
 
 def one_line(text: str, length: int) -> str:

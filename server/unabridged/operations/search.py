@@ -11,10 +11,9 @@ from unabridged.archive.sessions import get_session
 from unabridged.archive.texts import SLAB_BYTES
 from unabridged.errors import BadInputError
 from unabridged.events import AnchorKind, Kind, Ref
-from unabridged.logs.values import parse_time
 from unabridged.operations.arguments import operation
 from unabridged.operations.context import Context
-from unabridged.operations.replies import BODY_BYTES, Part, Reply, page, when
+from unabridged.operations.replies import BODY_BYTES, Part, Reply, page, read_time, when
 from unabridged.operations.scope import ScopeName, find_scope
 from unabridged.operations.summaries import quarantined_seqs
 from unabridged.search import patterns
@@ -28,7 +27,6 @@ from unabridged.text.shown import shown
 
 LONGEST_QUERY = 4000
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_DAY = 86_400
 _MOST_REPEATS = 3  # That a hit names.
 _CUT_SHORT = (
     f"Only the newest {SLAB_BYTES >> 20} MB was scanned; older text was searched by whole words. "
@@ -97,7 +95,9 @@ async def search(
     """Find any exact text (flag, path, error), or ask a plain question. No query syntax."""
     if not query and not anchor:
         raise BadInputError("search: the `query` is empty. Give some text, or a question.")
-    only = Filter(kind, tool and screen_text(tool), _moment("since", since, 0), _moment("until", until, _DAY))
+    only = Filter(
+        kind, tool and screen_text(tool), read_time("since", since), read_time("until", until, whole_day=True)
+    )
     where = await find_scope(context, session, scope, only, chapter=chapter, compaction=compaction)
     ground = Ground(await context.archive.reading(), context.texts, where.extents, only)
     hits = Hits(offset + limit + 1)
@@ -128,14 +128,6 @@ async def _find(
     if ground.extents and (not hits or (not hits.enough and is_prose(query))):
         await add_near(ground, query, hits)
     return complete
-
-
-def _moment(name: str, text: str | None, whole_day: int) -> float | None:
-    if not text:
-        return None
-    if (time := parse_time(text)) is None or re.fullmatch(r"\d{1,7}", text):
-        raise BadInputError(f"search: bad `{name}` {text[:40]!r}. Write it as 2026-03-14 or 2026-03-14T09:30.")
-    return time + whole_day if re.fullmatch(r"\d{4}-?\d\d-?\d\d", text) else time
 
 
 async def _with_quarantined_last(context: Context, matches: list[Match]) -> list[Hit]:

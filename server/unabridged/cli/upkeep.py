@@ -1,0 +1,69 @@
+"""The `forget`, `backup` and `doctor` commands."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from unabridged.cli.output import Json, say, show_json, with_library
+from unabridged.errors import UnabridgedError
+
+
+def forget(
+    sessions: Annotated[list[str] | None, typer.Argument(metavar="[SESSION]...")] = None,
+    project: Annotated[str | None, typer.Option(help="Every session of this working folder.")] = None,
+    before: Annotated[str | None, typer.Option(help="Every session last active before this date, in UTC.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Do it. Without this, it only shows what would go.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Remove sessions from the archive for good, with every copy of their text."""
+    report = with_library(
+        lambda library: library.forget(*sessions or (), project=project, before=before, preview=not yes)
+    )
+    if as_json:
+        show_json(report)
+        return
+    lines = [
+        *report.lines,
+        *(f"Also: {count} event(s) of {handle} that copy or quote them" for handle, count in report.copies.items()),
+        *(f"Also: the text of {card}" for card in report.cards),
+        *(f"Also: the bytes of {path}; its other sessions keep their events" for path in report.shared_files),
+    ]
+    if not report.sessions:
+        ending = "No session matches."
+    elif yes:
+        ending = "Forgotten. The clients' own logs, and any backups and exports, still hold the text."
+    else:
+        ending = "Nothing was changed. Add --yes to forget all this."
+    say("\n".join([*lines, ending]))
+
+
+def backup(target: Annotated[Path, typer.Argument(help="A new file.")], as_json: Json = False) -> None:
+    """Copy the archive, even while it is in use."""
+    with_library(lambda library: library.backup(target))
+    show_json({"path": str(target.absolute())}) if as_json else say(str(target.absolute()))
+
+
+def doctor(
+    rebuild: Annotated[bool, typer.Option("--rebuild", help="Also read every session's text anew.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Check the archive and each client that is set up, and rebuild the indexes. Exits with 1 on a fault."""
+    from unabridged.clients.checkup import check_clients
+
+    try:
+        health = with_library(lambda library: library.check_archive(rebuild_all=rebuild))
+        rebuilt = [f"Rebuilt {', '.join(health.rebuilt)}."] if health.rebuilt else []
+        sound, faults = (
+            [f"Verified {health.sources} source(s) of {health.sessions} session(s).", *rebuilt],
+            health.faults,
+        )
+        clients = check_clients()
+    except UnabridgedError as error:
+        sound, faults, clients = [], [str(error)], check_clients(with_log=False)
+    sound, faults = sound + clients.sound, faults + clients.faults
+    if as_json:
+        show_json({"passed": not faults, "sound": sound, "faults": faults})
+    else:
+        say("\n".join([*(f"ok     {line}" for line in sound), *(f"FAULT  {line}" for line in faults)]))
+    raise typer.Exit(1 if faults else 0)
