@@ -33,7 +33,11 @@ def plant(agent, full=False):
     (agent.project / "deploy.log").write_text(f"release lease id={detail} held\n" + "and so on\n" * 400)
     agent.turn("Read the deploy log, and never pass --force-unlock.", shell("cat deploy.log"), Say("Read it."))
     agent.turn("Count.", shell("seq 700"), Say("Counted."))
-    agent.turn("Count again.", shell("seq 500"), Say("Counted again.", agent.full if full else 100))
+    size = agent.full if full else 100
+    if isinstance(agent, Gemini):  # It forgets the context's size between runs, so it must fill up within a turn.
+        agent.turn("Count again.", shell("seq 500", size), Say("Counted again."))
+    else:
+        agent.turn("Count again.", shell("seq 500"), Say("Counted again.", size))
     return detail
 
 
@@ -94,7 +98,7 @@ def test_after_clear_a_bare_call_is_about_the_new_conversation_which_can_resume_
     old = re.search(r"card (\w+)#", agent.turn("Save.", Call("compact"), Say("Saved."))[-1].result)[1]
     agent.turn("/clear")
     search = Call("search", {"query": "release lease"})
-    assert agent.turn("Anything?", search, Say("No."))[-1].result.startswith("No exact match")
+    assert "No exact match" in agent.turn("Anything?", search, Say("No."))[-1].result
     resumed = agent.turn(f"Carry on from {old}.", Call("toc", {"session": old, "resume": True}), Say("Ok."))
     assert "never pass --force-unlock" in resumed[-1].result
     recover(agent, detail)

@@ -36,6 +36,7 @@ class Record(Struct, rename="camel", gc=False):
     subtype: str | None = None
     uuid: str | None = None
     parent_uuid: str | None = None
+    copy_of: str | None = None
     session_id: str | None = None
     agent_id: str | None = None
     cwd: str | None = None
@@ -85,6 +86,7 @@ class ClaudeCode(Reader):
 
     queue: Queue = field(default_factory=Queue)
     chains: dict[str, str] = field(default_factory=dict)  # The sidechain of each recent version 1 record.
+    compacted: bool = False  # It has had a compaction, after other records.
     named: bool = False  # The person chose the title.
     answered: bool = True  # The agent has written since queued text was last taken.
 
@@ -99,8 +101,11 @@ class ClaudeCode(Reader):
 
     def read(self, record: Record, out: Output) -> None:
         kind = record.type
-        if kind in _SILENT:
+        # After a compaction, the turns that were kept are written again. Only a fork may lack the originals.
+        if kind in _SILENT or (record.copy_of and self.compacted):
             return
+        if record.subtype == "compact_boundary":
+            self.compacted = bool(self.thread.native_id)
         if not self.thread.project:
             self._identify(record, out.path)
         if kind == "assistant":

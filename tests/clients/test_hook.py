@@ -1,0 +1,96 @@
+import json
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+from support.doors import command
+from support.logs import append, chat, said
+from unabridged.clients.replacement import plan_replacement
+
+
+def hook(client, name, log, **fields):
+    event = {"hook_event_name": name, "session_id": "s1", "transcript_path": str(log), **fields}
+    done = command("hook", client, input=json.dumps(event))
+    reply = json.loads(done.stdout or "{}")
+    return reply.get("additional_context") or reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+
+@pytest.fixture
+def log(home):
+    return chat(home / "log.jsonl", "Never pass --force-unlock.", "Fine. " * 100)
+
+
+def test_at_the_end_of_a_session_it_archives_and_loads_nothing_heavy(log):
+    event = json.dumps({"hook_event_name": "SessionEnd", "transcript_path": str(log)})
+    arguments = [sys.executable, "-X", "importtime", "-m", "unabridged", "hook", "claude-code"]
+    loaded = subprocess.run(arguments, input=event, capture_output=True, text=True, check=True).stderr
+    assert not {line.rpartition("|")[2].strip() for line in loaded.splitlines()} & {
+        "mcp",
+        "pydantic",
+        "tiktoken",
+        "typer",
+    }
+    log.unlink()
+    assert "2 events" in command("sessions").stdout
+
+
+def test_after_a_compaction_it_gives_what_the_summary_lacks_once(log):
+    assert hook("codex", "SessionStart", log) == hook("codex", "PreCompact", log) == ""
+    append(log, said("user", "Some work was done.", isCompactSummary=True))
+    text = hook("codex", "SessionStart", log)
+    assert "#1 typed by the user: --force-unlock" in text and "# unabridged contents" in text
+    assert hook("codex", "SessionStart", log) == ""
+
+
+@pytest.mark.parametrize(
+    ("client", "before", "after"), [("codex", "PreCompact", "SessionStart"), ("cursor", "preCompact", "postToolUse")]
+)
+def test_where_the_summary_cannot_be_read_it_gives_a_card_within_the_cap(log, client, before, after):
+    hook(client, before, chat(log, *(f"必ず規則{n}を守ってください。例外はありません。" for n in range(900))))
+    card = hook(client, after, append(log, said("user", "", isCompactSummary=True)))
+    assert card.startswith("# unabridged card") and 5000 < len(card.encode()) <= 10_000
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "cause"),
+    [
+        (["claude-code"], "not json", "JSONDecodeError"),
+        (["claude-code"], "[]", "no hook for the event"),
+        (["claude-code"], '{"hook_event_name": "SessionEnd", "transcript_path": "/none"}', "Cannot read"),
+        (["nobody"], "{}", "no client"),
+        (["--wrong", "flags"], "{}", "one argument"),
+    ],
+)
+def test_bad_input_is_logged_and_exits_0(home, arguments, stdin, cause):
+    assert command("hook", *arguments, input=stdin).stdout == ""
+    assert cause in (home / "archive.db-hooks.log").read_text()
+
+
+def test_stdin_that_never_ends_does_not_hold_it():
+    with subprocess.Popen(["unabridged", "hook", "codex"], stdin=subprocess.PIPE) as process:
+        assert process.wait(30) == 0
+
+
+def test_a_locked_or_damaged_archive_is_logged_and_exits_0(home, log):
+    hook("codex", "SessionEnd", log)
+    with closing(sqlite3.connect(home / "archive.db")) as db:
+        db.execute("BEGIN EXCLUSIVE")
+        hook("codex", "SessionEnd", chat(log, "More."))
+    (home / "archive.db").write_bytes(b"damage" * 999)
+    hook("codex", "SessionEnd", log)
+    locked, damaged = (home / "archive.db-hooks.log").read_text().splitlines()
+    assert "locked" in locked and "damaged" in damaged
+
+
+def test_the_plugin_keeps_whole_turns_and_no_older_card():
+    def plan(*messages):
+        return plan_replacement("k3f9a2", {"messages": list(messages)})["keep_from"]
+
+    prompt, call = {"role": "user", "text": "Go."}, {"role": "assistant", "toolUses": [1]}
+    small, huge = ({"role": "user", "toolResults": [text]} for text in ("ok", "x" * 30_000))
+    assert plan(prompt, call, huge, call, small) == 3
+    assert plan(prompt, call, huge) == 3
+    assert plan(prompt, {"role": "user", "text": "# unabridged card"}, prompt, call, small) == 2
