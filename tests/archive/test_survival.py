@@ -45,7 +45,7 @@ async def test_a_full_disk_is_named_and_the_import_goes_on_later(library, sessio
     log = write_log(home / "big.jsonl", 1, 2 << 20)
     async with library.archive.writing() as db:
         await db.rows("PRAGMA max_page_count = 1")
-    with pytest.raises(ArchiveError, match="is full. Nothing was lost"):
+    with pytest.raises(ArchiveError, match=r"is full\. Nothing was lost"):
         await library.import_log(log)
     command("import", log)
     assert len(await library.sessions()) == 2 and (await library.check_archive()).sources == 2

@@ -64,7 +64,7 @@ async def test_otherwise_it_is_the_projects_one_active_session_and_never_a_guess
     log("c", "Elsewhere.", project="/elsewhere")
     assert "otter" in (await dsh.compact()).text
     log("b", "The heron.")
-    with pytest.raises(AmbiguousError, match="(?s)heron.*otter|otter.*heron"):
+    with pytest.raises(AmbiguousError, match=r"(?s)heron.*otter|otter.*heron"):
         await dsh.compact()
     os.utime(first, (time.time() - 60,) * 2)
     assert "heron" in (await dsh.compact()).text

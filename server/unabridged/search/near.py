@@ -8,6 +8,7 @@ import heapq
 import math
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from unabridged.archive.lookup import all_of, any_of, events_between, events_by_id, holders, speakers, term
 from unabridged.events import Event, Kind
@@ -27,7 +28,7 @@ _KINDS = {Kind.REASONING: 0.8, Kind.CALL: 0.7, Kind.RESULT: 0.7, Kind.INJECTED: 
 
 async def add_near(ground: Ground, query: str, hits: Hits) -> None:
     question = read_question(query, await speakers(ground.db, ground.extents[0]))
-    weights, scores = await _score(ground, question)
+    weights, scores = await _score(ground, question, _REACH[:1] if hits else _REACH)
     count = max(_SHORTLIST, 2 * hits.wanted)
     shortlist = filter(ground.holds, heapq.nlargest(count, scores, key=lambda each: (scores[each], each)))
     events = await events_by_id(ground.db, shortlist, ground.only)
@@ -40,7 +41,9 @@ async def add_near(ground: Ground, query: str, hits: Hits) -> None:
             return
 
 
-async def _score(ground: Ground, question: Question) -> tuple[dict[str, float], dict[int, float]]:
+async def _score(
+    ground: Ground, question: Question, reach: Sequence[tuple[int, float]]
+) -> tuple[dict[str, float], dict[int, float]]:
     """The weight of each word, and the score of each event that holds one or stands beside one that does."""
     total = sum(len(extent.ids) for extent in ground.extents)
     usual = 1 + ground.size / sum(extent.events for extent in ground.extents)
@@ -51,7 +54,7 @@ async def _score(ground: Ground, question: Question) -> tuple[dict[str, float], 
         best: dict[int, float] = {}
         for event_id, size in sizes.items():
             own = weight / (1 + _LENGTH_MATTERS * (min(size / usual, 8) - 1))
-            for step, share in _REACH:
+            for step, share in reach:
                 if best.get(event_id + step, 0) < own * share:
                     best[event_id + step] = own * share
         for event_id, score in best.items():
