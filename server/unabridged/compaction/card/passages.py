@@ -27,6 +27,7 @@ _LOOKING = re.compile(
     r"(?:check|look|read|see|search|find|verify|explor|examin|inspect|run|re-?read|understand|get|try)"
     r"|让我(?:先|再)?(?:看|查|检查|读)|確認します|見てみ"
 )
+_ANNOUNCING = ("now ", "let me ", "next, ")
 _HEADING = re.compile(r"#{1,6} |\*\*[^*]+\*\*:? $|[A-Z][A-Z ]{3,40}:? $")
 _SPECIFIC = re.compile(r"[\d`_]|[./]\w|(?<=[a-z,]) ?[A-Z]\w")
 _ITEM = re.compile(r"[-*+•] |\d{1,2}[.)] |・")
@@ -56,7 +57,7 @@ class Passage(Struct, gc=False):
         size = min(1.0, math.pow(byte_length(lower.strip("-|=*#: ")) / (28 if self.heading else 40), 1.5))
         if not self.prose or (self.opens and lower.startswith("|")):
             return 0.3 * size
-        if _LOOKING.search(lower):
+        if _LOOKING.search(lower) or (lower.startswith(_ANNOUNCING) and not self.specific and len(lower) < 50):
             return 0.35 * size
         return size * (1.5 if _FINDING.found_in(lower) else 1.3 if self.heading else 1.15 if self.specific else 1.0)
 

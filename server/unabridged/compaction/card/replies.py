@@ -104,9 +104,11 @@ def _with_sequel(passages: list[Passage], number: int) -> tuple[int, ...]:
     """A line such as "The cause is clear:" says nothing without the next."""
     passage = passages[number]
     if passage.opens and not passage.text.startswith("#"):
-        for sequel in range(number + 1, min(number + 3, len(passages))):
-            if passages[sequel].prose or len(passages[sequel].text) > 16:
-                return (*passage.parts, sequel)
+        for sequel in passages[number + 1 : number + 5]:
+            # A table's header and ruler say no more than the line before them.
+            is_frame = sequel.text.startswith("|") and (sequel.opens or not sequel.text.strip("|-: "))
+            if not is_frame and (sequel.prose or len(sequel.text) > 16):
+                return (*passage.parts, *sequel.parts)
     return passage.parts
 
 

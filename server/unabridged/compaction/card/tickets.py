@@ -86,7 +86,8 @@ def _views(words: list[str]) -> bool:
 def _lines(story: Story, name: str, action: Action, worth: float) -> tuple[Line, Line]:
     """What it asks for, and what it counts as done."""
     result = action.result or action.call
-    passages = split_passages(_body(result.text[:50_000])[:9000])
+    body = _body(result.text[:50_000])[:9000]
+    passages = [] if body.lstrip().startswith('{"') else split_passages(body)  # JSON with no prose sets no task.
     parts = [passage.text for passage in passages]
     task = Line(Section.GOAL, action.at, story.lead(result, f"text of {quote(name, 60)}"), parts)
     done = Line(Section.NEXT, action.at, story.lead(result, f"asked for in {quote(name, 60)}"), parts)
