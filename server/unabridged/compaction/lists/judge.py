@@ -1,8 +1,10 @@
 """The default judge of a prune. Rules settle the plain cases; the rest compete by the names that only they hold."""
 
 import heapq
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from unabridged.compaction.card.ranking import Name, rank_anchors
@@ -15,7 +17,8 @@ from unabridged.events import Act, Anchor, Outcome, Ref
 from unabridged.text.tokens import count_tokens
 
 _MARKER_TOKENS = 22  # A marker's refs, and its share of the message that holds it.
-_FRESHNESS = 0.5  # What the newest step is worth beside its names.
+_MOST_FAVOURED = 12
+_FRESHNESS = 0.25  # What the newest step is worth beside its names.
 _REWRITTEN = 0.6  # What is left of a read's worth once its file has changed.
 
 
@@ -35,7 +38,7 @@ def judge(
     actions = {action.call.ref: action for action in story.actions}
     rules = dict(_rules(story))
     costs = {each: _cost(conversation, each) for each in candidates}
-    scores = {each: rules.get(each.call.events[0].ref) or _if_asked(each, asked) for each in candidates}
+    scores = {each: _if_asked(each, asked) or rules.get(each.call.events[0].ref) for each in candidates}
     settled = {each: score for each, score in scores.items() if score}
     room = target - conversation.tokens
     room += sum(
@@ -142,7 +145,8 @@ class _Contest:
             if scores[step].verdict == "keep" or (scores[step].verdict == "truncate" and not whole):
                 continue
             extra = (cost.keep if whole else cost.truncate) - getattr(cost, scores[step].verdict)
-            new = self._new_names(step if whole else step[:1])
+            favoured = self._favoured(step)
+            new = self._new_names(step) if whole else [*self._new_names([step.call]), *favoured]
             worth = self._worth(step, new, whole) / max(extra, 1)
             if bids and -worth > bids[0][0]:  # Others have since covered some of its names.
                 heapq.heappush(bids, (-worth, number, whole))
@@ -152,6 +156,7 @@ class _Contest:
                 room -= extra
                 self._covered.update(name.value for name in new)
                 scores[step] = _raised(scores[step], whole, THRESHOLD + _squashed(worth), self._reason(new))
+                scores[step] = scores[step]._replace(favoured=tuple(name.value for name in favoured))
         for step, whole, worth in passed_over:
             scores[step] = _raised(scores[step], whole, _squashed(worth), self._why_not(step, scores[step]))
         return scores
@@ -160,9 +165,17 @@ class _Contest:
         held = {name.value: name for item in items for name in self._names[item.events[0].ref]}
         return [name for value, name in held.items() if value not in self._covered]
 
+    def _favoured(self, step: Candidate) -> list[Name]:
+        """The likeliest names that only the result holds, for as long as a truncated one has room."""
+        called = {name.value for name in self._names[step.call.events[0].ref]}
+        names = (name for name in self._names[step.result.events[0].ref] if name.value not in called)
+        return list(islice((name for name in names if name.value not in self._covered), _MOST_FAVOURED))
+
     def _worth(self, step: Candidate, new: list[Name], whole: bool) -> float:
         action = self._actions.get(step.call.events[0].ref)
-        worth = sum(name.need for name in new) + (_FRESHNESS * self._story.recency(action.at, 12) if action else 0)
+        worth = sum(math.sqrt(name.need) for name in new) + (
+            _FRESHNESS * self._story.recency(action.at, 12) if action else 0
+        )
         return worth * (_REWRITTEN if whole and self._is_stale(step) else 1)
 
     def _is_stale(self, step: Candidate) -> bool:
@@ -187,4 +200,4 @@ def _squashed(worth: float) -> float:
 
 
 def _raised(old: Scores, whole: bool, score: float, reason: str) -> Scores:
-    return Scores(max(old.call, score), max(old.result, score) if whole else old.result, reason)
+    return Scores(max(old.call, score), max(old.result, score) if whole else old.result, reason, old.favoured)

@@ -1,6 +1,6 @@
 """Prune: each old tool call is kept, has its result truncated, or is dropped. Nothing is rewritten."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
@@ -29,6 +29,7 @@ class Scores(NamedTuple):
     call: float  # Whether it still matters that the call was made.
     result: float  # Whether its result is still needed.
     reason: str
+    favoured: tuple[str, ...] = ()  # Names that a truncated result should still show.
 
     @property
     def verdict(self) -> Verdict:
@@ -58,7 +59,7 @@ def prune(conversation: Conversation, scores: Mapping[Candidate, Scores]) -> Con
     for (call, result), score in scores.items():
         if score.verdict == "drop":
             edits[call] = edits[result] = Edit(None, dropped_note(Candidate(call, result)))
-        elif score.verdict == "truncate" and result.part.editable and (short := truncated(result)):
+        elif score.verdict == "truncate" and result.part.editable and (short := truncated(result, score.favoured)):
             edits[result] = Edit(short)
     pruned = apply_edits(conversation, edits)
     judged = {conversation.entries[result.at].slot.ref for _, result in scores}
@@ -76,10 +77,10 @@ def dropped_note(candidate: Candidate) -> str:
     return f"{call.who} {quote(shown, 60)}{ending}"
 
 
-def truncated(result: Item) -> str | None:
+def truncated(result: Item, favoured: Sequence[str] = ()) -> str | None:
     """The result's most telling lines and a marker, or None if it is short already."""
     text = result.part.text
     marker = inline_marker(f"cut from {len(text):,} characters", result.ref)
     if len(text) <= TRUNCATED_CHARACTERS + 2 * len(marker):
         return None
-    return f"{telling_lines(text, TRUNCATED_CHARACTERS)}\n{marker}"
+    return f"{telling_lines(text, TRUNCATED_CHARACTERS, favoured)}\n{marker}"

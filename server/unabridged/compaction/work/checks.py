@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from msgspec import Struct
 
@@ -85,17 +86,25 @@ def diagnose(output: str) -> tuple[str, ...]:
     return _trouble(lines) or tuple(lines[-2:] if len(lines) > 6 else lines[:3])
 
 
-def telling_lines(output: str, most: int) -> str:
-    """At most `most` characters of an output, word for word: any trouble and verdict first, then its start."""
+def telling_lines(output: str, most: int, names: Sequence[str]) -> str:
+    """At most `most` characters of an output, word for word: trouble and verdict first, then `names`, then its start."""
     lines = output_lines(output if len(output) < 40_000 else f"{output[:20_000]}\n{output[-20_000:]}")
-    chosen: dict[str, str] = {}
-    for line in (*_trouble(lines), *_last_good(lines), *lines):
-        if most < 20:
+    chosen: list[str] = []
+    mentions = (_around(output, name, most // (len(names) + 1)) for name in names if name not in "\n".join(chosen))
+    for piece in chain(_trouble(lines), _last_good(lines), mentions, lines):
+        if most < 12:
             break
-        if line not in chosen:
-            chosen[line] = line.removesuffix("…")[:most]
-            most -= len(chosen[line]) + 1
-    return "\n".join(chosen[line] for line in dict.fromkeys(lines) if line in chosen)
+        if piece and not any(each in piece for each in chosen):
+            chosen.append(piece.removesuffix("…")[:most])
+            most -= len(chosen[-1]) + 1
+    return "\n".join(sorted(chosen, key=output.find))
+
+
+def _around(text: str, name: str, length: int) -> str:
+    """The name with a little of its line."""
+    at, margin = text.find(name), max(0, length - len(name)) // 2
+    before, after = text[max(0, at - margin) : at], text[at + len(name) : at + len(name) + margin]
+    return (before.rpartition("\n")[2] + name + after.partition("\n")[0]).strip() if at >= 0 else ""
 
 
 def output_lines(output: str) -> list[str]:
