@@ -31,7 +31,7 @@ def test_at_the_end_of_a_session_it_archives_and_loads_nothing_heavy(log):
         "mcp",
         "pydantic",
         "tiktoken",
-        "typer",
+        "click",
     }
     log.unlink()
     assert "2 events" in command("sessions").stdout

@@ -5,7 +5,12 @@ from unabridged.errors import ArchiveError
 from unabridged.zstd import zstd
 
 # The checksum makes a flipped bit an error, where it could otherwise be wrong text.
-_OPTIONS: dict[int, int] = {zstd.CompressionParameter.compression_level: 3, zstd.CompressionParameter.checksum_flag: 1}
+# The window spans a block, since logs repeat whole files.
+_OPTIONS: dict[int, int] = {
+    zstd.CompressionParameter.compression_level: 1,
+    zstd.CompressionParameter.window_log: 22,
+    zstd.CompressionParameter.checksum_flag: 1,
+}
 
 
 def compress(data: bytes) -> bytes:

@@ -6,11 +6,10 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from unabridged.events import PLAIN, Detail, Event
+from unabridged.events import PLAIN, Detail
 from unabridged.logs.entries import Entry
 from unabridged.text.screen import screen_text
-from unabridged.text.shown import shown, shown_and_encoded
-from unabridged.text.words import index_text
+from unabridged.text.shown import shown, stored_forms
 
 _encode = msgspec.msgpack.Encoder().encode
 
@@ -19,22 +18,22 @@ class Draft(Struct, gc=False):
     """An event that is ready to be stored and has no seq yet."""
 
     entry: Entry
-    event: Event  # As shown.
+    meaning: tuple[str, float | None, str, str, bytes | None]  # Its kind, time, name, call id and detail.
     key: int | None
     text: bytes
-    words: str
-    detail: bytes | None
+    words: bytes
     spill: int | None = None
 
 
 def draft(entry: Entry, spilled: bytes | None = None) -> Draft:
     """`spilled` is the content of the entry's side file, where that was found."""
     event = entry.event
-    text, data = shown_and_encoded(original_text(entry, spilled))
-    detail = _shown_detail(event.detail)
-    seen = Event(event.kind, text, event.time, _plain(event.name), _plain(event.call_id), detail)
-    words = "" if detail.echo else index_text(text)
-    return Draft(entry, seen, _key(entry), data, words, None if detail == PLAIN else _encode(detail))
+    data = event.text.encode(errors="surrogatepass")
+    whole = original_text(entry, spilled)
+    text, words = stored_forms(whole, data if spilled is None else whole.encode())
+    detail = None if event.detail is PLAIN else _encode(_shown_detail(event.detail))
+    meaning = event.kind.value, event.time, _plain(event.name), _plain(event.call_id), detail
+    return Draft(entry, meaning, _key(entry, data), text, b"" if event.detail.echo else words)
 
 
 def original_text(entry: Entry, spilled: bytes | None) -> str:
@@ -58,8 +57,8 @@ def _shown_detail(detail: Detail) -> Detail:
     )
 
 
-def _key(entry: Entry) -> int:
+def _key(entry: Entry, text: bytes) -> int:
     # Times are left out: a client that copies history gives it new ones.
     event = entry.event
-    identity = f"{event.kind}\0{entry.native_id}\0{event.call_id}\0{event.text}".encode(errors="surrogatepass")
-    return int.from_bytes(hashlib.sha256(identity).digest()[:8], signed=True)
+    identity = f"{event.kind}\0{entry.native_id}\0{event.call_id}\0".encode(errors="surrogatepass")
+    return int.from_bytes(hashlib.sha256(identity + text).digest()[:8], signed=True)

@@ -37,7 +37,7 @@ async def append_events(db: Connection, session_id: int, source_id: int, drafts:
     await db.run_each("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
     words = [(row[0], draft.words) for row, draft in zip(rows, drafts, strict=True) if draft.words]
     await db.run_each("INSERT INTO words (rowid, text) VALUES (?, ?)", words)
-    times = [draft.event.time for draft in drafts if draft.event.time is not None]
+    times = [time for draft in drafts if (time := draft.entry.event.time) is not None]
     await db.rows(
         """UPDATE sessions SET events = ?1, text_size = ?2, title = iif(title = '', ?3, title),
            started = coalesce(started, ?4), updated = coalesce(?5, unixepoch()) WHERE id = ?6""",
@@ -70,14 +70,13 @@ def _row(session_id: int, source_id: int, seq: int, draft: Draft, text_start: in
 
 
 def _derived(draft: Draft, text_start: int) -> tuple[Any, ...]:
-    event = draft.event
-    return event.kind.value, event.time, event.name, event.call_id, draft.detail, text_start, len(draft.text)
+    return *draft.meaning, text_start, len(draft.text)
 
 
 def _title(drafts: Sequence[Draft]) -> str:
-    events = (draft.event for draft in drafts if draft.event.kind in (Kind.PROMPT, Kind.NOTE))
+    said = (draft.text.decode() for draft in drafts if draft.entry.event.kind in (Kind.PROMPT, Kind.NOTE))
     # A bare command, such as /clear, says nothing about the work.
-    texts = (event.text for event in events if not event.text.startswith("/") or " " in event.text.strip())
+    texts = (text for text in said if not text.startswith("/") or " " in text.strip())
     return as_title(next(texts, ""))
 
 

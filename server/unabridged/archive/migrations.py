@@ -79,7 +79,8 @@ _FIRST = (
     )""",
     "CREATE INDEX events_by_key ON events (id >> 32, key)",
     "CREATE TABLE pages (id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
-    "CREATE VIRTUAL TABLE words USING fts5 (text, content='', tokenize='porter unicode61 remove_diacritics 2')",
+    """CREATE VIRTUAL TABLE words       -- which events hold each word, but not where: a scan finds that
+        USING fts5 (text, content='', detail=none, tokenize='porter unicode61 remove_diacritics 2')""",
     """CREATE TABLE anchors (
         session INTEGER NOT NULL,
         value TEXT NOT NULL,

@@ -66,7 +66,7 @@ async def append_records(db: Connection, session: Session, records: Sequence[byt
     await save_source(db, source, blocks)
     seqs: list[list[tuple[Kind, int]]] = [[] for _ in records]
     for seq, each in zip(await append_events(db, session.id, source.id, drafts), drafts, strict=True):
-        seqs[bisect_right(starts, each.entry.start) - 1].append((each.event.kind, seq))
+        seqs[bisect_right(starts, each.entry.start) - 1].append((each.entry.event.kind, seq))
     return seqs
 
 

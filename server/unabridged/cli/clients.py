@@ -1,26 +1,19 @@
 """The `install` and `hook` commands."""
 
-from typing import Annotated
+import click
 
-import typer
-
-from unabridged.cli.output import Json, say, show_json
-
-Name = Annotated[
-    str, typer.Argument(metavar="CLIENT", help="claude-code, codex, gemini, cursor, vscode, claude-desktop or dsh.")
-]
+from unabridged.cli import options
+from unabridged.cli.output import say, show_json
 
 
-def install(
-    name: Name,
-    replace_summary: Annotated[
-        bool, typer.Option("--replace-summary", help="Claude Code: add the plugin that compacts with no summariser.")
-    ] = False,
-    remove: Annotated[bool, typer.Option("--remove", help="Undo it all, or with --replace-summary, that.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the change without making it.")] = False,
-    as_json: Json = False,
-) -> None:
-    """Add the server and its hooks to a client's configuration."""
+@click.command()
+@click.argument("name", metavar="CLIENT")
+@click.option("--replace-summary", is_flag=True, help="Claude Code: add the plugin that compacts with no summariser.")
+@click.option("--remove", is_flag=True, help="Undo it all, or with --replace-summary, only that.")
+@click.option("--dry-run", is_flag=True, help="Show the change without making it.")
+@options.as_json
+def install(name: str, replace_summary: bool, remove: bool, dry_run: bool, as_json: bool) -> None:
+    """Set up a client: claude-code, codex, gemini, cursor, vscode, claude-desktop or dsh."""
     # Imported here, so that other commands do not pay for the TOML and YAML editors.
     from unabridged.clients.install import apply, plan_install, plan_removal
     from unabridged.clients.known import get_client
@@ -41,7 +34,9 @@ def install(
         say("\n".join([*(change.diff() for change in changes), "Nothing was written." if dry_run else done]))
 
 
-def hook(name: Name) -> None:
+@click.command()
+@click.argument("name", metavar="CLIENT")
+def hook(name: str) -> None:
     """Archive a conversation, and remind the agent of it after a compaction. Clients call this, with JSON on stdin."""
     from unabridged.clients.hook import run_hook
 

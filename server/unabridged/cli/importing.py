@@ -4,31 +4,29 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated
 
 import anyio
-import typer
+import click
 
 from unabridged.archive.batch_import import ImportReport, import_files
 from unabridged.archive.database import Archive
-from unabridged.cli.output import Json, say, show_json, warn
+from unabridged.cli import options
+from unabridged.cli.output import say, show_json, warn
 from unabridged.logs.folders import FoundLogs, find_logs
 from unabridged.settings import load_settings
 
 
-def import_logs(
-    paths: Annotated[
-        list[Path] | None, typer.Argument(help="Files or folders; by default every client's logs.")
-    ] = None,
-    as_json: Json = False,
-) -> None:
-    """Archive logs. Only what is new is read."""
-    found = find_logs(paths or [], load_settings().log_folders)
+@click.command("import")
+@click.argument("paths", type=options.FILE, nargs=-1)
+@options.as_json
+def import_logs(paths: tuple[Path, ...], as_json: bool) -> None:
+    """Archive files and folders, or with none, every client's logs. Only what is new is read."""
+    found = find_logs(paths, load_settings().log_folders)
     with _progress_bar(found.files) as progress:
         report = anyio.run(_import, found, progress)
     (show_json if as_json else _print)(report)
     if report.problems and not report.sessions and any(problem.skipped for problem in report.problems):
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
 async def _import(found: FoundLogs, progress: Callable[[int], object] | None) -> ImportReport:

@@ -2,44 +2,24 @@
 
 import io
 import sys
-from typing import Annotated
 
-import typer
+import click
 
 from unabridged import __version__
-from unabridged.cli import audit, clients, compacting, exporting, importing, reading, serving, upkeep, viewing
+from unabridged.cli import clients, exporting, importing, listing, serving, tools, upkeep, viewing
 from unabridged.cli.output import warn
 from unabridged.errors import UnabridgedError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command()(serving.serve)
-app.command("import")(importing.import_logs)
-app.command()(compacting.compact)
-app.command()(reading.sessions)
-app.command()(reading.toc)
-app.command()(reading.read)
-app.command()(reading.search)
-app.command()(audit.probe)
-app.command()(audit.questions)
-app.command()(viewing.view)
-app.command()(exporting.export)
-app.command()(clients.install)
-app.command()(clients.hook)
-app.command()(upkeep.forget)
-app.command()(upkeep.backup)
-app.command()(upkeep.doctor)
 
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        print(__version__)
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
-) -> None:
+@click.group(
+    commands=[
+        *(serving.serve, importing.import_logs, listing.sessions, viewing.view, exporting.export),
+        *(tools.compact, tools.toc, tools.read, tools.search, tools.probe, tools.questions),
+        *(clients.install, clients.hook, upkeep.forget, upkeep.backup, upkeep.doctor),
+    ]
+)
+@click.version_option(__version__, message="%(version)s")
+def unabridged() -> None:
     """Context compaction that loses nothing and calls no model."""
 
 
@@ -48,7 +28,7 @@ def run_command() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(prog_name="unabridged")
+        unabridged(prog_name="unabridged")
     except UnabridgedError as error:
         warn(f"unabridged: {error}")
         sys.exit(1)

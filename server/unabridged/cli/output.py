@@ -3,11 +3,10 @@
 import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import anyio
 import msgspec
-import typer
 
 from unabridged.errors import BadInputError
 from unabridged.text.screen import screen_text
@@ -17,8 +16,6 @@ if TYPE_CHECKING:
     from unabridged.operations.replies import Reply
 
 T = TypeVar("T")
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Target = Annotated[str, typer.Argument(metavar="FILE|SESSION", help="A log, which is imported first, or a handle.")]
 
 
 def with_library(work: Callable[["Library"], Awaitable[T]]) -> T:

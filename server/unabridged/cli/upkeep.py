@@ -1,25 +1,24 @@
 """The `forget`, `backup` and `doctor` commands."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from unabridged.cli.output import Json, say, show_json, with_library
+from unabridged.cli import options
+from unabridged.cli.output import say, show_json, with_library
 from unabridged.errors import UnabridgedError
 
 
-def forget(
-    sessions: Annotated[list[str] | None, typer.Argument(metavar="[SESSION]...")] = None,
-    project: Annotated[str | None, typer.Option(help="Every session of this working folder.")] = None,
-    before: Annotated[str | None, typer.Option(help="Every session last active before this date, in UTC.")] = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Do it. Without this, it only shows what would go.")] = False,
-    as_json: Json = False,
-) -> None:
+@click.command()
+@click.argument("sessions", metavar="[SESSION]...", nargs=-1)
+@click.option("--project", help="Every session of this working folder.")
+@click.option("--before", help="Every session last active before this date, in UTC.")
+@click.option("--yes", is_flag=True, help="Do it. Without this, it only shows what would go.")
+@options.as_json
+def forget(sessions: tuple[str, ...], project: str | None, before: str | None, yes: bool, as_json: bool) -> None:
     """Remove sessions from the archive for good, with every copy of their text."""
-    report = with_library(
-        lambda library: library.forget(*sessions or (), project=project, before=before, preview=not yes)
-    )
+    report = with_library(lambda library: library.forget(*sessions, project=project, before=before, preview=not yes))
     if as_json:
         show_json(report)
         return
@@ -38,16 +37,19 @@ def forget(
     say("\n".join([*lines, ending]))
 
 
-def backup(target: Annotated[Path, typer.Argument(help="A new file.")], as_json: Json = False) -> None:
+@click.command()
+@click.argument("target", metavar="NEW_FILE", type=options.FILE)
+@options.as_json
+def backup(target: Path, as_json: bool) -> None:
     """Copy the archive, even while it is in use."""
     with_library(lambda library: library.backup(target))
     show_json({"path": str(target.absolute())}) if as_json else say(str(target.absolute()))
 
 
-def doctor(
-    rebuild: Annotated[bool, typer.Option("--rebuild", help="Also read every session's text anew.")] = False,
-    as_json: Json = False,
-) -> None:
+@click.command()
+@click.option("--rebuild", is_flag=True, help="Also read every session's text anew.")
+@options.as_json
+def doctor(rebuild: bool, as_json: bool) -> None:
     """Check the archive and each client that is set up, and rebuild the indexes. Exits with 1 on a fault."""
     from unabridged.clients.checkup import check_clients
 
@@ -66,4 +68,4 @@ def doctor(
         show_json({"passed": not faults, "sound": sound, "faults": faults})
     else:
         say("\n".join([*(f"ok     {line}" for line in sound), *(f"FAULT  {line}" for line in faults)]))
-    raise typer.Exit(1 if faults else 0)
+    sys.exit(1 if faults else 0)

@@ -1,20 +1,20 @@
 """The `view` command."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from unabridged.cli.output import Json, Target, say, show_json, warn, with_session
+from unabridged.cli import options
+from unabridged.cli.output import say, show_json, warn, with_session
 from unabridged.settings import load_settings
 
 
-def view(
-    target: Target,
-    output: Annotated[Path | None, typer.Option(help="Write it here rather than beside the archive.")] = None,
-    open_it: Annotated[bool, typer.Option("--open/--no-open", help="Show it in the browser.")] = True,
-    as_json: Json = False,
-) -> None:
+@click.command()
+@options.target
+@click.option("--output", type=options.FILE, help="Write it here rather than beside the archive.")
+@click.option("--open/--no-open", "open_it", default=True, help="Show it in the browser.")
+@options.as_json
+def view(target: str, output: Path | None, open_it: bool, as_json: bool) -> None:
     """Write a session as one HTML file, and open it."""
     # Imported here, so that other commands do not pay for Jinja.
     import webbrowser

@@ -28,6 +28,8 @@ _KINDS = {Kind.REASONING: 0.8, Kind.CALL: 0.7, Kind.RESULT: 0.7, Kind.INJECTED: 
 
 async def add_near(ground: Ground, query: str, hits: Hits) -> None:
     question = read_question(query, await speakers(ground.db, ground.extents[0]))
+    if not question.words:
+        return
     weights, scores = await _score(ground, question, _REACH[:1] if hits else _REACH)
     count = max(_SHORTLIST, 2 * hits.wanted)
     shortlist = filter(ground.holds, heapq.nlargest(count, scores, key=lambda each: (scores[each], each)))

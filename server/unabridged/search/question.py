@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from unabridged.events import Kind
 from unabridged.search.vocabulary import CJK_FILLERS, FORMS, STOP_WORDS
-from unabridged.text.words import index_text
+from unabridged.text.words import words_in
 
 _MOST_WORDS = 24
 _DAY = 86_400
-_WORD = re.compile(r"(?:[^\W_][\u0300-\u036f]*)+")
 _PROSE = re.compile(r"[¿¡]?(?:[^\W\d_][^\WA-Z\d_]*[?？]?|(?:\S+\s+){2,}\S+|[^\W_]+ [^\W_]+[?？]?)|.*[?？]", re.DOTALL)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DATE = re.compile(
@@ -40,17 +39,17 @@ def is_prose(query: str) -> bool:
 
 
 def index_words(text: str) -> list[str]:
-    return list(dict.fromkeys(_WORD.findall(index_text(text).lower())))[:_MOST_WORDS]
+    return words_in(text)[:_MOST_WORDS]
 
 
 def read_question(query: str, speakers: Collection[str]) -> Question:
     about = _ABOUT_USER.search(query) or _ABOUT_AGENT.search(query)
     kind = about and (Kind.PROMPT if about.re is _ABOUT_USER else Kind.REPLY)
     topic = CJK_FILLERS.sub(" ", re.sub(rf"{re.escape(about[0])}[a-z]*", " ", query) if about else query)
-    every = list(dict.fromkeys(_WORD.findall(index_text(topic).lower())))
-    named = {speaker for speaker in speakers if speaker.lower().split()[0] in every}
+    every = words_in(topic)
+    named = {speaker for speaker in speakers if any(word in every for word in words_in(speaker)[:1])}
     # A speaker's name stands mostly in what the others say to them.
-    passed_over = STOP_WORDS.union(*(speaker.lower().split() for speaker in named))
+    passed_over = STOP_WORDS.union(*map(words_in, named))
     words = [word for word in every if word not in passed_over] or every or index_words(query)
     forms = dict.fromkeys(FORMS.get(word, (word,)) for word in words[:_MOST_WORDS])
     return Question(list(forms), named, kind, _period(query))

@@ -1,5 +1,6 @@
 """An event's text as it is shown and indexed: as it looked on screen, with secrets masked."""
 
+from collections.abc import Container
 from functools import cache
 from typing import Any
 
@@ -7,28 +8,38 @@ import re2
 
 from unabridged.text.masking import LEADS, byte_options, mask_secrets
 from unabridged.text.screen import UNSAFE_BYTES, screen_text
+from unabridged.text.words import CJK_BYTES, index_text
 
-_UNSAFE = 0  # Its place in the set below.
+_UNSAFE, _SECRET, _CJK = range(3)  # Their places in the set below.
 
 
 def shown(text: str) -> str:
-    return shown_and_encoded(text)[0] if text else text
+    return _changed(text, _suspects().Match(text.encode(errors="surrogatepass")) or ()) if text else text
 
 
-def shown_and_encoded(text: str) -> tuple[str, bytes]:
-    """The shown text and its UTF-8. Most text needs no change, and one pass over its bytes proves that."""
-    data = text.encode(errors="surrogatepass")
+def stored_forms(text: str, data: bytes) -> tuple[bytes, bytes]:
+    """The UTF-8 of the shown text, and of what the word index takes. `data` is that of `text`.
+
+    Most text needs no change for either, and one pass over its bytes proves that.
+    """
     found = _suspects().Match(data)
     if not found:
-        return text, data
-    text = mask_secrets(screen_text(text) if _UNSAFE in found else text)
-    return text, text.encode()
+        return data, data
+    text = _changed(text, found)
+    data = text.encode()
+    return data, index_text(text).encode() if _CJK in found else data
+
+
+def _changed(text: str, found: Container[int]) -> str:
+    if _UNSAFE in found:  # An escape code may have split a secret.
+        return mask_secrets(screen_text(text))
+    return mask_secrets(text) if _SECRET in found else text
 
 
 @cache
 def _suspects() -> Any:
     patterns = re2.Set.SearchSet(byte_options())
-    patterns.Add(UNSAFE_BYTES)
-    patterns.Add(LEADS)
+    for pattern in (UNSAFE_BYTES, LEADS, CJK_BYTES):
+        patterns.Add(pattern)
     patterns.Compile()
     return patterns

@@ -87,7 +87,7 @@ def diagnose(output: str) -> tuple[str, ...]:
 
 
 def telling_lines(output: str, most: int, names: Sequence[str]) -> str:
-    """At most `most` characters of an output, word for word: trouble and verdict first, then `names`, then its start."""
+    """At most `most` characters of an output, word for word: trouble and verdict, then `names`, then its start."""
     lines = output_lines(output if len(output) < 40_000 else f"{output[:20_000]}\n{output[-20_000:]}")
     chosen: list[str] = []
     mentions = (_around(output, name, most // (len(names) + 1)) for name in names if name not in "\n".join(chosen))
