@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -10,6 +10,16 @@ R = TypeVar("R")
 
 _WORTH_THREADS = 3 << 20  # Bytes of work. Less is done sooner than threads can be woken.
 _THREADS = min(4, os.cpu_count() or 1)
+
+
+async def both(first: Awaitable[T], second: Awaitable[R]) -> tuple[T, R]:
+    """Run two things at once. If either fails, its error is raised as it is, once the other has ended."""
+    one, two = await asyncio.gather(first, second, return_exceptions=True)
+    if isinstance(one, BaseException):
+        raise one
+    if isinstance(two, BaseException):
+        raise two
+    return one, two
 
 
 async def map_in_threads(function: Callable[[T], R], items: Sequence[T], size: int) -> list[R]:

@@ -11,7 +11,7 @@ from tiktoken_ext import openai_public
 
 from unabridged.errors import UnabridgedError
 from unabridged.text import tokens
-from unabridged.text.tokens import clip_tokens, count_each, count_tokens
+from unabridged.text.tokens import clip_tokens, count_each, count_tokens, count_total
 
 
 def test_vocabulary_and_pattern_are_the_ones_openai_publishes(monkeypatch):
@@ -49,6 +49,11 @@ def test_a_clip_is_a_start_of_the_text_within_the_limit(text, limit):
 
 def test_a_clip_uses_its_whole_allowance():
     assert clip_tokens("one two three four", 3) == "one two three"
+
+
+def test_a_total_is_the_sum_of_its_texts():
+    texts = ["word ", " next", "", "配置" * 9000, " " * 40_000, "line\n" * 500_000]
+    assert count_total(texts) == sum(map(count_tokens, texts))
 
 
 def test_a_damaged_vocabulary_is_refused(monkeypatch, tmp_path):

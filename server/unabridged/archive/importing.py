@@ -108,7 +108,7 @@ class _Import:
         anew = source.bookmark == Bookmark()
         while not log.done:
             before = log.offset
-            portion = await anyio.to_thread.run_sync(log.next_portion)
+            portion = await log.next_portion()
             if source.format != WITHHELD:
                 source.format, source.bookmark = portion.batch.format, portion.batch.bookmark
             source.unknown = add_unknown({} if anew else source.unknown, portion.batch)

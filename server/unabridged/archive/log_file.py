@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import BinaryIO
 
+from anyio import to_thread
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -15,6 +16,7 @@ from unabridged.errors import BadInputError, NotALogError
 from unabridged.logs.entries import Batch, Entry, Thread
 from unabridged.logs.parser import Parser
 from unabridged.text.screen import screen_text
+from unabridged.threads import both
 
 SIDE_FILE_LIMIT = 256 << 20
 
@@ -68,28 +70,32 @@ class LogFile:
         self.offset = file.seek(source.bookmark.offset)
         self.done = False
 
-    def next_portion(self) -> Portion:
+    async def next_portion(self) -> Portion:
         """Read a block, or as many as it takes to know the format: a file that is no log is never stored."""
         blocks = []
         while True:
-            data = self.file.read(min(BLOCK_SIZE, self.size - self.offset))
-            if new := data[max(0, self.kept - self.offset) :]:
-                blocks.append(Block.of(new))
+            data = await to_thread.run_sync(self.file.read, min(BLOCK_SIZE, self.size - self.offset))
+            new = data[max(0, self.kept - self.offset) :]
             self.offset += len(data)
             self.done = self.offset >= self.size or not data
-            batch = self.parser.feed(data, last=self.done)
-            if batch.format:
-                return _portion(batch, blocks)
+            # Packing lets go of the interpreter, so it runs beside the reading.
+            packed, portion = await both(to_thread.run_sync(Block.cut, new), to_thread.run_sync(self._read, data))
+            blocks += packed
+            if portion.batch.format:
+                return replace(portion, blocks=blocks)
             if self.done:
                 raise NotALogError(f"Cannot read {self.path}: it has no whole record yet. Try again once it has.")
+
+    def _read(self, data: bytes) -> Portion:
+        return _portion(self.parser.feed(data, last=self.done))
 
 
 def add_unknown(counts: dict[str, int], batch: Batch) -> dict[str, int]:
     return dict(Counter(counts) + Counter(batch.unknown))
 
 
-def _portion(batch: Batch, blocks: list[Block]) -> Portion:
-    portion = Portion(batch, blocks, {name: (_storable(thread), []) for name, thread in batch.threads.items()}, [])
+def _portion(batch: Batch) -> Portion:
+    portion = Portion(batch, [], {name: (_storable(thread), []) for name, thread in batch.threads.items()}, [])
     for entry in batch.entries:
         spilled = _read_side_file(entry, batch.problems) if entry.spill else None
         ready = draft(entry, spilled)

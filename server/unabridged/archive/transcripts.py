@@ -11,7 +11,7 @@ from unabridged.archive.event_rows import load_events
 from unabridged.errors import ArchiveError
 from unabridged.events import Anchor, AnchorKind, Event, Session
 from unabridged.text.anchors import find_anchors
-from unabridged.text.tokens import count_each
+from unabridged.text.tokens import count_total
 
 CACHE_BYTES = 64 << 20
 
@@ -59,7 +59,7 @@ class Transcript:
         db, last = await self._archive.reading(), self._loaded
         counted, tokens = await db.row("SELECT counted, tokens FROM sessions WHERE id = ?", self.session.id)
         if counted < last:
-            tokens += sum(await anyio.to_thread.run_sync(count_each, [event.text for event in self.after(counted)]))
+            tokens += await anyio.to_thread.run_sync(count_total, [event.text for event in self.after(counted)])
             with suppress(ArchiveError):
                 async with self._archive.writing(BRIEF_WAIT) as db:
                     await db.rows(

@@ -22,13 +22,14 @@ from unabridged.operations.probing import probe_before_return
 from unabridged.operations.replies import REPLY_BYTES
 from unabridged.text.shown import shown
 from unabridged.text.tokens import count_tokens
+from unabridged.threads import both
 
 
 async def card_of_session(
     context: Context, session: Session, budget: int | None, requirement: str, preview: bool
 ) -> CompactReply:
-    card = await make_card(context, session, budget, requirement)
-    before = await (await context.transcripts.of(session)).tokens()
+    transcript = await context.transcripts.of(session)
+    before, card = await both(transcript.tokens(), make_card(context, session, budget, requirement))
     record = Compaction(Ref(session.handle, 1, session.events), "card", card.text, before, card.tokens)
     await probe_before_return(context, session, record, card.anchors)
     return await _recorded(context, session, record, preview)

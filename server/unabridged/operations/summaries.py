@@ -18,7 +18,7 @@ from unabridged.errors import ArchiveError, NotFoundError
 from unabridged.events import Compaction, Event, Kind, Ref, Session
 from unabridged.operations.context import Context
 from unabridged.operations.history import load_history
-from unabridged.text.tokens import count_each, count_tokens
+from unabridged.text.tokens import count_tokens, count_total
 
 CLIENT = "client"  # The modes of their records.
 CHECKED = "checked"
@@ -34,8 +34,8 @@ async def compactions_of(context: Context, session: Session) -> list[Compaction]
         if event.seq not in known:
             verdict = await _judge_event(context, session, event, span)
             replaced = [each.text for each in events if span.first <= each.seq <= span.last]
-            after, *before = await anyio.to_thread.run_sync(count_each, [event.text, *replaced])
-            record = Compaction(span, CLIENT, event.text, sum(before), after, event.time, event.seq, _encode(verdict))
+            before, after = [await anyio.to_thread.run_sync(count_total, each) for each in (replaced, [event.text])]
+            record = Compaction(span, CLIENT, event.text, before, after, event.time, event.seq, _encode(verdict))
             with suppress(ArchiveError):  # It can be judged again; a locked archive need not stop a read.
                 async with context.archive.writing(BRIEF_WAIT) as db:
                     record = await record_compaction(db, session, record)

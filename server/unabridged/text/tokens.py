@@ -4,7 +4,7 @@ import hashlib
 import re
 import threading
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,6 +34,9 @@ _SLICE = 16_384
 # No token spans these places, so a cut there leaves the count exact.
 _SEAM = re.compile(r"\S(?= )|[\n0-9](?=[A-Za-z])|[A-Za-z](?=[0-9])|[^\W_](?=[,。，])")
 
+_PARTING = "\0"  # No shown text holds it. As a special token, it parts texts that are counted in one call.
+_BATCH = 2 << 20
+
 _loading = threading.Lock()
 
 
@@ -47,6 +50,20 @@ def count_tokens(text: str) -> int:
 def count_each(texts: Iterable[str]) -> list[int]:
     """The count of every text. Histories repeat themselves, so each distinct text is counted once."""
     return list(map(cache(count_tokens), texts))
+
+
+def count_total(texts: Iterable[str]) -> int:
+    """The sum of the counts of shown texts. It lets go of the interpreter for long spells, so it suits a thread."""
+    batches: list[list[str]] = [[]]
+    size = 0
+    for piece in (piece for text in texts for piece in _slices(text)):
+        if size > _BATCH:
+            batches.append([])
+            size = 0
+        batches[-1].append(piece + _PARTING)
+        size += len(piece)
+    encode = partial(_encoding().encode, allowed_special={_PARTING}, disallowed_special=())
+    return sum(len(encode("".join(batch))) - len(batch) for batch in batches)
 
 
 def clip_tokens(text: str, limit: int) -> str:
@@ -87,4 +104,4 @@ def _load() -> "Encoding":
         raise UnabridgedError(f"The vocabulary {VOCABULARY} is damaged. Install unabridged again.")
     tokens = msgspec.msgpack.decode(zstd.decompress(packed))
     ranks = dict(zip(tokens, range(len(tokens)), strict=True))
-    return Encoding("o200k_base", pat_str=_PIECES, mergeable_ranks=ranks, special_tokens={})
+    return Encoding("o200k_base", pat_str=_PIECES, mergeable_ranks=ranks, special_tokens={_PARTING: len(tokens)})

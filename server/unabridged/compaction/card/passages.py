@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
@@ -33,7 +34,7 @@ _SPECIFIC = re.compile(r"[\d`_]|[./]\w|(?<=[a-z,]) ?[A-Z]\w")
 _ITEM = re.compile(r"[-*+•] |\d{1,2}[.)] |・")
 
 
-class Passage(Struct, gc=False):
+class Passage(Struct, dict=True):
     text: str  # With the space that followed it.
     prose: bool
     heading: bool
@@ -45,12 +46,12 @@ class Passage(Struct, gc=False):
     def asks(self) -> bool:
         return self.text.rstrip(" *").endswith(("?", "？"))
 
-    @property
+    @cached_property
     def specific(self) -> bool:
         """It holds a figure or a name that could not be guessed."""
         return _SPECIFIC.search(self.text, 3) is not None
 
-    @property
+    @cached_property
     def weight(self) -> float:
         """About 1 for a plain sentence; more for a finding or a choice; little for code, rulers or looking around."""
         lower = self.text.lower()
@@ -62,7 +63,9 @@ class Passage(Struct, gc=False):
         return size * (1.5 if _FINDING.found_in(lower) else 1.3 if self.heading else 1.15 if self.specific else 1.0)
 
 
+@lru_cache(maxsize=1024)
 def split_passages(text: str) -> list[Passage]:
+    """The next card quotes much the same texts, so the result is shared: do not change it."""
     passages: list[Passage] = []
     opener: tuple[int, ...] = ()
     in_table = False

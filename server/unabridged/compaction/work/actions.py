@@ -35,7 +35,7 @@ class Action:
     def succeeded(self) -> bool:
         return self.result is not None and self.outcome is None
 
-    @cached_property
+    @property
     def commands(self) -> list[Command]:
         return split_commands(self.call.detail.command) if self.act is Act.RUN else []
 

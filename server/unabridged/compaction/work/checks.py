@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import chain
 
 from msgspec import Struct
@@ -117,6 +118,7 @@ def without_status(output: str) -> str:
     return _STATUS.sub("", output[:300], count=1) + output[300:]
 
 
+@lru_cache(maxsize=4096)
 def _family(command: Command) -> str:
     if command.only_looks or command.program in _NOT_CHECKERS or _NOT_CHECKING.intersection(command.words[:4]):
         return ""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -33,6 +34,7 @@ class Rule(Struct, frozen=True):
     text: str
 
 
+@lru_cache(maxsize=4096)
 def is_rule(sentence: str) -> bool:
     """Whether a sentence forbids, demands or prefers something."""
     lower = sentence.lower().rstrip()

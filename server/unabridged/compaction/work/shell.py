@@ -1,6 +1,7 @@
 """Enough of the shell's grammar to tell what a command line ran from what it merely mentions."""
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -60,6 +61,7 @@ class Command(Struct, frozen=True, gc=False):
         return ""
 
 
+@lru_cache(maxsize=4096)
 def split_commands(line: str) -> list[Command]:
     """The simple commands of a line, without comments, redirections and here-documents."""
     line = line[:_LONGEST_LINE] + "\n"
