@@ -220,6 +220,8 @@ class Session(Struct, frozen=True):
     parent: str | None
     parent_seq: int  # The last of the parent's events that came before this session.
     revision: int  # Rises when its derived text changes, so that caches know.
+    size: int  # Of its shown text, in bytes.
+    has_subagents: bool
     link: Link | None = None
     forgotten: bool = False
 

@@ -28,6 +28,8 @@ class Extent(NamedTuple):
 
 async def session_scope(db: Connection, session: Session) -> list[Extent]:
     """The session, its ancestors up to where it parted from them, and the subagents of all these."""
+    if not session.parent and not session.has_subagents:
+        return [Extent(session.id, session.revision, session.size, session.events, 1, session.events)][: session.events]
     rows = await db.rows(
         """WITH RECURSIVE line (id, last) AS (
                SELECT id, events FROM sessions WHERE id = ?1

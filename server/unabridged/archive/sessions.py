@@ -18,7 +18,9 @@ _LETTERS = "abcdefghjkmnpqrstuvwxyz"
 _DIGITS = "23456789"
 _HANDLE_LENGTH = 6
 _SELECT = """SELECT s.link, s.forgotten, s.id, s.handle, s.client, s.project, s.title, s.events, s.started, s.updated,
-    p.handle, s.parent_seq, s.revision FROM sessions s LEFT JOIN sessions p ON p.id = s.parent"""
+    p.handle, s.parent_seq, s.revision, s.text_size,
+    EXISTS (SELECT 1 FROM sessions WHERE parent = s.id AND link = 'subagent')
+    FROM sessions s LEFT JOIN sessions p ON p.id = s.parent"""
 
 
 async def select_sessions(db: Connection, where: str, *values: object) -> list[Session]:

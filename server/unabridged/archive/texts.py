@@ -12,8 +12,8 @@ from unabridged.archive.pages import LAST_SEQ, PAGE_SIZE, row_id
 from unabridged.archive.scopes import Extent
 from unabridged.threads import map_in_threads
 
-SLAB_BYTES = 12 << 20  # What is scanned at once. It fits the cache.
-_KEPT_PAGES = 256
+SLAB_BYTES = 8 << 20  # What is scanned at once. It fits the cache.
+_KEPT_PAGES = 96
 _KEPT_LAYOUTS = 64
 _PLACE_BYTES = 4 << 20
 
@@ -32,6 +32,7 @@ class Texts:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
         self._pages: OrderedDict[_PageKey, bytes] = OrderedDict()
+        self._last: tuple[Place, bytes] | None = None  # An agent searches one session again and again.
         self._layouts: OrderedDict[tuple[int, int], list[int]] = OrderedDict()
 
     async def slabs(self, extents: Iterable[Extent]) -> AsyncIterator[list[Place]]:
@@ -50,9 +51,14 @@ class Texts:
             yield slab
 
     async def read(self, places: Sequence[Place]) -> list[bytes]:
+        if len(places) == 1 and self._last and self._last[0] == places[0]:
+            return [self._last[1]]
         wanted = [_page_keys(place) for place in places]
         pages = await self._load({key for keys in wanted for key in keys})
-        return [_join([pages[key] for key in keys], place) for keys, place in zip(wanted, places, strict=True)]
+        texts = [_join([pages[key] for key in keys], place) for keys, place in zip(wanted, places, strict=True)]
+        if len(places) == 1 and PAGE_SIZE < len(texts[0]) <= _PLACE_BYTES:
+            self._last = places[0], texts[0]
+        return texts
 
     async def starts(self, extent: Extent) -> list[int]:
         """Where the text of each of the session's events starts, by `seq - 1`, and then where the last one ends."""

@@ -29,7 +29,7 @@ Request = ServerRequestContext[Any, Any]
 
 def build_server(library: Library, *, remote: bool = False) -> Server[Any]:
     handlers = _Handlers(library, remote)
-    return Server(
+    server: Server[Any] = Server(
         "unabridged",
         version=__version__,
         instructions=INSTRUCTIONS,
@@ -42,6 +42,8 @@ def build_server(library: Library, *, remote: bool = False) -> Server[Any]:
         on_get_prompt=handlers.get_prompt,
         on_completion=handlers.complete,
     )
+    server.middleware.clear()  # The SDK's tracing would only cost time: nothing about a call is to leave the machine.
+    return server
 
 
 class _Handlers:

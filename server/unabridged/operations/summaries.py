@@ -8,6 +8,7 @@ import msgspec
 
 from unabridged.archive.compactions import list_compactions, record_compaction
 from unabridged.archive.database import BRIEF_WAIT
+from unabridged.archive.event_rows import last_summary
 from unabridged.archive.sessions import get_session, log_paths
 from unabridged.audit.client_summaries import client_summaries
 from unabridged.audit.guard import Summary, guard
@@ -15,7 +16,7 @@ from unabridged.audit.mentions import pointers_in
 from unabridged.audit.salvage import salvage_note
 from unabridged.audit.verdict import Mode, Verdict
 from unabridged.errors import ArchiveError, NotFoundError
-from unabridged.events import Compaction, Event, Kind, Ref, Session
+from unabridged.events import Compaction, Event, Ref, Session
 from unabridged.operations.context import Context
 from unabridged.operations.history import load_history
 from unabridged.text.tokens import count_tokens, count_total
@@ -52,9 +53,13 @@ def numbered(records: list[Compaction], number: int, session: Session) -> Compac
 
 async def quarantined_seqs(context: Context, session: Session) -> set[int]:
     """The session's summary events that failed the guard."""
-    if not any(event.kind is Kind.SUMMARY and event.text for event in (await context.transcripts.of(session)).events):
+    db = await context.archive.reading()
+    if not (last := await last_summary(db, session)):
         return set()
-    verdicts = {record.summary_seq: verdict_of(record) for record in await compactions_of(context, session)}
+    records = await list_compactions(db, session)
+    if all(record.summary_seq != last for record in records):
+        records = await compactions_of(context, session)
+    verdicts = {record.summary_seq: verdict_of(record) for record in records if record.summary_seq}
     return {seq for seq, verdict in verdicts.items() if seq and verdict and verdict.status == "quarantined"}
 
 

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from unabridged.archive.lookup import all_of, events_by_id, holders, term
 from unabridged.archive.pages import SEPARATOR, row_id
 from unabridged.archive.texts import Place, seq_at
 from unabridged.search.ground import Ground
 from unabridged.search.hits import Hits, Match, Snippet, cut_snippet
-from unabridged.search.patterns import Literal, Pattern
+from unabridged.search.patterns import Literal, Matches, Pattern
 from unabridged.search.question import index_words
 from unabridged.threads import map_in_threads
 
@@ -28,11 +28,11 @@ async def scan(ground: Ground, pattern: Pattern, hits: Hits, *, quick: bool = Fa
             return False
         seen_one = True
         runs = await ground.texts.read(slab)
-        firsts = await map_in_threads(pattern.first, runs, sum(map(len, runs)))
-        found = [(place, run, first) for place, run, first in zip(slab, runs, firsts, strict=True) if first is not None]
-        for spans_in in (pattern.best, pattern.others):
-            for place, run, first in found:
-                await _add_spans(ground, place, run, spans_in(run, first), hits)
+        matches = await map_in_threads(pattern.matches, runs, sum(map(len, runs)))
+        found = [(place, run, each) for place, run, each in zip(slab, runs, matches, strict=True) if each]
+        for rank in range(len(Matches._fields)):
+            for place, run, each in found:
+                await _add_spans(ground, place, run, each[rank], hits)
                 if hits.enough:
                     return True
     return True
@@ -68,8 +68,8 @@ async def _verify(ground: Ground, candidates: list[int], pattern: Literal, hits:
         )
         for stored, text in zip(events.values(), await ground.read(events), strict=True):
             run = text + SEPARATOR
-            if span := next(pattern.best(run, 0), None) or pattern.find(run):
-                hits.add([Match(stored.event, *cut_snippet(run, *span), exact=True)])
+            if matches := pattern.matches(run):
+                hits.add([Match(stored.event, *cut_snippet(run, *next(chain(*matches))), exact=True)])
         if hits.enough:
             return True
     return len(candidates) < _MOST_CANDIDATES

@@ -6,7 +6,8 @@ Patterns look at runs: whole events in a row, each ended by a NUL.
 import re
 import unicodedata
 from collections.abc import Iterator
-from typing import Any
+from itertools import chain, islice
+from typing import Any, NamedTuple
 
 import re2
 
@@ -16,6 +17,15 @@ from unabridged.events import AnchorKind
 from unabridged.text.anchors import anchors_in
 
 Span = tuple[int, int]
+
+_FEW = 32
+
+
+class Matches(NamedTuple):
+    """Each has one match for an event at most, newest first. An event may be in both."""
+
+    best: Iterator[Span]  # Spelt just as typed.
+    others: Iterator[Span]
 
 
 class Literal:
@@ -32,25 +42,25 @@ class Literal:
         match = self._compiled.search(text, start)
         return match.span() if match else None
 
-    def first(self, run: bytes) -> int | None:
-        """A place before which the run has no match, or None if it has none at all."""
-        span = self.find(run)
-        return span and span[0]
+    def matches(self, run: bytes) -> Matches | None:
+        forward = self._forward(run)
+        few = list(islice(forward, _FEW))
+        if len(few) < _FEW:  # One pass has seen them all.
+            typed = [next(self._as_typed(run, start, run.index(SEPARATOR, start)), None) for start, _ in few]
+            return Matches(filter(None, reversed(typed)), reversed(few)) if few else None
+        return Matches(self._as_typed(run, few[0][0], len(run)), _backwards(chain(few, forward)))
 
-    def best(self, run: bytes, first: int) -> Iterator[Span]:
-        """The matches that are spelt just as typed: one for each event, newest first."""
-        stop = len(run)
+    def _forward(self, run: bytes) -> Iterator[Span]:
+        at = 0
+        while at < len(run) and (span := self.find(run, at)):
+            yield span
+            at = run.index(SEPARATOR, span[0]) + 1
+
+    def _as_typed(self, run: bytes, first: int, stop: int) -> Iterator[Span]:
         while (last := run.rfind(self._typed, first, stop)) >= 0:
             stop = run.rfind(SEPARATOR, 0, last) + 1
             start = run.find(self._typed, stop)
             yield start, start + len(self._typed)
-
-    def others(self, run: bytes, first: int) -> Iterator[Span]:
-        spans = []
-        while first < len(run) and (span := self.find(run, first)):
-            spans.append(span)
-            first = run.index(SEPARATOR, span[0]) + 1
-        yield from reversed(spans)
 
 
 class EventPattern:
@@ -59,14 +69,10 @@ class EventPattern:
     def find(self, text: bytes) -> Span | None:
         raise NotImplementedError
 
-    def first(self, run: bytes) -> int | None:
-        return next((start for start, _ in self._spans(run, _events(run))), None)
-
-    def best(self, run: bytes, first: int) -> Iterator[Span]:
-        return self._spans(run, (event for event in reversed(list(_events(run))) if event[1] >= first))
-
-    def others(self, run: bytes, first: int) -> Iterator[Span]:
-        return iter(())
+    def matches(self, run: bytes) -> Matches | None:
+        spans = self._spans(run, _backwards(_events(run)))
+        newest = next(spans, None)
+        return newest and Matches(chain([newest], spans), iter(()))
 
     def _spans(self, run: bytes, events: Iterator[Span]) -> Iterator[Span]:
         for start, stop in events:
@@ -104,6 +110,10 @@ class InAnchor(EventPattern):
 
 
 Pattern = Literal | EventPattern
+
+
+def _backwards(spans: Iterator[Span]) -> Iterator[Span]:
+    yield from reversed(list(spans))
 
 
 def _events(run: bytes) -> Iterator[Span]:

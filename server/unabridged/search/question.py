@@ -12,7 +12,7 @@ from unabridged.text.words import words_in
 
 _MOST_WORDS = 24
 _DAY = 86_400
-_PROSE = re.compile(r"[¿¡]?(?:[^\W\d_][^\WA-Z\d_]*[?？]?|(?:\S+\s+){2,}\S+|[^\W_]+ [^\W_]+[?？]?)|.*[?？]", re.DOTALL)
+_PROSE = re.compile(r"[^\W\d_][^\WA-Z\d_]*|[^\W_]+(?:[ '’][^\W_]+)+|.*[?？]", re.DOTALL)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DATE = re.compile(
     rf"\b(?:(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?)?(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
