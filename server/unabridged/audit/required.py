@@ -85,7 +85,7 @@ def _typed(events: Sequence[Event]) -> Iterator[Evidence]:
             words = "\n".join(sentence for sentence, prose in read_sentences(words) if prose)
         for value, kind in whole_anchors(words).items():
             if value in event.text:
-                yield Evidence.of(value, kind, event, Need.TYPED)
+                yield Evidence.of(value, kind, event, Need.TYPED, value[1:] if value[0] == "@" else "")
 
 
 def _changed(actions: Sequence[Action]) -> Iterator[Evidence]:

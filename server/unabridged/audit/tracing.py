@@ -49,6 +49,8 @@ def section_sources(text: str, session: str, recorded: Recorded) -> list[str]:
 def _is_held(value: str, kind: AnchorKind, text: str) -> bool:
     if value in text:
         return True
+    if kind in (AnchorKind.TICKET, AnchorKind.VERSION):  # pull/112 is #112, and 0.27.4 is v0.27.4.
+        return mentions(text, value.lstrip("#v"))
     if kind is AnchorKind.PATH:  # A folder and a path inside it may have been put together.
         path = value.strip("/\\").removeprefix("./")
         cuts = [(path[: slash.start()], path[slash.end() :]) for slash in re.finditer(r"[/\\]", path)]

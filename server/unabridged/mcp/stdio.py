@@ -16,7 +16,7 @@ _SHORT_REPLY = 16 << 10
 class _Replies(AsyncFile[str]):
     """The SDK hands each write and flush to a thread, which takes longer than a search. A short reply needs none."""
 
-    async def write(self, text: str) -> int:  # type: ignore[override]
+    async def write(self, text: str) -> int:
         return self.wrapped.write(text) if len(text) < _SHORT_REPLY else await super().write(text)
 
     async def flush(self) -> None:

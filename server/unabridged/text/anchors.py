@@ -24,6 +24,7 @@ _PLAIN = re.compile(
     rb"(?:[A-Za-z][a-z]*+(?<!\wfile)|(?:\.?[A-Za-z][a-z]*+(?![A-Z]))++\(|[0-9]++|\W{0,2}+)[(.:=?!]*+"
 )
 _BLOB_HASHES = re.compile(rb"\nindex [0-9a-f]++\.\.[0-9a-f]++")  # They look like commits.
+_DRIVE = re.compile(rb"(?<!\w)[A-Z]:\\")
 _BACKTICKED = re.compile(r"`([^`\n]*+)`")
 _HTTP_ERROR = re.compile(r"HTTP(?:/[0-9.]{1,3})? [45][0-9][0-9]\b", re.ASCII)
 _SHORT_FLAG = re.compile(r" (-(?<=[\w.] -)[A-Za-z]{1,8})(?![^\s`.,)]|\.\w)")
@@ -59,6 +60,8 @@ def find_anchors(events: Sequence[Event]) -> list[Anchor]:
 def _words(data: bytes) -> list[bytes]:
     """An opening bracket stays on the word before it, where it marks a call."""
     data = _BLOB_HASHES.sub(b" ", data) if b"diff --git" in data else data
+    if data.count(b"\\n") >= 3 and not _DRIVE.search(data):  # Quoted JSON, where `\nNext` is no name.
+        data = data.replace(b"\\n", b" ").replace(b"\\t", b" ")
     data = _ROUTE.sub(lambda route: route[0].translate(_HIDE), data)
     return data.replace(b"(", b"( ").translate(_TO_WORDS).split()
 
