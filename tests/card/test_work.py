@@ -127,3 +127,10 @@ def test_rules_come_only_from_the_persons_own_prose():
         "不要改测试。",
         "必ず日本語で答えて",
     ]
+
+
+def test_a_passing_run_settles_the_same_tests_but_not_another_linter():
+    history = History().run("pytest -q", "1 failed", failed=True).run("mypy src", "Found 1 error", failed=True)
+    history.run("TZ=UTC pytest -q -x", "9 passed").run("ruff check", "All checks passed!")
+    checks = latest_checks(find_checks(history.actions))
+    assert [(check.program, check.passed) for check in checks] == [("mypy", False), ("pytest", True), ("ruff", True)]

@@ -29,6 +29,7 @@ async def test_six_annotated_tools_list_within_1400_tokens(library):
         listed = await client.list_tools()
     assert [tool.name for tool in listed.tools] == ["compact", "toc", "read_event", "search", "probe", "questions"]
     assert all(tool.annotations.open_world_hint is False and not tool.output_schema for tool in listed.tools)
+    assert "$ref" not in listed.model_dump_json()
     assert count_tokens(listed.model_dump_json(by_alias=True, exclude_none=True)) <= 1400
 
 

@@ -10,6 +10,7 @@ from unabridged.archive.connection import Connection
 from unabridged.archive.drafts import Draft
 from unabridged.archive.pages import LAST_SEQ, SEPARATOR, append_text, read_text, row_id
 from unabridged.events import PLAIN, Detail, Event, Kind, Session
+from unabridged.text.screen import shorten
 
 TITLE_LENGTH = 80
 STORED_COLUMNS = f"e.id & {LAST_SEQ}, kind, time, name, call_id, detail, position, text_start, e.text_size"
@@ -81,7 +82,7 @@ def _title(drafts: Sequence[Draft]) -> str:
 
 
 def as_title(text: str) -> str:
-    return " ".join(text[: 4 * TITLE_LENGTH].split())[:TITLE_LENGTH]
+    return shorten(text, TITLE_LENGTH)
 
 
 async def stored_events(db: Connection, session: Session, first: int, last: int, limit: int = -1) -> list[Stored]:

@@ -9,6 +9,7 @@ from unabridged.compaction.work.git import find_commits
 from unabridged.compaction.work.sentences import byte_length, split_sentences
 from unabridged.compaction.work.todos import todo_lists
 from unabridged.events import Chapter, Event, Kind, Ref, TodoStatus, pair_calls
+from unabridged.text.screen import shorten
 
 # Lengths in events. Past each, a weaker reason is enough to start a new chapter.
 _FOR_PROMPT = 6
@@ -38,15 +39,6 @@ def chapters_of(events: Sequence[Event], actions: Sequence[Action]) -> list[Chap
         label, title = _title(events[start:end], marks)
         chapters.append(Chapter(number, Ref(events[start].session, min(seqs), max(seqs)), title, label))
     return chapters
-
-
-def shorten(text: str, length: int) -> str:
-    """The start of a text on one line, cut at a word where it has words."""
-    line = " ".join(text[: 4 * length].split())
-    if len(line) <= length and len(text) <= 4 * length:
-        return line
-    space = line.rfind(" ", length // 2, length)
-    return line[: space if space > 0 else length - 1] + "…"
 
 
 def _todos_begun(actions: Sequence[Action]) -> Iterator[tuple[int, str]]:

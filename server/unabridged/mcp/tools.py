@@ -38,16 +38,18 @@ def list_tools() -> list[Tool]:
 
 def input_schema(operation: Operation) -> dict[str, Any]:
     full = arguments_model(operation).model_json_schema()
-    properties = {name: _lean(schema) for name, schema in full["properties"].items()}
+    properties = {name: _lean(schema, full.get("$defs", {})) for name, schema in full["properties"].items()}
     properties["format"] = {"type": "string", "enum": list(_FORMATS)}
     return {"type": "object", "properties": properties} | ({"required": full["required"]} if "required" in full else {})
 
 
-def _lean(schema: dict[str, Any]) -> dict[str, Any]:
+def _lean(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
     """A property without its title, bounds, null union or empty default."""
     options = [option for option in schema.get("anyOf", ()) if option != {"type": "null"}]
     if len(options) == 1:
         schema = options[0] | {key: value for key, value in schema.items() if key != "anyOf"}
+    if "$ref" in schema:  # Not every client follows references.
+        schema = {"type": "string", "enum": definitions[schema["$ref"].rpartition("/")[2]]["enum"]}
     return {key: value for key, value in schema.items() if key not in _UNPUBLISHED and (value or key != "default")}
 
 

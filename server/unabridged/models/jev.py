@@ -4,12 +4,12 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 
-from unabridged.compaction.chapters import shorten
 from unabridged.compaction.lists.conversation import Conversation
 from unabridged.compaction.lists.prune import Candidate, Scores
 from unabridged.events import Event, Kind
 from unabridged.models.usage import ModelError, Usage, in_parallel
 from unabridged.settings import Settings
+from unabridged.text.screen import shorten
 from unabridged.text.shown import shown
 from unabridged.text.tokens import count_tokens
 

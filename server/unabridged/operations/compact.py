@@ -7,6 +7,7 @@ from pydantic import Field
 from unabridged.archive.sessions import get_session
 from unabridged.archive.supplied import append_records, start_session
 from unabridged.compaction.lists.conversation import Entry
+from unabridged.compaction.lists.manifest import GRAMMAR
 from unabridged.errors import BadInputError
 from unabridged.events import Session
 from unabridged.logs.callers import known_agent
@@ -27,7 +28,10 @@ _NO_LOG = "This chat has no log, so only its note and `messages` are archived. P
 async def compact(
     context: Context,
     session: str | None = None,
-    messages: Annotated[list[dict[str, Any]] | None, Field(min_length=1, description="Only without a log")] = None,
+    messages: Annotated[
+        list[dict[str, Any]] | None,
+        Field(min_length=1, description="A program's list, or passages from a chat with no log"),
+    ] = None,
     mode: Mode = "card",
     budget: Annotated[int | None, Field(gt=0, description="Tokens")] = None,
     *,
@@ -35,7 +39,7 @@ async def compact(
     pin: Annotated[str, Field(description="Stays on every card")] = "",
     unpin: str = "",
     requirement: Annotated[str, Field(max_length=20_000, description="What must be kept")] = "",
-    operations: Annotated[str, Field(description='For trim, as lines: delete: 3, 7-9 | delete-text: 5, "x"')] = "",
+    operations: Annotated[str, Field(description=f"For trim, a line each: {GRAMMAR}")] = "",
     preview: bool = False,
 ) -> CompactReply:
     """Archive the conversation verbatim and get a small card of quotes and refs to replace it."""

@@ -5,7 +5,8 @@ from typing import Self
 from unabridged.archive.sessions import recent_sessions
 from unabridged.events import Session
 from unabridged.operations.context import Context
-from unabridged.operations.replies import Part, one_line, when
+from unabridged.operations.replies import Part, when
+from unabridged.text.screen import shorten
 
 
 class SessionLine(Part):
@@ -30,7 +31,7 @@ class SessionLine(Part):
         )
 
     def line(self) -> str:
-        project = f" in {one_line(self.project, 120)}" if self.project else ""
+        project = f" in {shorten(self.project, 120)}" if self.project else ""
         parent = f", from {self.parent}" if self.parent else ""
         return f"{self.id} {self.updated} {self.client}{project}, {self.events} events{parent}: «{self.title}»"
 

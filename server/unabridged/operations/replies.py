@@ -61,8 +61,3 @@ def fenced(text: str) -> str:
     """Between fences that nothing in it can close."""
     fence = "`" * max([2, *map(len, re.findall("`{3,}", text))]) + "`"
     return f"{fence}\n{text}\n{fence}"
-
-
-def one_line(text: str, length: int) -> str:
-    flat = " ".join(text[: 8 * length].split())
-    return flat if len(flat) <= length and len(text) <= 8 * length else flat[: length - 1] + "…"

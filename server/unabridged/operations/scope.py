@@ -8,9 +8,9 @@ from unabridged.errors import BadInputError
 from unabridged.events import Ref, Session
 from unabridged.operations.caller import caller_project, find_session, need_session
 from unabridged.operations.context import Context
-from unabridged.operations.replies import one_line
 from unabridged.operations.summaries import compactions_of, numbered
 from unabridged.operations.toc import get_chapter
+from unabridged.text.screen import shorten
 
 ScopeName = Literal["session", "project", "all"]
 
@@ -44,7 +44,7 @@ async def find_scope(
     if project is None and asked != "all":
         raise BadInputError('No session or project is known for this call. Pass `session`, or scope="all".')
     extents = await wide_scope(await context.archive.reading(), project, only.since, only.until)
-    label = f"the {len(extents)} session(s) of " + ("the archive" if project is None else one_line(project, 200))
+    label = f"the {len(extents)} session(s) of " + ("the archive" if project is None else shorten(project, 200))
     unasked = [] if asked else ['No session is known, so this is the project. Pass `session`, or scope="all".']
     return Scope(label, extents, True, found.notices if found else unasked)
 

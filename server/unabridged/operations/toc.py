@@ -15,9 +15,10 @@ from unabridged.operations.caller import find_session, need_session, result_limi
 from unabridged.operations.cards import make_card
 from unabridged.operations.context import Context
 from unabridged.operations.listing import SessionLine, list_sessions
-from unabridged.operations.replies import BODY_BYTES, REPLY_BYTES, Part, Reply, one_line, page
+from unabridged.operations.replies import BODY_BYTES, REPLY_BYTES, Part, Reply, page
 from unabridged.operations.resume import resume_from
 from unabridged.operations.summaries import quarantined_seqs
+from unabridged.text.screen import shorten
 
 _SESSIONS_A_PAGE = 20
 _LEAST_BESIDE_CARD = 2000
@@ -169,7 +170,7 @@ def _chapter_line(chapter: Chapter) -> ChapterLine:
 
 
 def _event_line(event: Event) -> EventLine:
-    return EventLine(seq=event.seq, who=event.who, characters=len(event.text), start=one_line(event.text, 100))
+    return EventLine(seq=event.seq, who=event.who, characters=len(event.text), start=shorten(event.text, 100))
 
 
 def _next(offset: int, shown: int, available: int) -> int | None:

@@ -10,13 +10,13 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from unabridged.events import Chapter, Event, Kind, Outcome
-from unabridged.operations.replies import one_line
 from unabridged.page.context_size import LAYERS, context_sizes, event_tokens
 from unabridged.page.excerpts import excerpt, longest_excerpt
 from unabridged.page.gather import MOST_CHECKED, Overview
 from unabridged.page.links import Links, element_id
 from unabridged.page.outline import outline
 from unabridged.page.plot import LONGEST_PAUSE, draw_plot
+from unabridged.text.screen import shorten
 from unabridged.text.shown import shown
 
 _TROUBLE = (Outcome.FAILED, Outcome.REJECTED, Outcome.INTERRUPTED)
@@ -65,7 +65,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(
-        id=element_id, excerpt=excerpt, line=one_line, shown=shown, number="{:,}".format, brief=_brief, time=_time
+        id=element_id, excerpt=excerpt, line=shorten, shown=shown, number="{:,}".format, brief=_brief, time=_time
     )
     environment.tests.update(chapter=lambda line: isinstance(line, Chapter), trouble=_is_trouble)
     environment.globals.update(outline=outline, LAYERS=LAYERS, LONGEST_PAUSE=LONGEST_PAUSE, MOST_CHECKED=MOST_CHECKED)

@@ -18,6 +18,15 @@ def screen_text(text: str) -> str:
     return _UNSAFE.sub(_symbol, _ESCAPE.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
 
 
+def shorten(text: str, length: int) -> str:
+    """The start of a text on one line, cut at a word where it has words."""
+    line = " ".join(text[: 4 * length].split())
+    if len(line) <= length and len(text) <= 4 * length:
+        return line
+    space = line.rfind(" ", length // 2, length)
+    return line[: space if space > 0 else length - 1] + "…"
+
+
 def _symbol(match: re.Match[str]) -> str:
     code = ord(match[0])
     return chr(0x2400 + code) if code < 0x20 else "\N{REPLACEMENT CHARACTER}"

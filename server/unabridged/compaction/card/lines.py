@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from unabridged.compaction.chapters import shorten
+from unabridged.text.screen import shorten
 
 ESSENTIAL = 100.0  # The worth of what goes first. An ordinary prompt is worth about 10, a passing remark 1.
 

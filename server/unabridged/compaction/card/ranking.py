@@ -67,7 +67,9 @@ def _event_weights(story: Story) -> list[float]:
     weights = []
     for at, event in enumerate(story.events):
         weight = 0.0 if event.detail.echo else _EVENTS.get(event.kind, 0.0)
-        if action := results.get(id(event)):
+        if event.detail.act in (Act.SET_TODOS, Act.CHANGE_TODOS):  # The card quotes what is worth having of these.
+            weight = 0.0
+        elif action := results.get(id(event)):
             viewed = action.commands and all(command.only_looks for command in action.commands)
             weight = _RESULTS.get(action.act, _OTHER_RESULT) if action.act and not viewed else _OTHER_RESULT
         # Each name in a long text matters a little less.

@@ -95,7 +95,7 @@ def _errors(story: Story) -> Iterator[Line]:
 
 
 def _said(lines: tuple[str, ...]) -> str:
-    return ": " + " ".join(quote(line, 160) for line in lines) if lines else ""
+    return ": " + " ".join(quote(line.strip("= "), 160) for line in lines) if lines else ""
 
 
 def _jobs(story: Story) -> Iterator[Line]:

@@ -40,6 +40,8 @@ class Check(Struct, frozen=True):
     action: Action
     command: str  # The part of the command line that checks, as typed.
     family: str  # test, lint or build
+    program: str
+    narrowing: int  # How many operands it has. With fewer, a run is taken to cover more.
     passed: bool | None  # None when the output gives no verdict, and no sign of failure.
     diagnostic: tuple[str, ...]  # The lines of output that say so.
 
@@ -52,7 +54,9 @@ def find_checks(actions: Iterable[Action]) -> list[Check]:
         if found and action.finished:
             families = [family for _, family in found]
             typed = _typed(action, found[0][0], found[-1][0])
-            checks.append(Check(action, typed, "test" if "test" in families else families[0], *_verdict(action)))
+            family = "test" if "test" in families else families[0]
+            last = next(command for command, each in reversed(found) if each == family)
+            checks.append(Check(action, typed, family, last.program, len(last.operands), *_verdict(action)))
     return checks
 
 
@@ -61,11 +65,12 @@ def latest_checks(checks: Sequence[Check]) -> list[Check]:
     latest: dict[str, Check] = {}
     narrowest_good: dict[str, int] = {}
     for check in reversed(checks):
-        narrowing = len(check.command.rpartition("&&")[2].split())
-        if narrowing < narrowest_good.get(check.family, narrowing + 1):
+        # Any runner may cover the same tests, but one linter says nothing about another.
+        ground = check.family if check.family == "test" else f"{check.family} {check.program}"
+        if check.narrowing < narrowest_good.get(ground, check.narrowing + 1):
             latest.setdefault(check.command, check)
             if check.passed is not False:
-                narrowest_good[check.family] = narrowing
+                narrowest_good[ground] = check.narrowing
     return list(reversed(latest.values()))
 
 
