@@ -56,6 +56,7 @@ def measure(home: Home, sessions: list[str]) -> None:
             "common words": lambda: rng.choice(WORDS),
             "a question": lambda: rng.choice(QUESTIONS),
             "a rare word": lambda: f"vwq{rng.randrange(len(sessions))}k",
+            "the middle of a rare phrase": lambda: f"cket vwq{rng.randrange(len(sessions))}k nam",
             "the middle of a rare name": lambda: f"edger{rng.randrange(len(sessions))}Entr",
             "text that is nowhere": lambda: f"zzq{rng.randrange(99)}x",
         }

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TypeVar
+from typing import TypeVar, cast
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -12,14 +12,18 @@ _WORTH_THREADS = 3 << 20  # Bytes of work. Less is done sooner than threads can 
 _THREADS = min(4, os.cpu_count() or 1)
 
 
+async def all_at_once(tasks: Sequence[Awaitable[T]]) -> list[T]:
+    """If any fails, its error is raised as it is, once the others have ended."""
+    results = await asyncio.gather(*tasks, return_exceptions=True)
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+    return cast("list[T]", results)
+
+
 async def both(first: Awaitable[T], second: Awaitable[R]) -> tuple[T, R]:
-    """Run two things at once. If either fails, its error is raised as it is, once the other has ended."""
-    one, two = await asyncio.gather(first, second, return_exceptions=True)
-    if isinstance(one, BaseException):
-        raise one
-    if isinstance(two, BaseException):
-        raise two
-    return one, two
+    tasks: list[Awaitable[T | R]] = [first, second]
+    return cast("tuple[T, R]", tuple(await all_at_once(tasks)))
 
 
 async def map_in_threads(function: Callable[[T], R], items: Sequence[T], size: int) -> list[R]:
@@ -28,5 +32,5 @@ async def map_in_threads(function: Callable[[T], R], items: Sequence[T], size: i
         return list(map(function, items))
     step = -(-len(items) // _THREADS)
     shares = (map(function, items[at : at + step]) for at in range(0, len(items), step))
-    done: list[list[R]] = await asyncio.gather(*(asyncio.to_thread(list, share) for share in shares))
+    done: list[list[R]] = await all_at_once([asyncio.to_thread(list, share) for share in shares])
     return [result for share in done for result in share]

@@ -5,7 +5,6 @@ import unicodedata
 import pytest
 
 from support.logs import append, chat, said, step
-from unabridged.archive import texts
 from unabridged.errors import BadInputError
 
 KEY = "ghp_" + "a1B2c3D4e5" * 4
@@ -166,8 +165,8 @@ async def test_a_child_reaches_its_ancestors_and_no_sibling(library, home):
 
 
 async def test_a_large_scope_says_when_it_was_not_all_scanned(library, home, monkeypatch):
-    monkeypatch.setattr(texts, "SLAB_BYTES", 100)
-    monkeypatch.setattr("unabridged.operations.search.SLAB_BYTES", 100)
+    for name in ("search.exact.SLAB_BYTES", "search.exact._QUICK_BYTES", "operations.search.SLAB_BYTES"):
+        monkeypatch.setattr(f"unabridged.{name}", 100)
     for day, text in enumerate(["a subtotal of zq_fragment_x in src/old/place.py", "the total", "newer"], 1):
         log = chat(home / f"{day}.jsonl", f"{text} {'.' * 80}", sessionId=str(day), timestamp=f"2026-03-0{day}")
         await library.import_log(log)

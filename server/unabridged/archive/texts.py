@@ -1,10 +1,12 @@
 """Sessions' shown text for searching, with the pages used last kept in memory."""
 
+import asyncio
 import json
 from bisect import bisect_left, bisect_right
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from unabridged.archive.compression import damaged, decompress
 from unabridged.archive.database import Archive
@@ -12,11 +14,11 @@ from unabridged.archive.pages import LAST_SEQ, PAGE_SIZE, row_id
 from unabridged.archive.scopes import Extent
 from unabridged.threads import map_in_threads
 
-SLAB_BYTES = 8 << 20  # What is scanned at once. It fits the cache.
 _KEPT_PAGES = 96
 _KEPT_LAYOUTS = 64
 _PLACE_BYTES = 4 << 20
 
+T = TypeVar("T")
 _PageKey = tuple[int, int, int]  # Its id, its session's revision and, since a last page grows, its size.
 
 
@@ -35,20 +37,34 @@ class Texts:
         self._last: tuple[Place, bytes] | None = None  # An agent searches one session again and again.
         self._layouts: OrderedDict[tuple[int, int], list[int]] = OrderedDict()
 
-    async def slabs(self, extents: Iterable[Extent]) -> AsyncIterator[list[Place]]:
-        """The extents' text in portions of whole events, each extent's newest first."""
-        slab: list[Place] = []
+    async def slabs(self, extents: Iterable[Extent], room: int, most: int | None) -> list[list[Place]]:
+        """The extents' text in portions of whole events of about `room` bytes, each extent's newest first."""
+        slabs: list[list[Place]] = []
         size = 0
         for extent in extents:
             is_small = extent.size <= _PLACE_BYTES and extent.is_whole
             for place in [Place(extent, 0, extent.size)] if is_small else _cut_up(extent, await self.starts(extent)):
-                if slab and size + place.stop - place.start > SLAB_BYTES:
-                    yield slab
-                    slab, size = [], 0
-                slab.append(place)
                 size += place.stop - place.start
-        if slab:
-            yield slab
+                if not slabs or size > room:
+                    if len(slabs) == most:
+                        return slabs
+                    slabs.append([])
+                    size = place.stop - place.start
+                slabs[-1].append(place)
+        return slabs
+
+    async def sift(self, places: Sequence[Place], look: Callable[[bytes], T | None]) -> list[tuple[Place, bytes, T]]:
+        """The places in which `look` finds something. All of it is done in one thread, and nothing is cached."""
+        wanted = [_page_keys(place) for place in places]
+        packed = await self._fetch(key for keys in wanted for key in keys)
+
+        def work() -> list[tuple[Place, bytes, T]]:
+            texts = (
+                _join([_unpack(key, packed) for key in keys], place) for keys, place in zip(wanted, places, strict=True)
+            )
+            return [(place, text, found) for place, text in zip(places, texts, strict=True) if (found := look(text))]
+
+        return await asyncio.to_thread(work)
 
     async def read(self, places: Sequence[Place]) -> list[bytes]:
         if len(places) == 1 and self._last and self._last[0] == places[0]:
@@ -79,18 +95,27 @@ class Texts:
 
     async def _load(self, keys: Iterable[_PageKey]) -> dict[_PageKey, bytes]:
         pages = {key: self._pages.pop(key, b"") for key in keys}
-        if missing := {key[0]: key for key, page in pages.items() if not page}:
-            rows = await (await self._archive.reading()).rows(
-                "SELECT pages.id, data FROM json_each(?) JOIN pages ON pages.id = value", json.dumps(list(missing))
-            )
-            unpacked = await map_in_threads(decompress, [data for _, data in rows], len(rows) * PAGE_SIZE)
-            pages.update(zip((missing[page_id] for page_id, _ in rows), unpacked, strict=True))
-            if any(len(page) < size for (_, _, size), page in pages.items()):
-                raise damaged("a page of text is missing")
+        if missing := [key for key, page in pages.items() if not page]:
+            unpack = partial(_unpack, packed=await self._fetch(missing))
+            pages.update(zip(missing, await map_in_threads(unpack, missing, len(missing) * PAGE_SIZE), strict=True))
         self._pages.update(pages)
         while len(self._pages) > _KEPT_PAGES:
             self._pages.popitem(last=False)
         return pages
+
+    async def _fetch(self, keys: Iterable[_PageKey]) -> dict[int, bytes]:
+        rows = await (await self._archive.reading()).rows(
+            "SELECT pages.id, data FROM json_each(?) JOIN pages ON pages.id = value",
+            json.dumps([key[0] for key in keys]),
+        )
+        return dict(rows)
+
+
+def _unpack(key: _PageKey, packed: dict[int, bytes]) -> bytes:
+    page_id, _, size = key
+    if page_id not in packed or len(page := decompress(packed[page_id])) < size:
+        raise damaged("a page of text is missing")
+    return page
 
 
 def _cut_up(extent: Extent, starts: list[int]) -> Iterable[Place]:

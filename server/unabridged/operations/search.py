@@ -8,7 +8,6 @@ from pydantic import BeforeValidator, Field
 
 from unabridged.archive.lookup import Filter
 from unabridged.archive.sessions import get_session
-from unabridged.archive.texts import SLAB_BYTES
 from unabridged.errors import BadInputError
 from unabridged.events import AnchorKind, Kind, Ref
 from unabridged.operations.arguments import operation
@@ -17,7 +16,7 @@ from unabridged.operations.replies import BODY_BYTES, Part, Reply, page, read_ti
 from unabridged.operations.scope import ScopeName, find_scope
 from unabridged.operations.summaries import quarantined_seqs
 from unabridged.search import patterns
-from unabridged.search.exact import look_up, scan
+from unabridged.search.exact import SLAB_BYTES, look_up, scan
 from unabridged.search.ground import Ground
 from unabridged.search.hits import Hits, Match
 from unabridged.search.near import add_near
@@ -28,10 +27,7 @@ from unabridged.text.shown import shown
 LONGEST_QUERY = 4000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MOST_REPEATS = 3  # That a hit names.
-_CUT_SHORT = (
-    f"Only the newest {SLAB_BYTES >> 20} MB was scanned; older text was searched by whole words. "
-    "To scan it all, pass thorough=true."
-)
+_CUT_SHORT = "Older text was searched only by whole words. To scan it all, pass thorough=true."
 # A lone surrogate stands in the archive as a replacement character, so it must in a query too.
 Query = Annotated[
     str, Field(max_length=LONGEST_QUERY), BeforeValidator(lambda text: _SURROGATE.sub("\ufffd", str(text)))

@@ -16,7 +16,8 @@ from unabridged.search.ground import Ground
 from unabridged.search.hits import Hits, Match, cut_snippet
 from unabridged.search.question import Question, read_question
 
-_MOST_HOLDERS = 1500  # Of one word, newest first.
+_MOST_HOLDERS = 3000  # Of one word in one session, newest first.
+_LEAST_HOLDERS = 500  # Where there are many sessions.
 _SHORTLIST = 100
 _SNIPPET_SOURCE = 256 << 10  # How much of an event is looked through for its best passage.
 _PASSAGE = 160
@@ -70,8 +71,9 @@ async def _score(
 
 async def _holders(ground: Ground, question: Question) -> list[dict[int, int]]:
     asked = [any_of(map(term, forms)) for forms in question.words]
-    found = await holders(ground.db, asked, ground.extents, ground.only, _MOST_HOLDERS)
-    if len(asked) > 1 and any(len(each) >= _MOST_HOLDERS for each in found):
+    most = max(_LEAST_HOLDERS, _MOST_HOLDERS // len(ground.extents))
+    found = await holders(ground.db, asked, ground.extents, ground.only, most)
+    if len(asked) > 1 and any(len(each) >= most for each in found):
         # An old event that has every word must not be lost behind newer ones that have a few.
         (complete,) = await holders(ground.db, [all_of(asked)], ground.extents, ground.only, _SHORTLIST)
         found = [each | complete for each in found]
