@@ -19,6 +19,12 @@ from doors import DOORS, Home, scratch_home, stdio_connection
 from inputs import Logs, add_turn
 from million import million
 from timing import milliseconds, table
+from unabridged.archive.sessions import get_session
+from unabridged.library import Library
+from unabridged.logs.parser import Parser
+from unabridged.settings import Settings
+from unabridged.text.screen import screen_text
+from unabridged.text.tokens import count_total
 
 BARE_SERVER = (sys.executable, Path(__file__).with_name("bare_server.py"))
 SIZES = {"small": 20_000, "large": 200_000, "ten times": 2_000_000}  # Tokens.
@@ -72,11 +78,10 @@ def starting(logs: Logs) -> None:
 def session_of(logs: Logs, tokens: int, skip: int = 0) -> bytes:
     """A log that has about this many tokens on screen."""
     size = tokens * 20
-    for _ in range(3):
-        with scratch_home() as home:
-            data = logs.joined(size, skip)
-            reply = json.loads(home.run("unabridged", "compact", logs.place(home, data), "--json").output)
-        size = int(size * tokens / reply["tokens_before"])
+    for _ in range(4):
+        data = logs.joined(size, skip)
+        entries = Parser(Path("log")).feed(data, last=True).entries
+        size = int(size * tokens / max(tokens // 4, count_total(screen_text(entry.event.text) for entry in entries)))
     return data
 
 
@@ -118,7 +123,7 @@ def operations(session: str) -> dict[str, tuple[str, dict]]:
 
 
 def through_doors(logs: Logs) -> None:
-    """Each cell is the first call of a new server, then the median of the next five."""
+    """Each cell is the first call of a new server, then the median of the next three."""
     with scratch_home() as home, stdio_connection(home, *BARE_SERVER) as bare:
         print(
             f"A bare SDK call: {median(milliseconds(lambda: bare.call('echo', text='hi')) for _ in range(500)):.2f} ms"
@@ -139,15 +144,11 @@ def through_doors(logs: Logs) -> None:
 
 def _cold_and_warm(door: Callable, home: Home, tool: str, arguments: dict) -> str:
     with door(home) as call:
-        cold, *warm = (milliseconds(lambda: call(tool, **arguments)) for _ in range(6))
+        cold, *warm = (milliseconds(lambda: call(tool, **arguments)) for _ in range(4))
     return f"{cold:,.0f} / {median(warm):,.1f}"
 
 
 async def _catch_up(home: Home, handle: str) -> float:
-    from unabridged.archive.sessions import get_session
-    from unabridged.library import Library
-    from unabridged.settings import Settings
-
     async with Library(Settings(archive=home.archive, log_folders=(home.path,))) as library:
         session = await get_session(await library.archive.reading(), handle)
         for _ in range(2):
