@@ -16,7 +16,7 @@ EXAMPLES = {
     "path": [
         "/etc/hosts",
         "src/app/main.py",
-        "../shared",
+        "../common",
         "~/.config/tool",
         r"C:\Users\dev\main.rs",
         r"src\app\main.cs",
