@@ -19,7 +19,7 @@ class Logs:
         self.logs = [data for data in found if b'"sessionId"' in data and b'"isSidechain":true' not in data]
         if not self.logs:
             raise SystemExit(f"{folder} holds no Claude Code logs.")
-        self._serial = count(1)
+        self.folder, self._serial = folder.resolve(), count(1)
 
     def copies(self) -> Iterator[bytes]:
         """Each log in turn, for ever."""

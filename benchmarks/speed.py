@@ -10,6 +10,7 @@ import json
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
@@ -53,6 +54,26 @@ def importing(logs: Logs) -> None:
                 [f"{size / MB:.0f} MB", name, f"{size / MB / cpu:.0f}", f"{size / MB / wall:.0f}", f"{disk / size:.3f}"]
             )
     table(["logs", "importer", "MB a CPU second", "MB a second", "archive over logs"], rows)
+    against_json(logs.folder)
+
+
+def against_json(folder: Path) -> None:
+    """An import's CPU time, start-up aside, over that of a `json.loads` loop."""
+    ratios = []
+    for _ in range(9):
+        with scratch_home() as home:
+            empty = home.path / "empty"
+            empty.mkdir()
+            idle, busy = (home.run("unabridged", "import", each).cpu for each in (empty, folder))
+            size = home.archive.stat().st_size
+        start = time.process_time()
+        for path in folder.rglob("*.jsonl"):
+            for line in path.open("rb"):
+                with suppress(ValueError):
+                    json.loads(line)
+        ratios.append((busy - idle) / (time.process_time() - start))
+    share = size / sum(path.stat().st_size for path in folder.rglob("*.jsonl"))
+    print(f"The folder itself: {median(ratios):.1f} times a json.loads loop; the archive is {share:.3f} of it\n")
 
 
 def starting(logs: Logs) -> None:

@@ -142,7 +142,7 @@ async def test_a_client_summary_is_recorded_once_with_its_verdict_and_salvage(li
         ["five-section-incomplete"],
     )
     found = (await need_session(library, session)).session
-    assert await quarantined_seqs(library, found) == {8}
+    assert await quarantined_seqs(library, found, {8}) == {8}
     assert await latest_salvage(library, found) == reply.salvage
     assert "#1 typed by the user: --keep-last" in reply.salvage
     assert "quarantined" in (await library.toc(session)).render()

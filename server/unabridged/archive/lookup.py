@@ -21,7 +21,6 @@ class Filter(NamedTuple):
     until: float | None = None
 
 
-NO_FILTER = Filter()
 # An MCP tool's name has its server's in front.
 _PASSES = """(?1 IS NULL OR kind = ?1) AND (?3 IS NULL OR time >= ?3) AND (?4 IS NULL OR time < ?4)
     AND (?2 IS NULL OR kind IN ('call', 'result') AND instr('__' || lower(name) || '__', '__' || lower(?2) || '__'))"""

@@ -128,9 +128,11 @@ async def _find(
 
 async def _with_quarantined_last(context: Context, matches: list[Match]) -> list[Hit]:
     failed: set[Ref] = set()
-    for handle in {match.event.session for match in matches if match.event.kind is Kind.SUMMARY}:
+    summaries = [match.event for match in matches if match.event.kind is Kind.SUMMARY]
+    for handle in {event.session for event in summaries}:
         session = await get_session(await context.archive.reading(), handle)
-        failed.update(Ref(handle, seq, seq) for seq in await quarantined_seqs(context, session))
+        seqs = {event.seq for event in summaries if event.session == handle}
+        failed.update(Ref(handle, seq, seq) for seq in await quarantined_seqs(context, session, seqs))
     return sorted((_hit(match, match.event.ref in failed) for match in matches), key=lambda hit: hit.quarantined)
 
 

@@ -8,7 +8,6 @@ import msgspec
 
 from unabridged.archive.compactions import list_compactions, record_compaction
 from unabridged.archive.database import BRIEF_WAIT
-from unabridged.archive.event_rows import last_summary
 from unabridged.archive.sessions import get_session, log_paths
 from unabridged.audit.client_summaries import client_summaries
 from unabridged.audit.guard import Summary, guard
@@ -26,13 +25,16 @@ CHECKED = "checked"
 _MOST_SESSIONS = 32  # That one summary points to.
 
 
-async def compactions_of(context: Context, session: Session) -> list[Compaction]:
-    """All of the session's compactions by number. The client's own are judged and recorded on first sight."""
+async def compactions_of(context: Context, session: Session, only: set[int] | None = None) -> list[Compaction]:
+    """All of the session's compactions by number. The client's own are judged and recorded on first sight.
+
+    Judging takes time, so `only` can name the summary events that matter now.
+    """
     records = await list_compactions(await context.archive.reading(), session)
     known = {record.summary_seq for record in records}
     events = (await context.transcripts.of(session)).events
     for event, span in client_summaries(events):
-        if event.seq not in known:
+        if event.seq not in known and (only is None or event.seq in only):
             verdict = await _judge_event(context, session, event, span)
             replaced = [each.text for each in events if span.first <= each.seq <= span.last]
             before, after = [await anyio.to_thread.run_sync(count_total, each) for each in (replaced, [event.text])]
@@ -51,15 +53,12 @@ def numbered(records: list[Compaction], number: int, session: Session) -> Compac
     raise NotFoundError(f"Session {session.handle} has no compaction {number}. `probe` without a number lists them.")
 
 
-async def quarantined_seqs(context: Context, session: Session) -> set[int]:
-    """The session's summary events that failed the guard."""
-    db = await context.archive.reading()
-    if not (last := await last_summary(db, session)):
-        return set()
-    records = await list_compactions(db, session)
-    if all(record.summary_seq != last for record in records):
-        records = await compactions_of(context, session)
-    verdicts = {record.summary_seq: verdict_of(record) for record in records if record.summary_seq}
+async def quarantined_seqs(context: Context, session: Session, seqs: set[int]) -> set[int]:
+    """Those of these summary events that failed the guard."""
+    records = await list_compactions(await context.archive.reading(), session)
+    if unjudged := seqs - {record.summary_seq for record in records}:
+        records = await compactions_of(context, session, unjudged)
+    verdicts = {record.summary_seq: verdict_of(record) for record in records if record.summary_seq in seqs}
     return {seq for seq, verdict in verdicts.items() if seq and verdict and verdict.status == "quarantined"}
 
 

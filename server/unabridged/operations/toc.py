@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from unabridged.archive.compactions import list_compactions
+from unabridged.archive.event_rows import last_summary
 from unabridged.archive.lineage import subagents
 from unabridged.compaction.chapters import split_chapters
 from unabridged.errors import BadInputError, NotFoundError
@@ -141,8 +142,10 @@ async def _latest_card(context: Context, session: Session) -> str:
 
 
 async def _quarantine_notice(context: Context, session: Session) -> list[str]:
-    failed = " ".join(f"#{seq}" for seq in sorted(await quarantined_seqs(context, session))[-3:])
-    return [f"The client's own summary is quarantined ({failed}); `probe` says what it lost."] if failed else []
+    last = await last_summary(await context.archive.reading(), session)
+    if last and await quarantined_seqs(context, session, {last}):
+        return [f"The client's own summary, #{last}, is quarantined; `probe` says what it lost."]
+    return []
 
 
 def _room(context: Context, card: str) -> int:
