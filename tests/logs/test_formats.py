@@ -100,6 +100,10 @@ def test_other_spellings_of_a_time_mean_the_same(stamp):
     assert events(lines([said("user", "Hi.", timestamp=stamp)]))[0].time == parse_time(TIME)
 
 
+def test_a_text_block_with_no_text_puts_no_words_in_the_users_mouth():
+    assert events(lines([said("user", [{"type": "text", "text": None}, {"type": "text"}])])) == []
+
+
 def test_a_bad_or_unknown_record_is_named_and_costs_nothing_else():
     good = lines([said("user", "Hi.")])
     batch = parse(good + b'{"type": "user", "mess\n' + lines([{"type": "user"}, {"type": "hologram"}]) + good)
@@ -111,6 +115,7 @@ def test_a_bad_or_unknown_record_is_named_and_costs_nothing_else():
     ("data", "cause"),
     [
         (b"", "it is empty"),
+        (b"```json\n" + json.dumps(RECORDS["messages"], indent=1).encode(), "line 1: not valid JSON"),
         (b"just some words\n", "not valid JSON"),
         (b'{"name": "package", "version": 1}', "no known layout"),
         (lines(RECORDS["messages"]).decode().encode("utf-16"), "UTF-16"),

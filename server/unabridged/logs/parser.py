@@ -207,7 +207,7 @@ class Parser:
             out.problems.append(f"line {progress.line}: the first record is unfinished; import again once it is whole")
 
     def _not_a_log(self, rest: bytes = b"") -> NotALogError:
-        if self._strangers:
+        if self._strangers and not self._out.problems:
             first = self._strangers[0][2]
             keys = ", ".join(repr(key[:30]) for key in list(first)[:6]) if isinstance(first, dict) else ""
             cause = f"its JSON is in no known layout (first keys: {keys or 'none'})"

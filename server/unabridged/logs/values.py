@@ -97,6 +97,8 @@ def content_text(content: Any) -> str:
 def block_text(block: Json) -> str:
     if isinstance(text := block.get("text"), str):
         return without_base64(text)
+    if block.get("type") in ("text", "input_text", "output_text") and block.get("text") is None:
+        return ""
     return placeholder(block) or render(block)
 
 
