@@ -38,6 +38,13 @@ def content(home: Home) -> list[set[tuple]]:
         return [set(db.execute(query)) for query in _CONTENT]
 
 
+def assert_same(home: Home, calm: Home) -> None:
+    for query, found, expected in zip(_CONTENT, content(home), content(calm), strict=True):
+        assert found == expected, (
+            f"{query}: {len(found)} rows for {len(expected)}, as in {min(found ^ expected)!r:.300}"
+        )
+
+
 def kills(count: int, size: int = 10 * MB, seed: int = 1) -> str:
     """Kill an import or a compaction at a random moment, after an earlier log was acknowledged."""
     rng, torn, landed = random.Random(seed), 0, 0
@@ -65,7 +72,7 @@ def kills(count: int, size: int = 10 * MB, seed: int = 1) -> str:
                 assert all(before <= after for before, after in zip(acknowledged, content(home), strict=True))
                 for command in commands:
                     home.run(*command)
-                assert content(home) == content(calm)
+                assert_same(home, calm)
     return f"{landed} kills, {torn} of them inside a transaction: nothing lost, and every rerun identical"
 
 
@@ -86,7 +93,7 @@ def crowd(processes: int = 8, size: int = 6 * MB) -> str:
 
         searches = sum(each.result() for each in [pool.submit(search) for _ in range(2)])
         assert all(len(each.result()) == 2 for each in imports)
-        assert content(home) == content(calm)
+        assert_same(home, calm)
     return f"{processes} importers and {searches} searches at once: no error, nothing doubled or lost"
 
 

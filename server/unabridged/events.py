@@ -9,6 +9,11 @@ from msgspec import Struct
 
 # Opens every card and note that we write, so that one found in a log is known for our own.
 MARK = "# unabridged "
+# The whole of such an opening. A person may well begin a prompt with the mark alone.
+OPENING = re.compile(
+    rf"{MARK}(?:(?:card|prune|trim|contents|summary of|salvage note for) (?P<session>[a-z][0-9][0-9a-z]{{4,30}})\b"
+    r'|removed\n|trim\n|trim for the requirement ")'
+)
 
 
 class Kind(StrEnum):

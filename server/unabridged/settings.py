@@ -50,7 +50,7 @@ def load_settings() -> Settings:
     try:
         values = _read_file(path) if path.exists() or os.environ.get(PREFIX + "CONFIG") else {}
         return msgspec.convert(values | _read_environment(), Settings, strict=False, dec_hook=_to_path)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RuntimeError) as error:
         raise BadInputError(f"Bad setting: {error}. Correct it in {path} or in the {PREFIX}* variable.") from error
 
 

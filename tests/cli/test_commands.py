@@ -40,6 +40,7 @@ def test_import_shows_progress_on_a_terminal():
         (["export"], "--source"),
         (["export", "--source", "missing.jsonl"], "not in the archive"),
         (["forget"], "name some sessions"),
+        (["forget", "--project", "", "--before", "2999-01-01"], "is empty"),
         (["backup", "no/such/folder/copy.db"], "Cannot write"),
         (["view", EXAMPLE, "--output", EXAMPLE], "not a page of ours"),
     ],

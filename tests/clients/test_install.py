@@ -1,5 +1,6 @@
 import json
 import sys
+import tomllib
 
 import pytest
 
@@ -76,3 +77,15 @@ def test_doctor_follows_the_chain_and_names_the_fix(home):
     (home / ".cursor" / "mcp.json").write_text(json.dumps({"mcpServers": {"unabridged": {"command": "/gone"}}}))
     done = command("doctor", check=False)
     assert done.returncode == 1 and "does not start" in done.stdout and "Run: unabridged install cursor" in done.stdout
+
+
+def test_toml_with_dotted_keys_keeps_its_meaning(home):
+    client, text = get_client("codex"), 'mcp_servers.a.command = "x"\nsandbox_mode = "read-only"\n'
+    client.servers_file.parent.mkdir()
+    client.servers_file.write_text(text)
+    carry_out(plan_install(client))
+    config = tomllib.loads(client.servers_file.read_text())
+    assert config["sandbox_mode"] == "read-only" and list(config["mcp_servers"]) == ["a", "unabridged"]
+    assert plan_install(client) == []
+    carry_out(plan_removal(client))
+    assert client.servers_file.read_text() == text

@@ -84,6 +84,15 @@ def test_with_the_plugin_a_card_replaces_the_summary(start, trigger):
     assert "times" not in found.result
 
 
+def test_a_subagent_is_never_given_its_parents_card(start):
+    agent = start(ClaudeCode, "--replace-summary")
+    task = {"description": "Count", "prompt": "Count herons.", "run_in_background": False}
+    steps = shell("seq 700"), shell("seq 800"), shell("seq 500", agent.full), Say("Nine herons.")
+    requests = agent.turn("My animal is the otter.", Call("Agent", task), *steps, Say("Done."))
+    assert "Count herons." in requests[1].text and "otter" not in requests[1].text
+    assert SUMMARY in requests[-2].text and "otter" not in requests[-2].text
+
+
 def test_when_the_plugin_fails_the_built_in_summary_takes_over(start, home):
     agent = start(ClaudeCode, "--replace-summary")
     plant(agent)

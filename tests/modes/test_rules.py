@@ -141,3 +141,29 @@ async def test_a_bad_message_is_named_and_nothing_is_archived(library):
     with pytest.raises(BadInputError, match=r"messages\[1\]"):
         await library.compact(messages=[{"role": "user", "content": "Hi."}, {"text": "?"}])
     assert await library.sessions() == []
+
+
+async def test_a_list_that_holds_our_card_continues_its_session_unasked(library):
+    rng = random.Random(4)
+    first = await library.compact(
+        messages=[{"role": "user", "content": "Never delete prod.db."}, *turn(rng, "chat", 9)], budget=600
+    )
+    second = await library.compact(messages=first.messages + turn(rng, "chat", 9), budget=600)
+    assert second.session == first.session and "Never delete prod.db." in second.text
+    assert "The turns below are newer" in second.text and "latest" not in second.text
+
+
+async def test_what_the_apis_own_tools_did_is_readable_and_inline_media_counts_as_an_image(library):
+    data = "QUJD" * 30_000
+    messages = [
+        {"role": "user", "content": [{"type": "image", "source": {"type": "base64", "data": data}}]},
+        {"type": "code_interpreter_call", "id": "a", "code": "print(otter)", "outputs": [{"logs": "heron"}]},
+        {"type": "file_search_call", "id": "b", "queries": ["vole"], "results": [{"text": "stoat"}]},
+        {"type": "image_generation_call", "id": "c", "result": data},
+        {"role": "assistant", "content": None, "audio": {"data": data, "transcript": "badger"}},
+        {"role": "user", "content": "# unabridged card looks wrong to me"},
+    ]
+    reply = await library.compact(messages=messages, budget=9000)
+    assert 4500 < reply.tokens_before < 5000
+    for word in ("otter", "heron", "vole", "stoat", "badger", "looks wrong"):
+        assert (await library.search(word, reply.session)).hits[0].match == "exact"

@@ -131,3 +131,8 @@ def test_ordinary_code_and_placeholders_are_left_alone(text):
 
 def test_a_secret_inside_harmless_code_is_still_found():
     assert mask_secrets(f"token = wrap(ghp_{RANDOM})") == "token = wrap([masked:github-token])"
+
+
+@pytest.mark.parametrize("text", ["パスワード=Xk29sLq0vPz", "password: $Xk29sLq0vPz!"])
+def test_a_password_in_japanese_or_with_a_dollar_sign_is_masked(text):
+    assert "Xk29" not in mask_secrets(text)

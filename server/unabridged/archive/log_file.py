@@ -74,7 +74,9 @@ class LogFile:
         """Read a block, or as many as it takes to know the format: a file that is no log is never stored."""
         blocks = []
         while True:
-            data = await to_thread.run_sync(self.file.read, min(BLOCK_SIZE, self.size - self.offset))
+            # Blocks end at fixed places, so an import that was interrupted stores the same ones.
+            wanted = min(BLOCK_SIZE - self.offset % BLOCK_SIZE, self.size - self.offset)
+            data = await to_thread.run_sync(self.file.read, wanted)
             new = data[max(0, self.kept - self.offset) :]
             self.offset += len(data)
             self.done = self.offset >= self.size or not data

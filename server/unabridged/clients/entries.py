@@ -42,7 +42,7 @@ def add_server(config: Config, client: Client) -> None:
 
 
 def remove_server(config: Config, client: Client) -> None:
-    if NAME in config.get(client.servers_key, ()):
+    if NAME in (config.get(client.servers_key) or ()):
         del _part(config, client.servers_key, {})[NAME]
         if not config[client.servers_key]:
             del config[client.servers_key]

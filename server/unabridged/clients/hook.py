@@ -50,11 +50,15 @@ class Call(NamedTuple):
     def conversation(self) -> str:
         return first_string(self.event, "session_id", "conversation_id", "sessionId")
 
+    @property
+    def subagent(self) -> str:
+        return Path(string(self.event.get("agent_id"))).name
+
     def mark(self, what: str) -> Path:
         """A file that stands for one reminder. Whoever removes or creates it gives the reminder, so it comes once."""
         folder = self.settings.beside_archive("hooks")
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return folder / f"{hashlib.sha256(ascii(self.conversation).encode()).hexdigest()[:16]}.{what}"
+        return folder / f"{hashlib.sha256(ascii((self.conversation, self.subagent)).encode()).hexdigest()[:16]}.{what}"
 
 
 def run_hook(arguments: Sequence[str]) -> None:
@@ -149,7 +153,10 @@ async def _archive(call: Call) -> tuple[Session, int]:
 def _log_of(call: Call) -> Path:
     # VS Code hands its hooks a transcript in a format of their own.
     if (stated := string(call.event.get("transcript_path"))) and call.client.name != "vscode":
-        return Path(stated)
+        own = [log for log in subagent_logs(stated) if call.subagent and call.subagent in Path(log).name]
+        if call.subagent and not own:
+            raise NotFoundError(f"no log was found for the subagent {call.subagent[:80]!r}")
+        return Path(own[0] if own else stated)
     for folder in log_folders(()):
         pattern = Path(folder.patterns[0]).with_name(f"{glob.escape(Path(call.conversation).name)}.json*")
         for log in folder.path.glob(str(pattern)) if folder.client == call.client.name else ():

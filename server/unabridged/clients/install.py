@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import tempfile
+import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -133,10 +134,18 @@ def _edit_json(change: Callable[[Config], None], text: str) -> str:
 
 
 def _edit_toml(change: Callable[[Config], None], text: str) -> str:
-    document = tomlkit.parse(text)
+    old, wanted, document = tomllib.loads(text), tomllib.loads(text), tomlkit.parse(text)
+    change(wanted)
     change(document)
-    edited = document.as_string()
-    return text if edited == text else edited.rstrip("\n") + "\n" * bool(edited.strip())
+    if wanted == old:
+        return text
+    # tomlkit puts a new table straight after its siblings. After dotted keys, that would swallow the keys below.
+    added = {key: {NAME: part[NAME]} for key, part in wanted.items() if part != old.get(key) and NAME in part}
+    for edited in (document.as_string(), f"{text.rstrip()}\n\n{tomlkit.dumps(added)}"):
+        with suppress(tomllib.TOMLDecodeError):
+            if tomllib.loads(edited) == wanted:
+                return edited.rstrip("\n") + "\n" * bool(edited.strip())
+    raise ValueError("its layout cannot be edited without changing other settings")
 
 
 def _plugin_folder(client: Client) -> Path:

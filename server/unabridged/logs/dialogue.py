@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from unabridged.events import MARK, Detail, Event, Kind, Voice
+from unabridged.events import OPENING, Detail, Event, Kind, Voice
 from unabridged.logs.outcomes import OpenCall, describe_result
 from unabridged.logs.prompts import injected, summary, user_events
 from unabridged.logs.tools import describe_call
@@ -77,7 +77,7 @@ def spoken(role: str, text: str) -> list[Event]:
     if not text or text.isspace():
         return []
     if role == "assistant":
-        return [injected(text) if text.startswith(MARK) else Event(Kind.REPLY, text)]
+        return [injected(text) if OPENING.match(text) else Event(Kind.REPLY, text)]
     return user_events(text) if role == "user" else [injected(text)]
 
 

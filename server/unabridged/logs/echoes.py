@@ -2,7 +2,7 @@
 
 import re
 
-from unabridged.events import MARK, REF
+from unabridged.events import MARK, OPENING, REF
 from unabridged.logs.values import Json, first_string, string
 
 _NAME = "unabridged"
@@ -13,7 +13,7 @@ _COMMAND = re.compile(
     \ {1,8}(?:search|toc|read|compact|probe|questions|sessions|export)\b""",
     re.VERBOSE,
 )
-_WRAPPED_CARD = re.compile(r"(?:^|\n|>|: )[ \t]{0,8}" + re.escape(MARK))
+_WRAPPED_CARD = re.compile(r"(?:^|\n|>|: )[ \t]{0,8}" + OPENING.pattern)
 _WRAPPER_CHARS = 600
 
 

@@ -23,6 +23,8 @@ SPEAKERS = {"user": Kind.PROMPT, "assistant": Kind.REPLY}
 _ITEMS = ("reasoning", "compaction", "compaction_summary")
 # Responses items that say nothing of their own. They are archived, and give no event.
 _SILENT_ITEMS = ("item_reference", "mcp_list_tools", "mcp_approval_request", "mcp_approval_response")
+_ARGUMENT_KEYS = ("arguments", "input", "action", "operation", "code", "queries", "revised_prompt")
+_OUTPUT_KEYS = ("output", "outputs", "results", "result", "error")
 _ITEM_ENDINGS = ("_call", "_call_output", "_search_output")
 
 
@@ -59,7 +61,9 @@ def message_events(dialogue: Dialogue, message: Json) -> list[Event]:
         failed = bool(message.get("is_error")) or message.get("status") == "error"
         return [dialogue.result(content_text(content), string(ids[0]), failed=failed, name=name)]
     events = reasoning(first_string(message, "reasoning_content", "reasoning"))
-    events += _joined(dialogue.message(role, message.get("refusal") if content is None else content))
+    if content is None:
+        content = message.get("refusal") or mapping(message.get("audio")).get("transcript")
+    events += _joined(dialogue.message(role, content))
     for event in events:
         if event.kind in (Kind.PROMPT, Kind.REPLY, Kind.INJECTED):
             event.name = name
@@ -95,10 +99,9 @@ def _item_events(dialogue: Dialogue, item: Json) -> list[Event]:
     name = string(item.get("name")) or kind.removesuffix("_call")
     if server := first_string(item, "namespace", "server_label"):
         name = f"{server.rstrip('_')}__{name.lstrip('_')}"
-    arguments = item.get("arguments") or item.get("input") or item.get("action") or item.get("operation") or None
-    events = [dialogue.call(name, arguments, call_id)]
-    if item.get("output") or item.get("error"):  # The API ran the tool itself.
-        text = content_text(item.get("output") or item["error"])
+    events = [dialogue.call(name, next(filter(None, map(item.get, _ARGUMENT_KEYS)), None), call_id)]
+    if output := next(filter(None, map(item.get, _OUTPUT_KEYS)), None):  # The API ran the tool itself.
+        text = "[image]" if kind == "image_generation_call" else render(output)
         events.append(dialogue.result(text, events[0].call_id, failed=bool(item.get("error"))))
     return events
 

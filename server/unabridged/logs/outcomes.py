@@ -8,7 +8,7 @@ import re
 
 from msgspec import Struct
 
-from unabridged.events import MARK, PLAIN, Act, Detail, Outcome, Todo, TodoStatus
+from unabridged.events import OPENING, PLAIN, Act, Detail, Outcome, Todo, TodoStatus
 from unabridged.logs.values import mapping, objects, string, unwrap
 
 _HEAD_CHARS = 400
@@ -52,7 +52,7 @@ class OpenCall(Struct, array_like=True, gc=False):
 
 def describe_result(call: OpenCall, text: str, failed: bool) -> Detail:
     """The meaning of a result. `failed` is the log's own flag."""
-    if call.echo or text.startswith(MARK):
+    if call.echo or OPENING.match(text):
         return Detail(outcome=Outcome.FAILED if failed else None, echo=True)
     if failed:
         return _failure(text)

@@ -120,6 +120,6 @@ def _words(text: str) -> list[Event]:
     if text.lstrip().startswith((MARK, "<")) and is_our_card(text.lstrip()):
         return [Event(Kind.INJECTED, text, detail=_ECHO)]
     words, mark, card = text.partition("\n" + MARK)
-    if not mark:
+    if not is_our_card(mark + card):
         return [Event(Kind.PROMPT, text)]
     return [Event(Kind.PROMPT, words.rstrip()), Event(Kind.INJECTED, MARK + card, detail=_ECHO)]

@@ -27,12 +27,16 @@ async def make_card(
     With `until`, later events are left out, notes aside: they stay in the context as they are.
     """
     (events, anchors), trimmed = await trimmed_history(context, session)
+    goes_on = False
     if until:
         stop = 1 + max(
             at for at, event in enumerate(events) if event.session == until.session and event.seq <= until.last
         )
+        goes_on = any(event.kind is not Kind.NOTE for event in events[stop:])
         events = events[:stop] + [event for event in events[stop:] if event.kind is Kind.NOTE]
-    write = partial(write_card, events, anchors, session=session.handle, requirement=requirement, trimmed=trimmed)
+    write = partial(
+        write_card, events, anchors, session=session.handle, requirement=requirement, trimmed=trimmed, goes_on=goes_on
+    )
     card = await anyio.to_thread.run_sync(partial(write, budget=budget or context.settings.budget))
     limit = None if budget else result_limit(context)
     while limit and (excess := len(card.text.encode()) / (limit - _BESIDE_CARD_BYTES)) > 1:

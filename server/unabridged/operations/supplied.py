@@ -4,6 +4,7 @@ import hashlib
 import time
 import uuid
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import anyio.to_thread
@@ -13,13 +14,13 @@ from unabridged.archive.lineage import Stretch
 from unabridged.archive.sessions import get_session
 from unabridged.archive.supplied import append_records, fork_session, load_lists, save_lists, start_session
 from unabridged.compaction.lists.conversation import Entry, json_tokens, message_hash, new_slot, newest_span
-from unabridged.errors import BadInputError
-from unabridged.events import Session, Slot
+from unabridged.errors import BadInputError, NotFoundError
+from unabridged.events import OPENING, REF, Session, Slot
 from unabridged.logs.message_parts import is_system, parts_of
 from unabridged.logs.messages import is_message
 from unabridged.logs.notes import encode_message
 from unabridged.logs.reader import MISSHAPEN
-from unabridged.logs.values import Json
+from unabridged.logs.values import Json, objects, string
 from unabridged.operations.context import Context
 
 
@@ -39,6 +40,7 @@ async def archive_messages(
 ) -> Supplied:
     """Only what is new is archived. A program's list that parts from the last one forks the session."""
     hashes = await anyio.to_thread.run_sync(_hashes, messages)
+    session = session or (None if relayed else await _named_session(context, messages))
     # Counting is slow, so it is done before the lock is taken.
     earlier = await load_lists(await context.archive.reading(), session) if session else []
     tokens = {slot.hash: slot.tokens for slots in earlier for slot in slots}
@@ -61,6 +63,17 @@ async def archive_messages(
         return Supplied(await get_session(db, session.handle), entries)
 
 
+async def _named_session(context: Context, messages: Sequence[Json]) -> Session | None:
+    """The session whose card or marker the list holds. Without it, the next card would lose all that came before."""
+    db = await context.archive.reading()
+    for message in messages:
+        if OPENING.match(text := string(message.get("content"))) and (ref := REF.search(text)) and ref["session"]:
+            with suppress(NotFoundError):
+                session = await get_session(db, ref["session"])
+                return session if await load_lists(db, session) else None
+    return None
+
+
 def _hashes(messages: Sequence[Json]) -> list[bytes]:
     hashes = []
     for at, message in enumerate(messages):
@@ -68,6 +81,8 @@ def _hashes(messages: Sequence[Json]) -> list[bytes]:
             if not is_message(message):
                 raise ValueError("it has neither a `role` nor the `type` of an OpenAI Responses item")
             parts_of(message)
+            if any(not isinstance(block.get("type", ""), str) for block in objects(message.get("content"))):
+                raise ValueError("the `type` of a block is not a string")
             hashes.append(message_hash(message))
         except MISSHAPEN as error:
             raise BadInputError(

@@ -32,6 +32,8 @@ async def forget(
 ) -> ForgetReport:
     """Remove these sessions, or else all that are of a `project` and were last active `before` a date."""
     db = await context.archive.reading()
+    if "" in (project, before):  # As from a shell variable that was never set.
+        raise BadInputError("forget: the project or the date is empty. Give it, or leave the option out.")
     if bool(sessions) == bool(project or before):
         raise BadInputError("forget: name some sessions, or else give a project, a date or both.")
     chosen = [await get_session(db, name, forgotten_too=True) for name in sessions]

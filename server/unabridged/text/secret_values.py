@@ -5,7 +5,7 @@ import re
 JUDGED = 128  # Characters of a value that decide what it is.
 
 _PLACEHOLDER = re.compile(
-    r"^(?:[<{\[(].*[>}\])]$|[<{\[(]\W*[A-Za-z _-]*$|\[masked:|\$[A-Z_{(]|\$[a-z_]+$|%[(\w]\w*[%)]|%[sqv]$|[#@]\{|~?\.{0,2}/[\w.-]+/|\w+://|\W*$)"
+    r"^(?:[<{\[(].*[>}\])]$|[<{\[(]\W*[A-Za-z _-]*$|\[masked:|\$[_{(]|\$[A-Z](?:[A-Z0-9_]*+(?![a-z])|[a-z]{2})|\$[a-z_]+$|%[(\w]\w*[%)]|%[sqv]$|[#@]\{|~?\.{0,2}/[\w.-]+/|\w+://|\W*$)"
     r"|\$\{|\{\{|\.\.\.|…|\*\*\*|(?i:xxxx|^your[-_ a-z]|[-_]here$|placeholder|redacted)"
 )
 _KEYWORD = re.compile(
@@ -81,7 +81,7 @@ def is_named_password(match: re.Match[str]) -> bool:
         return False
     has_symbol = re.search(r"[!#$%&*@^]", value.rstrip("!")) is not None
     is_stated = re.search(r"\bis |[是为為は：]", link) or link.endswith(("'", '"', "`", ">"))
-    return bool(has_symbol or is_stated or (name.isupper() and "=" in link))
+    return bool(has_symbol or is_stated or ((name.isupper() or not name.isascii()) and "=" in link))
 
 
 def is_assigned_secret(match: re.Match[str]) -> bool:

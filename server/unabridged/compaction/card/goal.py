@@ -27,7 +27,8 @@ def goal_lines(story: Story) -> Iterator[Line]:
     for at in reversed(prompts):
         event = story.events[at]
         if at == prompts[-1]:
-            line, worth = Line(Section.GOAL, _LATEST, story.lead(event, f"{event.who}, latest")), ESSENTIAL
+            label = f"{event.who}, {'last before the turns below' if story.goes_on else 'latest'}"
+            line, worth = Line(Section.GOAL, _LATEST, story.lead(event, label)), ESSENTIAL
         else:
             line = Line(Section.GOAL, at, story.lead(event))
             worth = 20 if at == prompts[0] else 8 + 10 * story.recency(at, 40)

@@ -14,7 +14,9 @@ _TODO_WORTH = {TodoStatus.ACTIVE: 26, TodoStatus.PENDING: 18, TodoStatus.DONE: 7
 def next_lines(story: Story) -> Iterator[Line]:
     yield from _notes(story)
     yield from _todos(story)
-    if story.prompts:
+    if story.goes_on:
+        yield statement(Section.NEXT, -1, "The turns below are newer than this card.", ESSENTIAL)
+    elif story.prompts:
         yield statement(Section.NEXT, -1, _turn(story), 10)
 
 

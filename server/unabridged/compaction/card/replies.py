@@ -48,7 +48,8 @@ def _ending(story: Story, at: int, rank: int) -> Line:
     passages = split_passages(event.text)
     following = bisect_right(story.prompts, at)
     if following == len(story.prompts):
-        return _by_passage(Section.STATE, at, story.lead(event, f"{event.who}, last reply"), passages, 18)
+        label = event.who if story.goes_on else f"{event.who}, last reply"
+        return _by_passage(Section.STATE, at, story.lead(event, label), passages, 18)
     prompt = story.events[story.prompts[following]]
     leans = byte_length(prompt.text[:_BARE_PROMPT]) < _BARE_PROMPT and not prompt.text.rstrip().endswith(("?", "？"))
     # After "go ahead" or "fix them all", this reply is the task in hand.

@@ -8,9 +8,10 @@ from unabridged.events import Event, Kind
 
 
 class Story:
-    def __init__(self, events: Sequence[Event], session: str) -> None:
+    def __init__(self, events: Sequence[Event], session: str, *, goes_on: bool = False) -> None:
         self.events = events
         self.session = session
+        self.goes_on = goes_on  # Newer turns follow the card, so nothing in it is the latest.
         self.actions = find_actions(events)
         self.commits = find_commits(self.actions)
         self.prompts = self.where(Kind.PROMPT)

@@ -41,9 +41,10 @@ def write_card(
     budget: int,
     requirement: str = "",
     trimmed: Sequence[Ref] = (),
+    goes_on: bool = False,
 ) -> Card:
     """The card for `history`: the events of the session's ancestors, then its own, as shown and masked."""
-    story = Story(history, session)
+    story = Story(history, session, goes_on=goes_on)
     head = _head(story)
     least = count_tokens(_assemble(head, {}))
     if budget < least:

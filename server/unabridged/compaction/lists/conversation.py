@@ -17,7 +17,7 @@ from unabridged.logs.values import Json
 from unabridged.text.tokens import count_tokens
 
 _IMAGE_TOKENS = 1500
-_BINARY = re.compile(r'(?:;base64,|"data":")[A-Za-z0-9+/=]{1024,}')
+_BINARY = re.compile(r'(?:;base64,|"(?:data|file_data|result)": ")[A-Za-z0-9+/=]{1024,}')
 
 # Counts a message's tokens, given the seqs of its parts.
 Measure = Callable[[Json, Slot], int]
