@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
-from doors import Home, scratch_home, stdio_connection
+from doors import Connection, Home, scratch_home, stdio_connection
 from synthetic import write_log
 
 MB = 1 << 20
@@ -81,17 +81,17 @@ def crowd(processes: int = 8, size: int = 6 * MB) -> str:
     with scratch_home() as calm, scratch_home() as home, ThreadPoolExecutor(processes + 2) as pool:
         shared, *own = (write_log(calm.path / f"{n}.jsonl", n, size) for n in range(processes + 1))
         calm.archive_logs(shared, *own)
-        imports = [pool.submit(home.archive_logs, shared, log) for log in own]
 
-        def search() -> int:
-            with stdio_connection(home) as connection:
-                calls = 0
-                while not calls or not all(each.done() for each in imports):
-                    connection.call("search", query="Look into", scope="all")
-                    calls += 1
-                return calls
+        def search(connection: Connection) -> int:
+            calls = 0
+            while not calls or not all(each.done() for each in imports):
+                connection.call("search", query="Look into", scope="all")
+                calls += 1
+            return calls
 
-        searches = sum(each.result() for each in [pool.submit(search) for _ in range(2)])
+        with stdio_connection(home) as first, stdio_connection(home) as second:  # Neither opens the archive yet.
+            imports = [pool.submit(home.archive_logs, shared, log) for log in own]
+            searches = sum(pool.map(search, (first, second)))
         assert all(len(each.result()) == 2 for each in imports)
         assert_same(home, calm)
     return f"{processes} importers and {searches} searches at once: no error, nothing doubled or lost"

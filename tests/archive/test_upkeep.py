@@ -138,3 +138,10 @@ async def test_an_archive_of_every_released_format_opens_whole_with_the_same_ref
         await library.toc(expected["forgotten"])
     resent = await library.compact(expected["list"]["session"], expected["list"]["messages"])
     assert resent.refs == expected["list"]["refs"]
+
+
+async def test_a_fork_that_turns_up_later_does_not_bring_the_text_back(library, home):
+    log = chat(home / "s1.jsonl", f"Always use {WORD}.", "Noted.")
+    await library.forget(await library.import_log(log), preview=False)
+    fork = await library.import_log(chat(Path(shutil.copy(log, home / f"{FORK}.jsonl")), "Own turn.", sessionId=FORK))
+    assert await texts_of(library, fork) == ["[forgotten]", "[forgotten]", "Own turn."] and not holds(home)

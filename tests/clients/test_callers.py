@@ -110,3 +110,23 @@ async def test_the_default_card_shrinks_for_a_client_with_a_low_limit(library, h
     )
     assert len((await calling(library, "Visual Studio Code").compact(session)).render().encode()) <= 8000
     assert len((await library.compact(session)).text.encode()) > 8000
+
+
+async def test_neither_a_forgotten_session_nor_an_empty_subagent_log_hides_the_caller(library, home):
+    def log(name):
+        return chat(home / f".dsh/sessions/p/{name}/session.jsonl", f"The {name}.", sessionId=name, cwd=str(home))
+
+    dsh = calling(library, "dsh-mcp-client")
+    log("otter")
+    await library.forget((await dsh.compact()).session, preview=False)
+    append(log("heron").with_suffix("") / "subagents" / "agent-a.jsonl")
+    assert "heron" in (await dsh.compact()).text
+
+
+async def test_a_session_whose_log_was_rewritten_names_its_branch(library, home):
+    log = chat(home / ".claude/projects/p/a.jsonl", "one", "two")
+    session = await library.import_log(log)
+    log.unlink()
+    chat(log, "one", "other")
+    (notice,) = (await library.search("other", session)).notices
+    assert notice.endswith(f"session {await library.import_log(log)}.")

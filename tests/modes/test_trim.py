@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from support.logs import append, chat, said
 from unabridged.compaction.lists.manifest import read_manifest
 from unabridged.errors import BadInputError
 from unabridged.events import parse_ref
@@ -119,3 +120,20 @@ def test_any_manifest_or_ref_is_read_or_refused(text):
         assert "Line " in str(error)
     else:
         assert all(1 <= ref.first <= ref.last for each in operations for ref in each.refs)
+
+
+async def test_trims_of_an_archived_session_add_up(library):
+    session = (await trimmed(library, "<<NO_CHANGE>>")).session
+    manifests = ["summarize: 2-4\n---content---\nListed.\n---end---", *(f'delete-text: {n}, "{PAD}"' for n in (5, 6))]
+    replies = [await library.compact(session, mode="trim", operations=each) for each in manifests]
+    assert [reply.compaction for reply in replies] == [1, 2, 3]
+    assert f"{session}#2-4 summarised by the agent: Listed." in replies[-1].text and PAD not in replies[-1].text
+
+
+async def test_a_summary_that_opens_a_log_stays(library, home):
+    log = append(home / "log.jsonl", said("user", "The goal is the otter.", isCompactSummary=True))
+    session = await library.import_log(chat(log, "Go on.", PAD))
+    assert (
+        "#1 model-written summary:\n The goal"
+        in (await library.compact(session, mode="trim", operations="delete: 3")).text
+    )

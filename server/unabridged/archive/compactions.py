@@ -21,8 +21,9 @@ async def record_compaction(db: Connection, session: Session, new: Compaction) -
     identity = session.id, new.ref.first, new.ref.last, new.mode, new.text
     number = await db.value(
         """SELECT number FROM compactions
-           WHERE session = ? AND first = ? AND last = ? AND mode = ? AND text = ? AND summary_seq IS ?""",
-        *(*identity, new.summary_seq),
+           WHERE session = ? AND first = ? AND last = ? AND mode = ? AND text = ? AND summary_seq IS ?
+           AND detail IS ?""",
+        *(*identity, new.summary_seq, new.detail),
     ) or await db.value(
         """INSERT INTO compactions
            (session, first, last, mode, text, tokens_before, tokens_after, time, summary_seq, verdict, detail, number)

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from unabridged.archive.database import Archive
 from unabridged.archive.importing import import_file
 from unabridged.archive.log_file import stamp_of
 from unabridged.archive.sessions import log_paths
+from unabridged.errors import BadInputError
 from unabridged.events import Session
 from unabridged.logs.callers import subagent_logs
 from unabridged.logs.folders import client_folders
@@ -37,19 +39,28 @@ class Follower:
             self._logs[session.id] = await log_paths(await self._archive.reading(), session)
         return any([await self._catch_up(log, wait) for log in self._logs[session.id]])
 
+    def others_in_logs(self, session: Session) -> set[str]:
+        """The main sessions of its logs, where that is not itself."""
+        return {self._handles.get(log, session.handle) for log in self._logs.get(session.id, ())} - {session.handle}
+
     async def _catch_up(self, log: str, wait: float | None) -> bool:
         changed = False
         for path in (log, *subagent_logs(log)):
             stamp = _stamp(path)
             if stamp and self._stamps.get(path) != stamp:
-                if self._may_read(Path(path)):
-                    main = (await import_file(self._archive, Path(path), quick=True, wait=wait)).main
-                    changed = True
-                    if main:
-                        self._handles[path] = main.handle
-                        self._logs.pop(main.id, None)
+                # A subagent's log is empty when it has just begun.
+                with suppress(BadInputError) if path != log else nullcontext():
+                    changed |= await self._import(path, wait)
                 self._stamps[path] = stamp
         return changed
+
+    async def _import(self, log: str, wait: float | None) -> bool:
+        if not self._may_read(Path(log)):
+            return False
+        if main := (await import_file(self._archive, Path(log), quick=True, wait=wait)).main:
+            self._handles[log] = main.handle
+            self._logs.pop(main.id, None)
+        return True
 
     def _may_read(self, log: Path) -> bool:
         """No call, and no link that was left among the logs, may lead the server to any other file."""

@@ -138,6 +138,7 @@ async def _sources(db: Connection, sessions: Sequence[Session], copies: list[int
 
 async def _erase(db: Connection, session: Session) -> None:
     await clear_derived(db, session)
+    await db.rows("INSERT OR IGNORE INTO forgotten SELECT ?1, key FROM events WHERE id >> 32 = ?1", session.id)
     await db.rows("DELETE FROM events WHERE id BETWEEN ? AND ?", row_id(session.id, 0), row_id(session.id, LAST_SEQ))
     for table in ("compactions", "lists", "threads"):
         await db.rows(f"DELETE FROM {table} WHERE session = ?", session.id)

@@ -29,7 +29,7 @@ from unabridged.archive.log_file import (
 from unabridged.archive.matching import file_thread, restart_threads
 from unabridged.archive.sessions import sessions_of_source
 from unabridged.archive.sources import Source, block_hashes, latest_source, save_source
-from unabridged.archive.withholding import WITHHELD, is_forgotten, withhold
+from unabridged.archive.withholding import WITHHELD, blank_copies, is_forgotten, withhold
 from unabridged.errors import BadInputError
 from unabridged.events import Link, Session
 from unabridged.logs.entries import Bookmark
@@ -127,12 +127,15 @@ class _Import:
 
 async def _store(db: Connection, source: Source, portion: Portion) -> None:
     forgotten = {name for name, (thread, _) in portion.threads.items() if await is_forgotten(db, thread)}
-    if forgotten and source.format != WITHHELD:
+    copies = {
+        id(each) for thread, drafts in portion.threads.values() for each in await blank_copies(db, thread, drafts)
+    }
+    if (forgotten or copies) and source.format != WITHHELD:
         await withhold(db, [source.id])
         source.format, source.size, source.bookmark = WITHHELD, 0, Bookmark()
     await save_source(db, source, [] if source.format == WITHHELD else portion.blocks)
     for side_file in portion.side_files:
-        if side_file.draft.entry.thread not in forgotten:
+        if side_file.draft.entry.thread not in forgotten and id(side_file.draft) not in copies:
             side_file.draft.spill = await _store_side_file(db, side_file)
     for name, (thread, drafts) in portion.threads.items():
         if name not in forgotten:

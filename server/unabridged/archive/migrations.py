@@ -103,6 +103,11 @@ _FIRST = (
         detail BLOB,
         UNIQUE (session, number)
     )""",
+    """CREATE TABLE forgotten (         -- the keys of forgotten events, to know them in a fork's log
+        session INTEGER NOT NULL,
+        key INTEGER NOT NULL,
+        PRIMARY KEY (session, key)
+    ) WITHOUT ROWID""",
     """CREATE TABLE lists (             -- the message lists that a program last sent and got back
         session INTEGER PRIMARY KEY,
         slots BLOB NOT NULL             -- MessagePack: each message's hash and events

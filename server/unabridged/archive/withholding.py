@@ -3,13 +3,15 @@
 from collections.abc import Container, Sequence
 from itertools import accumulate
 
+from msgspec.structs import replace
+
 from unabridged.archive.connection import Connection
-from unabridged.archive.drafts import Draft
+from unabridged.archive.drafts import Draft, draft
 from unabridged.archive.pages import row_id
 from unabridged.archive.replay import Replay
 from unabridged.archive.sessions import select_sessions
 from unabridged.archive.sources import Block, Source, latest_source, save_source
-from unabridged.events import Detail, Event, Session
+from unabridged.events import Detail, Event, Link, Session
 from unabridged.logs.entries import Thread
 from unabridged.logs.notes import encode_event
 
@@ -28,6 +30,30 @@ async def is_forgotten(db: Connection, thread: Thread) -> bool:
     )
 
 
+async def blank_copies(db: Connection, thread: Thread, drafts: list[Draft]) -> list[Draft]:
+    """Blank what a fork copied from a forgotten session, and give the drafts that were replaced."""
+    if thread.link is not Link.FORK:
+        return []
+    rows = await db.rows(
+        """WITH RECURSIVE line (native_id) AS (
+               SELECT ?1 UNION SELECT parent_native_id FROM sessions JOIN line USING (native_id) WHERE link = 'fork'
+           )
+           SELECT key FROM line JOIN sessions USING (native_id) JOIN forgotten ON session = id""",
+        thread.parent_id,
+    )
+    keys, copies = {key for (key,) in rows}, []
+    for at, each in enumerate(drafts):
+        if each.key in keys:
+            drafts[at] = replace(draft(replace(each.entry, event=_blank(each.entry.event))), key=each.key)
+            thread.title = ""
+            copies.append(each)
+    return copies
+
+
+def _blank(event: Event) -> Event:
+    return Event(event.kind, FORGOTTEN, event.time, "", event.call_id, Detail(echo=True))
+
+
 async def keep_apart(db: Connection, session_id: int, drafts: Sequence[Draft]) -> int:
     """Store new events apart from their file, and give the source that they now point into."""
     source_id, starts = await _store(db, session_id, [each.entry.event for each in drafts])
@@ -44,8 +70,7 @@ async def withhold(db: Connection, source_ids: Sequence[int], blanked: Container
         async for seq, source_id, entry, _ in replay.originals(session, 1, session.events):
             if source_id in source_ids:
                 event_id, event = row_id(session.id, seq), entry.event
-                blank = Event(event.kind, FORGOTTEN, event.time, "", event.call_id, Detail(echo=True))
-                moving[event_id] = blank if event_id in blanked else event
+                moving[event_id] = _blank(event) if event_id in blanked else event
             if len(moving) >= _EVENTS_AT_ONCE or (moving and seq == session.events):
                 await _move(db, session, moving, source_ids)
                 moving = {}

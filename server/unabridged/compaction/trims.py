@@ -1,17 +1,19 @@
 """What earlier trims removed, so that no later card quotes it again."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from unabridged.events import Anchor, Detail, Event, Ref
+from unabridged.events import PLAIN, Anchor, Detail, Event, Kind, Ref, as_ranges
 
 
 class Removal(NamedTuple):
     ref: Ref
     fragments: list[str]  # With none, the whole event went.
+    note: str = ""  # What stands for it: how it went, and any new text.
 
 
 class Remembered(Struct, omit_defaults=True):
@@ -26,7 +28,7 @@ def without_removed(
 ) -> tuple[list[Event], list[Anchor]]:
     changed: dict[Ref, Event] = {}
     originals = {event.ref: event for event in events}
-    for ref, fragments in removals:
+    for ref, fragments, _ in removals:
         if ref in originals:
             changed[ref] = _cut(changed.get(ref, originals[ref]), fragments)
     left = []
@@ -35,6 +37,20 @@ def without_removed(
         if seqs := [ref.first for ref in refs if ref not in changed or anchor.value in changed[ref].text]:
             left.append(replace(anchor, seqs=seqs))
     return [changed.get(event.ref, event) for event in events], left
+
+
+def with_markers(events: Sequence[Event], removals: Sequence[Removal]) -> list[Event]:
+    """The first of each run of events that went whole says so, with what was written in its place."""
+    markers = {}
+    for note, group in groupby((each for each in removals if not each.fragments), lambda each: each.note):
+        spans = as_ranges([each.ref for each in group])
+        markers[spans[0]._replace(last=spans[0].first)] = f"{' '.join(map(str, spans))} {note}"
+    return [
+        replace(event, kind=Kind.INJECTED, name="trim", text=markers[event.ref], detail=PLAIN)
+        if event.ref in markers
+        else event
+        for event in events
+    ]
 
 
 def _cut(event: Event, fragments: list[str]) -> Event:

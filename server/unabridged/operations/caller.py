@@ -48,7 +48,9 @@ async def find_session(
         if patient and isinstance(error, ArchiveError):
             raise
         return Found(session, [f"{_BEHIND} {error}"])
-    return Found(session, [])
+    others = [await get_session(db, each, forgotten_too=True) for each in context.follower.others_in_logs(session)]
+    branches = [each.handle for each in others if each.link is Link.BRANCH]
+    return Found(session, [f"Its log was rewritten, and now goes on as session {handle}." for handle in branches])
 
 
 async def need_session(context: Context, name: str | None, *, patient: bool = False) -> Found:
@@ -94,6 +96,7 @@ async def _await_log(context: Context, agent: callers.Agent, identity: str, fold
 
 async def _session_in(context: Context, log: Path, wait: float | None) -> Found | None:
     known = context.follower.handle_of(str(log))
+    handle, notices = known, []
     try:
         handle = await context.follower.follow(str(log), wait if known else None)
     except NotALogError:
@@ -101,8 +104,9 @@ async def _session_in(context: Context, log: Path, wait: float | None) -> Found 
     except ArchiveError as error:
         if not known or wait is None:
             raise
-        return Found(await get_session(await context.archive.reading(), known), [f"{_BEHIND} {error}"])
-    return Found(await get_session(await context.archive.reading(), handle), []) if handle else None
+        notices = [f"{_BEHIND} {error}"]
+    session = await get_session(await context.archive.reading(), handle, forgotten_too=True) if handle else None
+    return Found(session, notices) if session and not session.forgotten else None
 
 
 async def _by_activity(

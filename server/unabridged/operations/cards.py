@@ -5,7 +5,7 @@ from functools import partial
 import anyio.to_thread
 
 from unabridged.compaction.card.write import Card, write_card
-from unabridged.events import Kind, Ref, Session
+from unabridged.events import Kind, Ref, Session, as_ranges
 from unabridged.operations.caller import result_limit
 from unabridged.operations.context import Context
 from unabridged.operations.history import trimmed_history
@@ -26,7 +26,8 @@ async def make_card(
 
     With `until`, later events are left out, notes aside: they stay in the context as they are.
     """
-    (events, anchors), trimmed = await trimmed_history(context, session)
+    (events, anchors), removals = await trimmed_history(context, session)
+    trimmed = as_ranges([removal.ref for removal in removals])
     goes_on = False
     if until:
         stop = 1 + max(

@@ -7,8 +7,8 @@ import msgspec
 
 from unabridged.archive.compactions import trim_details
 from unabridged.archive.lineage import lineage
-from unabridged.compaction.trims import Remembered, without_removed
-from unabridged.events import Anchor, Event, Link, Ref, Session, as_ranges
+from unabridged.compaction.trims import Remembered, Removal, without_removed
+from unabridged.events import Anchor, Event, Link, Session
 from unabridged.operations.context import Context
 
 
@@ -28,8 +28,8 @@ async def load_history(context: Context, session: Session) -> History:
     return history
 
 
-async def trimmed_history(context: Context, session: Session) -> tuple[History, list[Ref]]:
-    """The history without what trims have removed from it, and where that stood."""
+async def trimmed_history(context: Context, session: Session) -> tuple[History, list[Removal]]:
+    """The history without what trims have removed from it, and what that was."""
     history, details = (
         await load_history(context, session),
         await trim_details(await context.archive.reading(), session),
@@ -37,7 +37,7 @@ async def trimmed_history(context: Context, session: Session) -> tuple[History, 
     removals = [removal for detail in details for removal in msgspec.json.decode(detail, type=Remembered).removals]
     if removals:
         history = History(*without_removed(*history, removals))
-    return history, as_ranges([removal.ref for removal in removals])
+    return history, removals
 
 
 def _up_to(anchor: Anchor, last: int) -> Anchor:

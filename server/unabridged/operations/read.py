@@ -82,6 +82,8 @@ async def read_event(
         notices = [*notices, f"{find[:80]!r} is not in {span}" + (" after that offset." if offset else ".")]
     passages = await _passages(text, events, offset, share=pair)
     following = _next_page(session, passages[-1], events[-1].event.seq if pair else span.last)
+    if pair and (call := passages[0]) is not passages[-1] and call.end < call.size:
+        notices = [*notices, f'The rest of the call: read_event(ref="{session.handle}#{call.seq}", offset={call.end})']
     return ReadReply(session=session.handle, events=passages, next=following, notices=notices)
 
 

@@ -11,7 +11,8 @@ from unabridged.archive.supplied import save_lists
 from unabridged.compaction.lists.conversation import Conversation, Entry, json_tokens
 from unabridged.compaction.lists.cuts import LEAST_CARD, choose_tail
 from unabridged.compaction.lists.from_events import as_text, conversation_of
-from unabridged.compaction.trims import Remembered
+from unabridged.compaction.lists.manifest import NO_CHANGE
+from unabridged.compaction.trims import Remembered, with_markers
 from unabridged.events import MARK, Compaction, Ref, Session
 from unabridged.operations.cards import make_card
 from unabridged.operations.compact_reply import CompactReply, VerdictLine
@@ -42,8 +43,8 @@ async def make_job(
         events, anchors = await load_history(context, session)
         conversation = Conversation(entries, events, json_tokens)
     else:
-        (events, anchors), _ = await trimmed_history(context, session)
-        conversation = await anyio.to_thread.run_sync(conversation_of, events, session.handle)
+        (events, anchors), removals = await trimmed_history(context, session)
+        conversation = await anyio.to_thread.run_sync(conversation_of, with_markers(events, removals), session.handle)
     return Job(context, session, conversation, anchors, budget, requirement, operations)
 
 
@@ -66,7 +67,8 @@ async def compact_session(job: Job, mode: Mode, preview: bool) -> CompactReply:
     reply.tokens_after += head_tokens
     if not asked and not context.caller.structured and len(reply.text.encode()) > REPLY_BYTES // 2:
         reply.text = ""
-        job.notices.append(f"The text is long. To see it, pass a `budget` over {reply.tokens_after + 10:,}.")
+        again = f'operations="{NO_CHANGE}" and ' if mode == "trim" and not preview else ""
+        job.notices.append(f"The text is long. To see it, call again with {again}budget={reply.tokens_after + 200}.")
     return reply
 
 
@@ -168,7 +170,7 @@ async def _recorded(context: Context, session: Session, record: Compaction, prev
         session=session.handle,
         mode=record.mode,
         text=record.text,
-        moved=str(record.ref),
+        moved=str(record.ref if session.events or not session.parent else Ref(session.parent, 1, session.parent_seq)),
         tokens_before=record.tokens_before,
         tokens_after=record.tokens_after,
         compaction=record.number or None,

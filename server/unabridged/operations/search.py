@@ -16,7 +16,7 @@ from unabridged.operations.replies import BODY_BYTES, Part, Reply, page, read_ti
 from unabridged.operations.scope import ScopeName, find_scope
 from unabridged.operations.summaries import quarantined_seqs
 from unabridged.search import patterns
-from unabridged.search.exact import SLAB_BYTES, look_up, scan
+from unabridged.search.exact import look_up, scan
 from unabridged.search.ground import Ground
 from unabridged.search.hits import Hits, Match
 from unabridged.search.near import add_near
@@ -26,8 +26,11 @@ from unabridged.text.shown import shown
 
 LONGEST_QUERY = 4000
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_LARGE_BYTES = 32 << 20  # Less text than this is scanned in about the time that a word query may take.
 _MOST_REPEATS = 3  # That a hit names.
-_CUT_SHORT = "Older text was searched only by whole words. To scan it all, pass thorough=true."
+_CUT_SHORT = (
+    "Older text was only looked up by words, which can miss an exact match. To scan it all, pass thorough=true."
+)
 # A lone surrogate stands in the archive as a replacement character, so it must in a query too.
 Query = Annotated[
     str, Field(max_length=LONGEST_QUERY), BeforeValidator(lambda text: _SURROGATE.sub("\ufffd", str(text)))
@@ -97,7 +100,7 @@ async def search(
     where = await find_scope(context, session, scope, only, chapter=chapter, compaction=compaction)
     ground = Ground(await context.archive.reading(), context.texts, where.extents, only)
     hits = Hits(offset + limit + 1)
-    is_large = where.is_wide and ground.size > SLAB_BYTES and not thorough
+    is_large = where.is_wide and ground.size > _LARGE_BYTES and not thorough
     complete = await _find(ground, screen_text(query) or query, hits, regex=regex, anchor=anchor, is_large=is_large)
     found = await _with_quarantined_last(context, hits.ranked())
     listed = page(found[offset : offset + limit], Hit.line, BODY_BYTES - len(where.label.encode()))

@@ -51,7 +51,7 @@ async def _add_found(ground: Ground, found: Sequence[tuple[Place, bytes, Matches
 
 
 async def look_up(ground: Ground, query: str, pattern: Literal, hits: Hits) -> bool:
-    """As `scan`, for text of any size. It reads all of it only for a query that is not made of known words."""
+    """As `scan`, for text of any size. It reads it all only for unknown words, or code that is not yet found."""
     inner, every = _INNER_WORD.findall(query), index_words(query)
     if not every:
         return await scan(ground, pattern, hits)
@@ -62,7 +62,10 @@ async def look_up(ground: Ground, query: str, pattern: Literal, hits: Hits) -> b
         return True
     if await scan(ground, pattern, hits, quick=True):
         return True
-    await _verify(ground, (await _candidates(ground, every, most))[:most], pattern, hits)
+    candidates = (await _candidates(ground, every, most))[:most]
+    await _verify(ground, candidates, pattern, hits)
+    if not hits and len(candidates) == most and not is_prose(query):
+        return await scan(ground, pattern, hits)
     if hits.enough:
         return True
     known = await holders(ground.db, list(map(term, every)), ground.extents, ground.only, 1)

@@ -22,6 +22,8 @@ def as_messages(events: Sequence[Event]) -> Iterator[tuple[Event, Json]]:
             yield from _step(event, results[id(event)])
         elif event.kind in (Kind.REPLY, Kind.NOTE):
             yield event, {"role": "assistant", "content": event.text}
+        elif event.kind is Kind.SUMMARY and event.text and not begun:  # The only record of what came before.
+            yield event, {"role": "user", "content": event.text}
         elif event.kind is Kind.PROMPT or (event.kind is Kind.INJECTED and not event.detail.echo):
             is_system = event.kind is Kind.INJECTED and not begun
             yield event, {"role": "system" if is_system else "user", "content": event.text}

@@ -37,7 +37,13 @@ def trim(conversation: Conversation, operations: Sequence[Operation], requiremen
     stuck = [item for item in edits if item.events and item.events[0].ref in left]
     notices = [f"{item.ref} stays: signed reasoning holds its turn together. Delete the whole turn." for item in stuck]
     removals = [
-        Removal(event.ref, [shown(each) for each in fragments.get(item, ())]) for item in edits for event in item.events
+        Removal(
+            event.ref,
+            list(map(shown, fragments.get(item, ()))),
+            shown(edit.change if isinstance(edit.change, str) else edit.note),
+        )
+        for item, edit in edits.items()
+        for event in item.events
     ]
     return Trimmed(trimmed, removals, notices[:5])
 
