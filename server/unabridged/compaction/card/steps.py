@@ -53,6 +53,8 @@ def _tool_use(story: Story, action: Action, seen: set[tuple[str, ...]]) -> Itera
         return
     seen.add(key)
     changes = _CHANGES.intersection(word.lower() for word in _NAME_WORD.findall(action.call.name))
-    worth = (10 if changes else 4) * (0.3 + story.recency(action.at, 25))
+    worth = (20 if changes else 4) * (0.3 + story.recency(action.at, 25))
     text = f"{story.lead(action.call)} {quote(action.call.text, 160)}, gave {story.pointer(action.result)}"
-    yield statement(Section.STATE, action.at, f"{text} {quote(' '.join(output_lines(action.output)), 240)}", worth)
+    # Of a change, what matters is that it was made; of a look-up, what it found.
+    output = quote(" ".join(output_lines(action.output)), 60 if changes else 240)
+    yield statement(Section.STATE, action.at, f"{text} {output}", worth)
