@@ -30,7 +30,9 @@ def test_the_inspector_follows_a_pointer_on_a_card_to_the_exact_text(monkeypatch
     monkeypatch.delenv("UNABRIDGED_ARCHIVE")  # The Inspector passes on little more than HOME.
     session = json.loads(command("import", EXAMPLE, "--json").stdout)["sessions"][0]["id"]
     assert len(inspect("tools/list", "--strict")["tools"]) == 6
-    seq, quote = re.search(r'^#(\d+) user[^"]*"([^"…]+)', call("compact", f"session={session}"), re.MULTILINE).groups()
+    seq, quote = re.search(
+        r'^#(\d+) user[^"]*"([^"…\\]+)', call("compact", f"session={session}"), re.MULTILINE
+    ).groups()
     assert quote in " ".join(call("read_event", f"ref={session}#{seq}").split())  # A quote is one line.
     chapter = inspect("resources/read", "--uri", f"unabridged://{session}/chapters/1")
     assert chapter["contents"][0]["text"].startswith(f"{session}#1 user")

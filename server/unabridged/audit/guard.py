@@ -30,7 +30,8 @@ class Summary(Struct, frozen=True):
         return [e for e in self.history if (first <= e.seq <= last if e.session == session else first <= 1)]
 
 
-def guard(summary: Summary, mode: Mode, *, most_required: int = MOST_REQUIRED) -> Verdict:
+def guard(summary: Summary, mode: Mode, *, most_required: int = MOST_REQUIRED, trace: bool = True) -> Verdict:
+    """Without `trace` the status is the same, and comes much sooner: nothing is followed back to its source."""
     replaced, sections, recorded = summary.replaced(), split_sections(summary.text), Recorded(summary.history)
     essentials = find_essentials(replaced)
     required = essentials.anchors[:most_required]
@@ -51,6 +52,8 @@ def guard(summary: Summary, mode: Mode, *, most_required: int = MOST_REQUIRED) -
     }
     warnings = [Reason.NO_SECTION] if faults[Reason.NO_SECTION] and mode == "compat" else []
     reasons = [reason for reason, holds in faults.items() if holds and reason not in warnings]
+    if not trace:
+        return Verdict(_status(reasons, mode), mode, reasons)
     return Verdict(
         status=_status(reasons, mode),
         mode=mode,

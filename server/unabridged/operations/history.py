@@ -17,14 +17,15 @@ class History(NamedTuple):
     anchors: list[Anchor]
 
 
-async def load_history(context: Context, session: Session) -> History:
+async def load_history(context: Context, session: Session, *, with_anchors: bool = True) -> History:
     history = History([], [])
     for ancestor, last in await lineage(await context.archive.reading(), session):
         if ancestor.link is Link.SUBAGENT:  # It never saw its parent's conversation, only its brief.
             history = History([], [])
         transcript = await context.transcripts.of(ancestor)
         history.events.extend(event for event in transcript.events if event.seq <= last)
-        history.anchors.extend(_up_to(anchor, last) for anchor in await transcript.anchors() if anchor.seqs[0] <= last)
+        anchors = await transcript.anchors() if with_anchors else []
+        history.anchors.extend(_up_to(anchor, last) for anchor in anchors if anchor.seqs[0] <= last)
     return history
 
 

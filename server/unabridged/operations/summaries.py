@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from functools import partial
 
 import anyio.to_thread
 import msgspec
@@ -25,16 +26,13 @@ CHECKED = "checked"
 _MOST_SESSIONS = 32  # That one summary points to.
 
 
-async def compactions_of(context: Context, session: Session, only: set[int] | None = None) -> list[Compaction]:
-    """All of the session's compactions by number. The client's own are judged and recorded on first sight.
-
-    Judging takes time, so `only` can name the summary events that matter now.
-    """
+async def compactions_of(context: Context, session: Session) -> list[Compaction]:
+    """All of the session's compactions by number. The client's own are judged and recorded on first sight."""
     records = await list_compactions(await context.archive.reading(), session)
     known = {record.summary_seq for record in records}
     events = (await context.transcripts.of(session)).events
     for event, span in client_summaries(events):
-        if event.seq not in known and (only is None or event.seq in only):
+        if event.seq not in known:
             verdict = await _judge_event(context, session, event, span)
             replaced = [each.text for each in events if span.first <= each.seq <= span.last]
             before, after = [await anyio.to_thread.run_sync(count_total, each) for each in (replaced, [event.text])]
@@ -56,9 +54,12 @@ def numbered(records: list[Compaction], number: int, session: Session) -> Compac
 async def quarantined_seqs(context: Context, session: Session, seqs: set[int]) -> set[int]:
     """Those of these summary events that failed the guard."""
     records = await list_compactions(await context.archive.reading(), session)
-    if unjudged := seqs - {record.summary_seq for record in records}:
-        records = await compactions_of(context, session, unjudged)
     verdicts = {record.summary_seq: verdict_of(record) for record in records if record.summary_seq in seqs}
+    if seqs - verdicts.keys():
+        for event, span in client_summaries((await context.transcripts.of(session)).events):
+            if event.text and event.seq in seqs - verdicts.keys():
+                summary = await _in_place(context, session, event.text, span, event.seq)
+                verdicts[event.seq] = await anyio.to_thread.run_sync(partial(guard, summary, "compat", trace=False))
     return {seq for seq, verdict in verdicts.items() if seq and verdict and verdict.status == "quarantined"}
 
 
@@ -104,7 +105,7 @@ async def _judge_event(context: Context, session: Session, event: Event, span: R
 
 async def _in_place(context: Context, session: Session, text: str, span: Ref, seq: int) -> Summary:
     """The summary with the history before `seq`, which is all that its writer could have seen."""
-    db, events = await context.archive.reading(), (await load_history(context, session)).events
+    db, events = await context.archive.reading(), (await load_history(context, session, with_anchors=False)).events
     history = [event for event in events if event.seq < seq or event.session != session.handle]
     sizes = {session.handle: session.events}
     handles = dict.fromkeys(ref.session for ref in pointers_in(text, session.handle).values())
