@@ -73,14 +73,14 @@ async def holders(
     return found
 
 
-async def events_between(db: Connection, extents: Sequence[Extent], since: float, until: float) -> dict[int, int]:
-    """The sizes, by id, of the prompts and replies written in a period."""
+async def events_between(db: Connection, extents: Sequence[Extent], since: float, until: float) -> list[int]:
+    """The ids of the prompts and replies written in a period."""
     rows = await db.rows(
-        """SELECT e.id, text_size FROM json_each(?) CROSS JOIN events AS e ON e.id BETWEEN value ->> 0 AND value ->> 1
+        """SELECT DISTINCT e.id FROM json_each(?) CROSS JOIN events AS e ON e.id BETWEEN value ->> 0 AND value ->> 1
            WHERE time >= ? AND time < ? AND kind IN ('prompt', 'reply')""",
         *(json.dumps(_spans(extents[:_MOST_SEEKS])), since, until),
     )
-    return dict(rows)
+    return [event_id for (event_id,) in rows]
 
 
 async def speakers(db: Connection, extent: Extent) -> set[str]:

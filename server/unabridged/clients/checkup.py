@@ -49,9 +49,11 @@ def _check(client: Client, checkup: Checkup) -> None:
     fix = f"Run: unabridged install {client.name}"
     if cause := _why_no_answer(entry):
         checkup.faults.append(f"{client.name}: the server in {client.servers_file} does not start ({cause}). {fix}")
-    elif stale := [str(change.path) for change in plan_install(client) if change.path != client.servers_file]:
+        return
+    changes = plan_install(client)
+    if stale := [str(change.path) for change in changes if change.path != client.servers_file]:
         checkup.faults.append(f"{client.name}: hooks are missing or out of date in {', '.join(stale)}. {fix}")
-    elif client.hooks_file == client.servers_file and plan_install(client):
+    elif client.hooks_file == client.servers_file and changes:
         checkup.faults.append(f"{client.name}: {client.servers_file} is out of date. {fix}")
     else:
         logs = sum(len(folder.logs()) for folder in log_folders(()) if folder.client == client.name)

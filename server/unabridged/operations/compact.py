@@ -67,7 +67,9 @@ async def compact(
 
 
 async def _keep_notes(context: Context, session: Session | None, note: str, pin: str, unpin: str) -> Session:
-    history = (await load_history(context, session)).events if session and (note or pin or unpin) else []
+    history = []
+    if session and (note or pin or unpin):
+        history = (await load_history(context, session, with_anchors=False)).events
     records = note_records(history, note, pin, unpin)
     if session and not records:
         return session

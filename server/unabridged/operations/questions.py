@@ -78,7 +78,7 @@ async def questions(
 ) -> QuestionsReply:
     """A recall quiz on a session. Pass `answers` by id to have them marked."""
     current, notices = await need_session(context, session)
-    history = (await load_history(context, current)).events
+    history = (await load_history(context, current, with_anchors=False)).events
     pack = _pack_of(answers) if answers else Pack(limit, _last_said(history, current), seed)
     asked = [event for event in history if event.seq <= pack.last or event.session != current.handle]
     drawn = await anyio.to_thread.run_sync(set_questions, asked, pack.size, pack.seed)
