@@ -157,9 +157,9 @@ def _log_of(call: Call) -> Path:
         if call.subagent and not own:
             raise NotFoundError(f"no log was found for the subagent {call.subagent[:80]!r}")
         return Path(own[0] if own else stated)
+    name = f"{glob.escape(Path(call.conversation).name)}.json*"
     for folder in log_folders(()):
-        pattern = Path(folder.patterns[0]).with_name(f"{glob.escape(Path(call.conversation).name)}.json*")
-        for log in folder.path.glob(str(pattern)) if folder.client == call.client.name else ():
+        for log in folder.named(name) if folder.client == call.client.name else ():
             return log
     raise NotFoundError(f"no log was found for the conversation {call.conversation[:80]!r}")
 

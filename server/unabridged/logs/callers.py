@@ -57,7 +57,7 @@ def identified_log(agent: Agent, identity: str, folders: Sequence[LogFolder], li
         if likely and identity in likely.name and likely.exists():
             return likely
         name = agent.log_name.format(identity)
-        found = [log for each in folders for log in each.path.glob(str(Path(each.patterns[0]).with_name(name)))]
+        found = [log for each in folders for log in each.named(name)]
         return max(found, key=modified, default=None)
     if likely and _ends_with(likely, identity):
         return likely

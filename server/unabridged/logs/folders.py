@@ -22,6 +22,10 @@ class LogFolder(NamedTuple):
     def logs(self) -> list[Path]:
         return sorted(path for pattern in self.patterns for path in self.path.glob(pattern) if path.is_file())
 
+    def named(self, name: str) -> Iterator[Path]:
+        """What matches this glob, at the depth where the client keeps its sessions."""
+        return self.path.glob(str(Path(self.patterns[0]).with_name(name)))
+
 
 class FoundLogs(NamedTuple):
     files: list[Path]

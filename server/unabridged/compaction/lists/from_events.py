@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from msgspec.structs import replace
 
@@ -41,13 +40,17 @@ def _step(call: Event, result: Event | None) -> Iterator[tuple[Event, Json]]:
 
 def conversation_of(history: Sequence[Event], session: str) -> Conversation:
     """A conversation that is measured as `as_text` shows it."""
-    show = partial(_show, {event.ref: event for event in history}, session)
+    events = {event.ref: event for event in history}
+
+    def measure(message: Json, slot: Slot) -> int:
+        return count_tokens(_show(events, session, message, slot))
+
     entries = []
     for event, message in as_messages([event for event in history if not event.detail.echo]):
         is_filler = message["role"] == "tool" and event.kind is Kind.CALL
         slot = Slot(b"", 0, event.ref, [[] if is_filler else [event.seq]])
-        entries.append(Entry(message, replace(slot, tokens=count_tokens(show(message, slot)))))
-    return Conversation(entries, history, lambda message, slot: count_tokens(show(message, slot)))
+        entries.append(Entry(message, replace(slot, tokens=measure(message, slot))))
+    return Conversation(entries, history, measure)
 
 
 def as_text(conversation: Conversation, session: str) -> str:
