@@ -12,8 +12,8 @@ from statistics import mean
 import anyio
 
 from sessions import cuts, names_in, sessions_in, used_next
-from unabridged.compaction.lists.conversation import json_tokens
-from unabridged.compaction.lists.from_events import as_messages
+from unabridged.compaction.messages.conversation import json_tokens
+from unabridged.compaction.messages.from_events import as_messages
 from unabridged.events import Act, Event
 
 SHARES = (0.7, 0.5, 0.35)  # Of the input's tokens, as budgets.

@@ -7,7 +7,7 @@ from pathlib import Path
 from doors import scratch_home
 from unabridged.events import Event, Kind
 from unabridged.library import Library
-from unabridged.operations.caller import need_session
+from unabridged.sessions.caller import need_session
 from unabridged.settings import Settings
 
 # Flags, file names, names from code and commits. It is kept apart from the product's anchors, which it judges.

@@ -20,7 +20,7 @@ from doors import DOORS, Home, scratch_home, stdio_connection
 from inputs import Logs, add_turn
 from million import million
 from timing import milliseconds, table
-from unabridged.archive.sessions import get_session
+from unabridged.archive.store.sessions import get_session
 from unabridged.library import Library
 from unabridged.logs.parser import Parser
 from unabridged.settings import Settings

@@ -3,18 +3,18 @@
 from copy import copy
 from typing import Self
 
-from unabridged.operations.compact import compact
-from unabridged.operations.context import Caller, Context
-from unabridged.operations.exports import export_markdown, export_messages
-from unabridged.operations.files import export_source, import_log, import_logs, read_raw
-from unabridged.operations.listing import list_sessions
-from unabridged.operations.probe import probe
-from unabridged.operations.questions import questions
-from unabridged.operations.read import read_event
-from unabridged.operations.search import search
-from unabridged.operations.toc import toc
-from unabridged.operations.upkeep import backup, check_archive, forget
+from unabridged.owner.exports import export_markdown, export_messages
+from unabridged.owner.files import export_source, import_log, import_logs, read_raw
+from unabridged.owner.upkeep import backup, check_archive, forget
+from unabridged.sessions.context import Caller, Context
+from unabridged.sessions.listing import list_sessions
 from unabridged.settings import Settings, load_settings
+from unabridged.tools.compact.tool import compact
+from unabridged.tools.probe.tool import probe
+from unabridged.tools.questions import questions
+from unabridged.tools.read_event.tool import read_event
+from unabridged.tools.search.tool import search
+from unabridged.tools.toc import toc
 
 
 class Library(Context):

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from support.logs import append, chat, events_of, said, step, texts_of
-from unabridged.archive import migrations
+from unabridged.archive.store import migrations
 from unabridged.errors import ArchiveError, NotFoundError
 from unabridged.library import Library
 

@@ -32,7 +32,7 @@ def test_memory_does_not_follow_the_size_of_the_log():
 def test_eight_processes_migrate_an_old_archive_once(home):
     command("import", EXAMPLE)
     script = (
-        "from unabridged.archive import migrations as m; m.MIGRATIONS += (('CREATE TABLE later (a)',),);"
+        "from unabridged.archive.store import migrations as m; m.MIGRATIONS += (('CREATE TABLE later (a)',),);"
         "from unabridged.__main__ import main; main()"
     )
     processes = [subprocess.Popen([sys.executable, "-c", script, "import", EXAMPLE]) for _ in range(8)]

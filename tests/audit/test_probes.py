@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 from msgspec.structs import replace
+from unabridged.operations import replacing as compacting
 
 from support.logs import append, damage, said, step
 from unabridged.audit.probes import Findings
@@ -12,11 +13,10 @@ from unabridged.errors import ArchiveError, BadInputError, NotFoundError
 from unabridged.events import Ref
 from unabridged.library import Library
 from unabridged.mcp.tools import call_tool, list_tools
-from unabridged.operations import replacing as compacting
-from unabridged.operations.caller import need_session
-from unabridged.operations.probing import probe_anchors
-from unabridged.operations.summaries import latest_salvage, quarantined_seqs
+from unabridged.sessions.caller import need_session
+from unabridged.sessions.summaries import latest_salvage, quarantined_seqs
 from unabridged.text.tokens import count_tokens
+from unabridged.tools.probe.probing import probe_anchors
 
 CLIENT_SUMMARY = "The user wants a fix. Edited reader.py."
 

@@ -1,14 +1,14 @@
 import pytest
 
 from support.history import History
-from unabridged.compaction.work.actions import changed_files, find_jobs
-from unabridged.compaction.work.checks import find_checks, latest_checks, open_errors
-from unabridged.compaction.work.git import find_branch, find_commits, find_pushes
-from unabridged.compaction.work.posts import find_posts
-from unabridged.compaction.work.rules import find_rules
-from unabridged.compaction.work.shell import split_commands
-from unabridged.compaction.work.todos import todo_lists
 from unabridged.events import Act, Kind, Outcome, Todo, TodoStatus, Voice
+from unabridged.facts.actions import changed_files, find_jobs
+from unabridged.facts.checks import find_checks, latest_checks, open_errors
+from unabridged.facts.git import find_branch, find_commits, find_pushes
+from unabridged.facts.posts import find_posts
+from unabridged.facts.rules import find_rules
+from unabridged.facts.shell import split_commands
+from unabridged.facts.todos import todo_lists
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from support.formats import RECORDS
 from support.logs import append, chat, said
-from unabridged.archive.following import Follower
+from unabridged.archive.ingest.following import Follower
 from unabridged.errors import AmbiguousError, NotFoundError
-from unabridged.operations.context import Caller
+from unabridged.sessions.context import Caller
 
 
 def calling(library, client, **meta):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.logs import append, chat, said
-from unabridged.compaction.lists.manifest import read_manifest
+from unabridged.compaction.messages.manifest import read_manifest
 from unabridged.errors import BadInputError
 from unabridged.events import parse_ref
 

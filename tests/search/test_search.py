@@ -165,7 +165,7 @@ async def test_a_child_reaches_its_ancestors_and_no_sibling(library, home):
 
 
 async def test_a_large_scope_says_when_it_was_not_all_scanned(library, home, monkeypatch):
-    for name in ("search.exact.SLAB_BYTES", "search.exact._QUICK_BYTES", "operations.search._LARGE_BYTES"):
+    for name in ("search.exact.SLAB_BYTES", "search.exact._QUICK_BYTES", "tools.search.tool._LARGE_BYTES"):
         monkeypatch.setattr(f"unabridged.{name}", 100)
     for day, text in enumerate(["a subtotal of zq_fragment_x in src/old/place.py", "the total", "newer"], 1):
         log = chat(home / f"{day}.jsonl", f"{text} {'.' * 80}", sessionId=str(day), timestamp=f"2026-03-0{day}")

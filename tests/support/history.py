@@ -3,8 +3,8 @@
 from itertools import groupby
 
 from unabridged.compaction.card.write import write_card
-from unabridged.compaction.work.actions import find_actions
 from unabridged.events import Act, Detail, Event, Kind, Outcome
+from unabridged.facts.actions import find_actions
 from unabridged.text.anchors import find_anchors
 
 

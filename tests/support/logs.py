@@ -4,7 +4,7 @@ import json
 import sqlite3
 from contextlib import closing
 
-from unabridged.operations.caller import need_session
+from unabridged.sessions.caller import need_session
 
 
 def said(role, content, **fields):

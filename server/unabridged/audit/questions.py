@@ -11,14 +11,14 @@ from unabridged.audit.mentions import Recorded, mentions, places
 from unabridged.audit.required import take_turns, whole_anchors
 from unabridged.compaction.card.lines import quote
 from unabridged.compaction.card.paths import file_name
-from unabridged.compaction.work.actions import Action, changed_files, find_actions
-from unabridged.compaction.work.checks import diagnose, find_checks
-from unabridged.compaction.work.git import find_commits
-from unabridged.compaction.work.rules import find_rules, is_rule
-from unabridged.compaction.work.sentences import read_sentences
 from unabridged.events import Act, AnchorKind, Event, Kind, Outcome, Ref
+from unabridged.facts.actions import Action, changed_files, find_actions
+from unabridged.facts.checks import diagnose, find_checks
+from unabridged.facts.git import find_commits
+from unabridged.facts.rules import find_rules, is_rule
 from unabridged.text.anchors import anchors_in
 from unabridged.text.masking import MASKED
+from unabridged.text.sentences import read_sentences
 
 BLANK = "____"
 _SIDE = 70  # Characters shown on each side of the blank.

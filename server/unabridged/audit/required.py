@@ -9,12 +9,12 @@ from typing import Self, TypeVar
 from msgspec import Struct
 
 from unabridged.compaction.card.paths import file_name
-from unabridged.compaction.work.actions import Action, changed_files, find_actions
-from unabridged.compaction.work.checks import Check, diagnose, find_checks, latest_checks, open_errors
-from unabridged.compaction.work.sentences import read_sentences
 from unabridged.events import AnchorKind, Event, Kind, Ref
+from unabridged.facts.actions import Action, changed_files, find_actions
+from unabridged.facts.checks import Check, diagnose, find_checks, latest_checks, open_errors
 from unabridged.text.anchors import anchors_in
 from unabridged.text.masking import MASKED
+from unabridged.text.sentences import read_sentences
 
 T = TypeVar("T")
 

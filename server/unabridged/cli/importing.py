@@ -8,8 +8,8 @@ from pathlib import Path
 import anyio
 import click
 
-from unabridged.archive.batch_import import ImportReport, import_files
-from unabridged.archive.database import Archive
+from unabridged.archive.ingest.batch_import import ImportReport, import_files
+from unabridged.archive.store.database import Archive
 from unabridged.cli import options
 from unabridged.cli.output import say, show_json, warn
 from unabridged.logs.folders import FoundLogs, find_logs

@@ -13,7 +13,7 @@ from unabridged.text.screen import screen_text
 
 if TYPE_CHECKING:
     from unabridged.library import Library
-    from unabridged.operations.replies import Reply
+    from unabridged.replies import Reply
 
 T = TypeVar("T")
 

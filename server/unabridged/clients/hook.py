@@ -18,9 +18,9 @@ from typing import NamedTuple
 import anyio
 from msgspec.structs import replace
 
-from unabridged.archive.database import Archive
-from unabridged.archive.event_rows import last_summary
-from unabridged.archive.importing import import_file
+from unabridged.archive.ingest.importing import import_file
+from unabridged.archive.store.database import Archive
+from unabridged.archive.store.event_rows import last_summary
 from unabridged.clients.known import Client, Duty, get_client
 from unabridged.errors import BadInputError, NotFoundError
 from unabridged.events import Session

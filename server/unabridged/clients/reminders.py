@@ -5,9 +5,9 @@ from unabridged.compaction.card.contents import contents_lines
 from unabridged.compaction.card.story import Story
 from unabridged.events import MARK, Ref, Session
 from unabridged.library import Library
-from unabridged.operations.context import Caller
-from unabridged.operations.history import trimmed_history
-from unabridged.operations.summaries import judge_summary, latest_salvage
+from unabridged.sessions.context import Caller
+from unabridged.sessions.history import trimmed_history
+from unabridged.sessions.summaries import judge_summary, latest_salvage
 from unabridged.settings import Settings
 from unabridged.text.shown import shown
 

@@ -4,12 +4,12 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from unabridged.compaction.work.actions import Action, find_actions
-from unabridged.compaction.work.git import find_commits
-from unabridged.compaction.work.sentences import byte_length, split_sentences
-from unabridged.compaction.work.todos import todo_lists
 from unabridged.events import Chapter, Event, Kind, Ref, TodoStatus, pair_calls
+from unabridged.facts.actions import Action, find_actions
+from unabridged.facts.git import find_commits
+from unabridged.facts.todos import todo_lists
 from unabridged.text.screen import shorten
+from unabridged.text.sentences import byte_length, split_sentences
 
 # Lengths in events. Past each, a weaker reason is enough to start a new chapter.
 _FOR_PROMPT = 6

@@ -6,8 +6,8 @@ from mcp_types import Resource, ResourceTemplate
 
 from unabridged.errors import NotFoundError
 from unabridged.library import Library
-from unabridged.operations.caller import need_session
-from unabridged.operations.toc import chapters_of, get_chapter
+from unabridged.sessions.caller import need_session
+from unabridged.tools.toc import chapters_of, get_chapter
 
 MIME_TYPE = "text/plain"
 TEMPLATES = [

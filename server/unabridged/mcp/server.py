@@ -13,7 +13,7 @@ from unabridged import __version__
 from unabridged.errors import ArchiveError, UnabridgedError
 from unabridged.library import Library
 from unabridged.mcp import prompts, resources, tools
-from unabridged.operations.context import Caller
+from unabridged.sessions.context import Caller
 
 # Some clients show only the first line.
 INSTRUCTIONS = """\

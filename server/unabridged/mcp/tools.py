@@ -7,8 +7,8 @@ from mcp_types import CallToolResult, TextContent, Tool, ToolAnnotations
 
 from unabridged.errors import BadInputError, UnabridgedError
 from unabridged.library import Library
-from unabridged.operations.arguments import Operation, arguments_model
-from unabridged.operations.replies import Reply
+from unabridged.replies import Reply
+from unabridged.tools.arguments import Operation, arguments_model
 
 OPERATIONS: dict[str, Operation] = {
     "compact": Library.compact,

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from unabridged.audit.sections import FIVE, split_sections
-from unabridged.compaction.lists.conversation import Conversation, Item
-from unabridged.compaction.lists.from_events import numbered
-from unabridged.compaction.lists.manifest import NO_CHANGE, Operation, read_manifest
+from unabridged.compaction.messages.conversation import Conversation, Item
+from unabridged.compaction.messages.from_events import numbered
+from unabridged.compaction.messages.manifest import NO_CHANGE, Operation, read_manifest
 from unabridged.errors import BadInputError
 from unabridged.events import Event, Kind, Ref, as_ranges
 from unabridged.logs.message_parts import is_system

@@ -4,8 +4,8 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 
-from unabridged.compaction.lists.conversation import Conversation
-from unabridged.compaction.lists.prune import Candidate, Scores
+from unabridged.compaction.messages.conversation import Conversation
+from unabridged.compaction.messages.prune import Candidate, Scores
 from unabridged.events import Event, Kind
 from unabridged.models.usage import ModelError, Usage, in_parallel
 from unabridged.settings import Settings

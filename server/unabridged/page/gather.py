@@ -4,16 +4,16 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from unabridged.archive.lineage import subagents
+from unabridged.archive.store.lineage import subagents
 from unabridged.audit.verdict import Verdict
 from unabridged.compaction.chapters import split_chapters
 from unabridged.events import Chapter, Compaction, Event, Ref, Session
 from unabridged.library import Library
-from unabridged.operations.caller import need_session
-from unabridged.operations.cards import make_card
-from unabridged.operations.history import load_history
-from unabridged.operations.probe_reply import ProbeLine
-from unabridged.operations.summaries import CHECKED, compactions_of, judge_summary, verdict_of
+from unabridged.sessions.caller import need_session
+from unabridged.sessions.cards import make_card
+from unabridged.sessions.history import load_history
+from unabridged.sessions.summaries import CHECKED, compactions_of, judge_summary, verdict_of
+from unabridged.tools.probe.reply import ProbeLine
 
 # Each check reads the whole range back, and a program's loop may compact hundreds of times.
 MOST_CHECKED = 30

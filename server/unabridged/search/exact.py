@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from unabridged.archive.lookup import all_of, events_by_id, holders, term
-from unabridged.archive.pages import SEPARATOR, row_id
-from unabridged.archive.texts import Place, seq_at
+from unabridged.archive.read.lookup import all_of, events_by_id, holders, term
+from unabridged.archive.read.texts import Place, seq_at
+from unabridged.archive.store.pages import SEPARATOR, row_id
 from unabridged.search.ground import Ground
 from unabridged.search.hits import Hits, Match, Snippet, cut_snippet
 from unabridged.search.patterns import Literal, Matches, Pattern

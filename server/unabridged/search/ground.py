@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from unabridged.archive.connection import Connection
-from unabridged.archive.event_rows import Stored
-from unabridged.archive.lookup import Filter
-from unabridged.archive.pages import SEQ_BITS
-from unabridged.archive.scopes import Extent
-from unabridged.archive.texts import Place, Texts
+from unabridged.archive.read.lookup import Filter
+from unabridged.archive.read.scopes import Extent
+from unabridged.archive.read.texts import Place, Texts
+from unabridged.archive.store.connection import Connection
+from unabridged.archive.store.event_rows import Stored
+from unabridged.archive.store.pages import SEQ_BITS
 
 
 @dataclass

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from unabridged.archive.pages import SEPARATOR
+from unabridged.archive.store.pages import SEPARATOR
 from unabridged.events import Event, Kind, Ref
 
 _AROUND = 90  # Bytes on each side of a match.

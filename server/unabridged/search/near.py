@@ -10,7 +10,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from unabridged.archive.lookup import all_of, any_of, events_between, events_by_id, holders, speakers, term
+from unabridged.archive.read.lookup import all_of, any_of, events_between, events_by_id, holders, speakers, term
 from unabridged.events import Event, Kind
 from unabridged.search.ground import Ground
 from unabridged.search.hits import Hits, Match, cut_snippet

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import re2
 
-from unabridged.archive.pages import SEPARATOR
+from unabridged.archive.store.pages import SEPARATOR
 from unabridged.errors import BadInputError
 from unabridged.events import AnchorKind
 from unabridged.text.anchors import anchors_in

@@ -10,8 +10,8 @@ from unabridged.compaction.card.lines import literal
 from unabridged.compaction.card.paths import file_name
 from unabridged.compaction.card.ranking import Name
 from unabridged.compaction.card.story import Story
-from unabridged.compaction.work.actions import Action
 from unabridged.events import Act, Kind, Ref
+from unabridged.facts.actions import Action
 from unabridged.text.tokens import count_tokens
 
 _WORD = re.compile(r"[\w-]+(?:\.[\w-]+)*", re.ASCII)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from unabridged.compaction.card.lines import ESSENTIAL, Line, Offer, Section
-from unabridged.compaction.work.sentences import byte_length
+from unabridged.text.sentences import byte_length
 from unabridged.text.tokens import count_tokens
 
 # Past its share of the budget, a section's offers count for half.

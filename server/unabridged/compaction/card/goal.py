@@ -7,9 +7,9 @@ from unabridged.compaction.card.lines import ESSENTIAL, Line, Offer, Section, qu
 from unabridged.compaction.card.passages import Passage, split_passages
 from unabridged.compaction.card.paths import file_name
 from unabridged.compaction.card.story import Story
-from unabridged.compaction.work.rules import is_rule
-from unabridged.compaction.work.sentences import Cues, byte_length
 from unabridged.events import Act, Event, Kind, Outcome
+from unabridged.facts.rules import is_rule
+from unabridged.text.sentences import Cues, byte_length
 
 _WHOLE = 700  # Characters. A longer prompt is also offered passage by passage.
 _RULE_WORTH = 24.0

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from unabridged.compaction.card.lines import ESSENTIAL, Line, Offer, Section, listing, quote, statement
 from unabridged.compaction.card.passages import split_passages
 from unabridged.compaction.card.story import Story
-from unabridged.compaction.work.todos import todo_lists
 from unabridged.events import Act, Kind, TodoStatus
+from unabridged.facts.todos import todo_lists
 
 _TODO_WORTH = {TodoStatus.ACTIVE: 26, TodoStatus.PENDING: 18, TodoStatus.DONE: 7}
 

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
-from unabridged.compaction.work.sentences import Cues, byte_length, read_lines, split_sentences
+from unabridged.text.sentences import Cues, byte_length, read_lines, split_sentences
 
 _LONGEST = 320
 _CHUNK = re.compile(rf".{{1,{_LONGEST}}}$|.{{1,{_LONGEST}}}[ ,，、；]|.{{1,{_LONGEST}}}")

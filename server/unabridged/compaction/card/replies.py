@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from unabridged.compaction.card.lines import Line, Offer, Section
 from unabridged.compaction.card.passages import Passage, key_words, split_passages
 from unabridged.compaction.card.story import Story
-from unabridged.compaction.work.sentences import byte_length
 from unabridged.events import Act, Event, Kind, Outcome
+from unabridged.text.sentences import byte_length
 
 _BARE_PROMPT = 90  # Bytes. A prompt this short leans on what it answers.
 _ASSENT = 20  # And one this short answers the reply's last words, question or not.

@@ -6,11 +6,11 @@ from unabridged.compaction.card.lines import Line, Section, listing, literal, qu
 from unabridged.compaction.card.paths import abbreviate, shared_folder
 from unabridged.compaction.card.steps import step_lines
 from unabridged.compaction.card.story import Story
-from unabridged.compaction.work.actions import Action, changed_files, find_jobs
-from unabridged.compaction.work.checks import Check, diagnose, find_checks, latest_checks, open_errors
-from unabridged.compaction.work.git import find_branch, find_pushes, git_commands
-from unabridged.compaction.work.posts import Post, find_posts
 from unabridged.events import Act, Outcome
+from unabridged.facts.actions import Action, changed_files, find_jobs
+from unabridged.facts.checks import Check, diagnose, find_checks, latest_checks, open_errors
+from unabridged.facts.git import find_branch, find_pushes, git_commands
+from unabridged.facts.posts import Post, find_posts
 
 _VERDICTS = {True: "passed", False: "failed", None: "showed no failure"}
 _WITH_EFFECT = (Act.RUN, Act.POST, Act.DELEGATE, Act.ASK)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from unabridged.compaction.card.lines import Line, Section, quote, statement
 from unabridged.compaction.card.story import Story
-from unabridged.compaction.work.actions import Action
-from unabridged.compaction.work.checks import output_lines
-from unabridged.compaction.work.shell import Command
 from unabridged.events import Act
+from unabridged.facts.actions import Action
+from unabridged.facts.checks import output_lines
+from unabridged.facts.shell import Command
 
 _MOST = 60
 _CHANGES = frozenset(

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from unabridged.compaction.work.actions import find_actions
-from unabridged.compaction.work.git import find_commits
 from unabridged.events import Event, Kind
+from unabridged.facts.actions import find_actions
+from unabridged.facts.git import find_commits
 
 
 class Story:

@@ -7,10 +7,10 @@ from unabridged.compaction.card.lines import Line, Offer, Section, quote
 from unabridged.compaction.card.passages import Passage, split_passages
 from unabridged.compaction.card.paths import file_name
 from unabridged.compaction.card.story import Story
-from unabridged.compaction.work.actions import Action, changed_files
-from unabridged.compaction.work.checks import without_status
-from unabridged.compaction.work.rules import is_rule
 from unabridged.events import Act
+from unabridged.facts.actions import Action, changed_files
+from unabridged.facts.checks import without_status
+from unabridged.facts.rules import is_rule
 
 _MOST = 5
 _REFERENCE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*+(?:\.[A-Za-z0-9]++)*+")

@@ -1,0 +1,1 @@
+"""Brings logs and supplied messages into the archive."""

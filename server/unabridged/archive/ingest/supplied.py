@@ -1,0 +1,94 @@
+"""History that has no log: notes and message lists. It is kept as a source of our own, and read like any other."""
+
+import uuid
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import Path
+
+import anyio.to_thread
+import msgspec
+
+from unabridged.archive.ingest.withholding import WITHHELD
+from unabridged.archive.store.connection import Connection
+from unabridged.archive.store.drafts import Draft, draft
+from unabridged.archive.store.event_rows import append_events
+from unabridged.archive.store.lineage import Stretch, link
+from unabridged.archive.store.pages import row_id
+from unabridged.archive.store.sessions import create_session, get_session, select_sessions
+from unabridged.archive.store.sources import Block, Source, latest_source, save_source, source_bytes
+from unabridged.errors import BadInputError
+from unabridged.events import Kind, Link, Session, Slot
+from unabridged.logs.entries import Thread
+from unabridged.logs.notes import decode_messages
+from unabridged.logs.parser import Parser
+from unabridged.logs.values import Json
+
+
+def supplied_path(session: Session) -> str:
+    return f"unabridged:{session.handle}"
+
+
+async def start_session(db: Connection, project: str = "") -> Session:
+    """A new session with no log. Content cannot identify one, so its id is random."""
+    return await create_session(db, Thread("messages", uuid.uuid4().hex, project=project))
+
+
+async def fork_session(db: Connection, parent: Stretch, identity: str) -> Session:
+    """The session that parts from `parent` with the content `identity`. A retry finds it again."""
+    native_id = f"{parent.session.handle}#{parent.last}:{identity}"
+    if known := await select_sessions(db, "s.native_id = ? AND NOT s.forgotten", native_id):
+        return known[0]
+    child = await create_session(db, Thread("messages", native_id, project=parent.session.project))
+    await link(db, child, parent, Link.BRANCH)
+    return await get_session(db, child.handle)
+
+
+async def load_lists(db: Connection, session: Session) -> list[list[Slot]]:
+    """The message list last sent for a session, then the one returned for it, if any."""
+    packed = await db.value("SELECT slots FROM lists WHERE session = ?", session.id)
+    return msgspec.msgpack.decode(packed, type=list[list[Slot]]) if packed else []
+
+
+async def save_lists(db: Connection, session: Session, lists: list[list[Slot]]) -> None:
+    await db.rows("INSERT OR REPLACE INTO lists VALUES (?, ?)", session.id, msgspec.msgpack.encode(lists))
+
+
+async def append_records(db: Connection, session: Session, records: Sequence[bytes]) -> list[list[tuple[Kind, int]]]:
+    """Archive lines made by `logs.notes`, and give the kind and seq of each one's events."""
+    if not records:
+        return []
+    source = await latest_source(db, supplied_path(session)) or Source(supplied_path(session))
+    if source.format == WITHHELD:
+        source = Source(source.path, source.version + 1)
+    starts = list(accumulate(map(len, records), initial=source.size))
+    blocks, drafts = await anyio.to_thread.run_sync(_read, source, b"".join(records))
+    await save_source(db, source, blocks)
+    seqs: list[list[tuple[Kind, int]]] = [[] for _ in records]
+    for seq, each in zip(await append_events(db, session.id, source.id, drafts), drafts, strict=True):
+        seqs[bisect_right(starts, each.entry.start) - 1].append((each.entry.event.kind, seq))
+    return seqs
+
+
+async def supplied_messages(db: Connection, stretch: Stretch) -> list[Json]:
+    """The messages that were sent for these events, as they were sent. Empty if any came another way."""
+    source = await latest_source(db, supplied_path(stretch.session))
+    rows = await db.rows(
+        "SELECT source, max(start) FROM events WHERE id BETWEEN ? AND ? GROUP BY source",
+        *(row_id(stretch.session.id, 1), row_id(stretch.session.id, stretch.last)),
+    )
+    if source is None or [source_id for source_id, _ in rows] != [source.id]:
+        return []
+    data = b"".join([block async for block in source_bytes(db, source)])
+    return decode_messages(data[: data.index(b"\n", rows[0][1])])
+
+
+def _read(source: Source, data: bytes) -> tuple[list[Block], list[Draft]]:
+    batch = Parser(Path(source.path), source.bookmark).feed(data, last=True)
+    if batch.problems:
+        raise BadInputError(f"Nothing was archived: {batch.problems[0]}")
+    source.format, source.bookmark = batch.format, batch.bookmark
+    drafts = [draft(entry) for entry in batch.entries]
+    for each in drafts:
+        each.key = None  # No log will ever hold it.
+    return Block.cut(data), drafts

@@ -1,0 +1,1 @@
+"""Gets text and events back out of the archive."""

@@ -1,0 +1,97 @@
+"""Events for a search: by their words, and by id."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from unabridged.archive.read.scopes import Extent
+from unabridged.archive.store.connection import Connection
+from unabridged.archive.store.event_rows import STORED_COLUMNS, Stored, as_stored
+from unabridged.archive.store.pages import SEQ_BITS
+from unabridged.events import Kind
+
+# With more sessions than this, one walk through the index beats a seek for each.
+_MOST_SEEKS = 32
+
+
+class Filter(NamedTuple):
+    kind: Kind | None = None
+    tool: str | None = None
+    since: float | None = None
+    until: float | None = None
+
+
+# An MCP tool's name has its server's in front.
+_PASSES = """(?1 IS NULL OR kind = ?1) AND (?3 IS NULL OR time >= ?3) AND (?4 IS NULL OR time < ?4)
+    AND (?2 IS NULL OR kind IN ('call', 'result') AND instr('__' || lower(name) || '__', '__' || lower(?2) || '__'))"""
+
+
+async def events_by_id(db: Connection, ids: Iterable[int], only: Filter) -> dict[int, Stored]:
+    """Those that pass the filter and are not echoes of our own words, in the order given and without their text."""
+    rows = await db.rows(
+        f"""SELECT e.id, handle, {STORED_COLUMNS} FROM json_each(?5) CROSS JOIN events AS e ON e.id = value
+            CROSS JOIN sessions AS s ON s.id = e.id >> {SEQ_BITS} WHERE {_PASSES}""",
+        *(*only, json.dumps(list(ids))),
+    )
+    found = ((event_id, as_stored(handle, columns)) for event_id, handle, *columns in rows)
+    return {event_id: stored for event_id, stored in found if not stored.event.detail.echo}
+
+
+def term(text: str) -> str:
+    """A word as the index is asked for it. Quoted, no text can be taken for its syntax."""
+    return '"' + text.replace('"', " ") + '"'
+
+
+def any_of(expressions: Iterable[str]) -> str:
+    return "(" + " OR ".join(expressions) + ")"
+
+
+def all_of(expressions: Iterable[str]) -> str:
+    return "(" + " AND ".join(expressions) + ")"
+
+
+async def holders(
+    db: Connection, expressions: Sequence[str], extents: Sequence[Extent], only: Filter, limit: int
+) -> list[dict[int, int]]:
+    """For each expression, the last `limit` events that hold it: their sizes by id."""
+    spans, sessions = _spans(extents), None
+    if len(spans) > _MOST_SEEKS:
+        spans, sessions = [(spans[-1][0], spans[0][1])], json.dumps([extent.session_id for extent in extents])
+    rows = await db.rows(
+        f"""SELECT asked.key, (
+                SELECT json_array(json_group_array(id), json_group_array(text_size)) FROM (
+                    SELECT e.id, text_size FROM words CROSS JOIN events AS e ON e.id = words.rowid
+                    WHERE words MATCH asked.value AND words.rowid BETWEEN span.value ->> 0 AND span.value ->> 1
+                    AND (?7 IS NULL OR words.rowid >> {SEQ_BITS} IN (SELECT value FROM json_each(?7))) AND {_PASSES}
+                    ORDER BY words.rowid DESC LIMIT ?8))
+            FROM json_each(?5) AS asked, json_each(?6) AS span""",
+        *(*only, json.dumps(expressions), json.dumps(spans), sessions, limit),
+    )
+    found: list[dict[int, int]] = [{} for _ in expressions]
+    for number, columns in rows:
+        found[number].update(zip(*json.loads(columns), strict=True))
+    return found
+
+
+async def events_between(db: Connection, extents: Sequence[Extent], since: float, until: float) -> list[int]:
+    """The ids of the prompts and replies written in a period."""
+    rows = await db.rows(
+        """SELECT DISTINCT e.id FROM json_each(?) CROSS JOIN events AS e ON e.id BETWEEN value ->> 0 AND value ->> 1
+           WHERE time >= ? AND time < ? AND kind IN ('prompt', 'reply')""",
+        *(json.dumps(_spans(extents[:_MOST_SEEKS])), since, until),
+    )
+    return [event_id for (event_id,) in rows]
+
+
+async def speakers(db: Connection, extent: Extent) -> set[str]:
+    """The names that the log gives to those who speak in it, going by its last turns."""
+    rows = await db.rows(
+        """SELECT DISTINCT name FROM (SELECT name, kind FROM events WHERE id BETWEEN ? AND ? ORDER BY id DESC LIMIT 500)
+           WHERE kind IN ('prompt', 'reply') AND name != ''""",
+        *(extent.ids.start, extent.ids[-1]),
+    )
+    return {name for (name,) in rows}
+
+
+def _spans(extents: Sequence[Extent]) -> list[tuple[int, int]]:
+    return sorted(((extent.ids.start, extent.ids[-1]) for extent in extents), reverse=True)

@@ -1,0 +1,117 @@
+"""The archive file, shared with other processes.
+
+It uses the rollback journal with full syncs. WAL is unsafe on network folders, and has a rare
+corruption bug in SQLite before 3.51.3. Readers and writers therefore wait for each other, so
+every transaction is short.
+"""
+
+import random
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import anyio
+
+from unabridged.archive.store.connection import Connection, busy, unwritable
+from unabridged.archive.store.migrations import MIGRATIONS, format_version, migrate
+from unabridged.errors import BusyError
+
+# Seconds that a read tool waits for the write lock before it answers without it.
+BRIEF_WAIT = 0.25
+
+
+class Archive:
+    """Opened on first use. Reads have their own connection, so a write that waits never holds them up."""
+
+    def __init__(self, path: Path, wait: float) -> None:
+        self.path = path
+        self.wait = wait
+        self._reader: Connection | None = None
+        self._writer: Connection | None = None
+        self._opening = anyio.Lock()
+        self._writing = anyio.Lock(fast_acquire=True)
+
+    async def reading(self) -> Connection:
+        if self._reader is None:
+            async with self._opening:
+                self._reader = self._reader or await self._open()
+        return self._reader
+
+    @asynccontextmanager
+    async def writing(self, wait: float | None = None) -> AsyncIterator[Connection]:
+        """One transaction: all of it is kept, or none."""
+        await self.reading()
+        async with self._transaction(self.wait if wait is None else wait) as db:
+            yield db
+
+    async def vacuum(self) -> None:
+        """Write the file anew, without its free pages."""
+        async with self._writing:
+            await _insist(await self._writable(), "VACUUM", time.monotonic() + self.wait)
+
+    async def close(self) -> None:
+        with anyio.CancelScope(shield=True):
+            for connection in filter(None, (self._reader, self._writer)):
+                await connection.raw.close()
+        self._reader = self._writer = None
+
+    async def _writable(self) -> Connection:
+        self._writer = self._writer or await Connection.open(self.path, wait=0)
+        return self._writer
+
+    async def _open(self) -> Connection:
+        _create_privately(self.path)
+        reader = await Connection.open(self.path, self.wait)
+        try:
+            if await format_version(reader) < len(MIGRATIONS):
+                async with self._transaction(self.wait) as db:
+                    await migrate(db)
+        except BaseException:
+            with anyio.CancelScope(shield=True):
+                await reader.raw.close()
+            raise
+        return reader
+
+    @asynccontextmanager
+    async def _transaction(self, wait: float) -> AsyncIterator[Connection]:
+        deadline = time.monotonic() + wait
+        with anyio.move_on_after(wait + 0.001) as queue:
+            await self._writing.acquire()
+        if queue.cancelled_caught:
+            raise busy(self.path)
+        try:
+            db = await self._writable()
+            await _insist(db, "BEGIN IMMEDIATE", deadline)
+            yield db
+            await _insist(db, "COMMIT", time.monotonic() + wait)
+        except BaseException:
+            with anyio.CancelScope(shield=True):
+                if self._writer:
+                    await self._writer.raw.rollback()
+            raise
+        finally:
+            self._writing.release()
+
+
+async def _insist(db: Connection, statement: str, deadline: float) -> None:
+    """Retry at short, random intervals. SQLite's own back-off grows, and starves whoever has waited longest."""
+    while True:
+        try:
+            await db.rows(statement)
+        except BusyError:
+            if time.monotonic() >= deadline:
+                raise
+            await anyio.sleep(random.uniform(0.001, 0.005))
+        else:
+            return
+
+
+def _create_privately(path: Path) -> None:
+    # An existing file is never opened outside SQLite: closing it would drop this process's locks.
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            path.touch(mode=0o600, exist_ok=False)
+    except OSError as error:
+        raise unwritable(path, error.strerror or str(error)) from error

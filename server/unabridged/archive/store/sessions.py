@@ -1,0 +1,109 @@
+"""Sessions: their handles, and how they are found."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import replace
+
+from unabridged.archive.store.connection import Connection
+from unabridged.archive.store.event_rows import as_title
+from unabridged.errors import BadInputError, NotFoundError
+from unabridged.events import Link, Session
+from unabridged.logs.entries import Thread
+from unabridged.text.screen import screen_text
+from unabridged.text.shown import shown
+
+_LETTERS = "abcdefghjkmnpqrstuvwxyz"
+_DIGITS = "23456789"
+_HANDLE_LENGTH = 6
+_SELECT = """SELECT s.link, s.forgotten, s.id, s.handle, s.client, s.project, s.title, s.events, s.started, s.updated,
+    p.handle, s.parent_seq, s.revision, s.text_size,
+    EXISTS (SELECT 1 FROM sessions WHERE parent = s.id AND link = 'subagent')
+    FROM sessions s LEFT JOIN sessions p ON p.id = s.parent"""
+
+
+async def select_sessions(db: Connection, where: str, *values: object) -> list[Session]:
+    """Sessions by a condition on `s`. For this package alone: callers above it write no SQL."""
+    rows = await db.rows(f"{_SELECT} WHERE {where}", *values)
+    return [_session(*row) for row in rows]
+
+
+def _session(link: str | None, forgotten: int, *fields: Any) -> Session:
+    return replace(Session(*fields), link=Link(link) if link else None, forgotten=bool(forgotten))
+
+
+async def get_session(db: Connection, name: str, *, forgotten_too: bool = False) -> Session:
+    """The session with this handle, or with this id of its client's."""
+    name = screen_text(name[:200]).strip()
+    found = await select_sessions(db, "s.handle = ?", name) or await select_sessions(
+        db, "s.native_id = ? AND s.agent_id = ''", name
+    )
+    if not found:
+        raise NotFoundError(f"No session {name!r}. List sessions with toc(recent=true) or `unabridged sessions`.")
+    if len(found) > 1:
+        handles = ", ".join(session.handle for session in found[:20])
+        raise BadInputError(f"Several sessions have the id {name}. Name one of: {handles}.")
+    if found[0].forgotten and not forgotten_too:
+        raise NotFoundError(f"Session {found[0].handle} was forgotten by the archive's owner. Its text is gone.")
+    return found[0]
+
+
+async def recent_sessions(db: Connection, limit: int, offset: int = 0, project: str | None = None) -> list[Session]:
+    """Newest first, without subagents."""
+    return await select_sessions(
+        db,
+        """NOT s.forgotten AND (s.link IS NOT 'subagent' OR s.parent IS NULL) AND (?1 IS NULL OR s.project = ?1)
+           ORDER BY s.updated DESC, s.id DESC LIMIT ?2 OFFSET ?3""",
+        *(project, limit, offset),
+    )
+
+
+async def sessions_of_source(db: Connection, source_id: int) -> list[Session]:
+    return await select_sessions(db, "s.id IN (SELECT session FROM threads WHERE source = ?) ORDER BY s.id", source_id)
+
+
+async def log_paths(db: Connection, session: Session) -> list[str]:
+    """The files in which the session has been seen."""
+    rows = await db.rows(
+        "SELECT DISTINCT path FROM threads JOIN sources ON sources.id = source WHERE session = ?", session.id
+    )
+    return [path for (path,) in rows]
+
+
+async def create_session(db: Connection, thread: Thread, salt: str = "") -> Session:
+    """`salt` tells it from other sessions that have the same ids."""
+    for handle in _handles(f"{thread.client}\0{thread.native_id}\0{thread.agent_id}", salt):
+        if not await db.value("SELECT 1 FROM sessions WHERE handle = ?", handle):
+            break
+    await db.rows(
+        """INSERT INTO sessions (handle, client, native_id, agent_id, parent_native_id, link, project, title, updated)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, unixepoch())""",
+        *(handle, thread.client, thread.native_id, thread.agent_id, thread.parent_id, thread.link),
+        *(thread.project, as_title(shown(thread.title))),
+    )
+    return await get_session(db, handle)
+
+
+async def describe_session(db: Connection, session_id: int, thread: Thread) -> None:
+    """Take the title and project that the log has stated since the session began."""
+    await db.rows(
+        """UPDATE sessions SET title = iif(?1 = '', title, ?1), project = iif(project = '', ?2, project)
+           WHERE id = ?3 AND NOT forgotten""",
+        *(as_title(shown(thread.title)), thread.project, session_id),
+    )
+
+
+def _handles(identity: str, salt: str) -> Iterator[str]:
+    yield _handle(identity)[:_HANDLE_LENGTH]
+    longest = _handle(identity + salt)
+    for length in range(_HANDLE_LENGTH + 1, len(longest) + 1):
+        yield longest[:length]
+
+
+def _handle(identity: str) -> str:
+    """A letter and a digit first, so that it reads as neither a word nor a number."""
+    first, second, *rest = hashlib.sha256(identity.encode()).digest()
+    alphabet = _LETTERS + _DIGITS
+    head = _LETTERS[first % len(_LETTERS)] + _DIGITS[second % len(_DIGITS)]
+    return head + "".join(alphabet[byte % len(alphabet)] for byte in rest)

@@ -1,0 +1,1 @@
+"""Backups, checks, rebuilding and forgetting."""

@@ -1,1 +1,0 @@
-"""What a log shows of the work done, as plain functions over events."""

@@ -1,1 +1,0 @@
-"""One module for each operation of the library: its arguments, its steps and its reply."""

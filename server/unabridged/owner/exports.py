@@ -1,0 +1,58 @@
+"""A session as Markdown or as a message list, with the log's own text: nothing is masked."""
+
+from collections.abc import AsyncIterator
+
+import msgspec
+from msgspec.structs import replace
+
+from unabridged.archive.ingest.supplied import supplied_messages
+from unabridged.archive.read.replay import Replay
+from unabridged.archive.store.lineage import Stretch, lineage
+from unabridged.compaction.messages.from_events import as_messages
+from unabridged.compaction.trims import Remembered
+from unabridged.events import Event, Link
+from unabridged.logs.values import Json
+from unabridged.replies import fenced, when
+from unabridged.sessions.caller import need_session
+from unabridged.sessions.context import Context
+from unabridged.sessions.summaries import compactions_of, numbered
+from unabridged.text.screen import screen_text
+from unabridged.tools.toc import chapters_of
+
+
+async def export_markdown(context: Context, session: str) -> AsyncIterator[str]:
+    """The session's chapters, a piece at a time. All log text is fenced."""
+    current = (await need_session(context, session)).session
+    openings = {chapter.ref.first: chapter for chapter in await chapters_of(context, current)}
+    yield f"# {current.handle}\n"
+    async for event in _originals(context, Stretch(current, current.events)):
+        if chapter := openings.get(event.seq):
+            yield f"\n## Chapter {chapter.number}: {chapter.ref}\n\n{fenced(f'{chapter.label}: {chapter.title}')}\n"
+        head = " ".join(filter(None, (f"#{event.seq}", event.who, when(event.time))))
+        yield f"\n### {head}\n\n{fenced(screen_text(event.text))}\n"
+
+
+async def export_messages(context: Context, session: str, before: int | None = None) -> list[Json]:
+    """The whole history as if it had never been compacted, or as it stood `before` the compaction with that number.
+
+    Messages that a program sent come back as it sent them. A log's come in OpenAI's chat shape.
+    """
+    current = (await need_session(context, session)).session
+    db, last = await context.archive.reading(), current.events
+    if before:
+        record = numbered(await compactions_of(context, current), before, current)
+        last = record.summary_seq or record.ref.last
+        if record.detail:
+            last = msgspec.json.decode(record.detail, type=Remembered).through
+    messages: list[Json] = []
+    for stretch in [*(await lineage(db, current))[:-1], Stretch(current, last)]:
+        if stretch.session.link is Link.SUBAGENT:
+            messages = []
+        sent = await supplied_messages(db, stretch)
+        messages += sent or [each for _, each in as_messages([e async for e in _originals(context, stretch)])]
+    return messages
+
+
+async def _originals(context: Context, stretch: Stretch) -> AsyncIterator[Event]:
+    async for each in Replay(await context.archive.reading()).originals(stretch.session, 1, stretch.last):
+        yield replace(each.entry.event, text=each.text, session=stretch.session.handle, seq=each.seq)

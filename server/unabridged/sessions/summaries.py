@@ -1,0 +1,119 @@
+"""Summaries that a model wrote: judged by the guard, and kept on record."""
+
+import time
+from contextlib import suppress
+from functools import partial
+
+import anyio.to_thread
+import msgspec
+
+from unabridged.archive.store.compactions import list_compactions, record_compaction
+from unabridged.archive.store.database import BRIEF_WAIT
+from unabridged.archive.store.sessions import get_session, log_paths
+from unabridged.audit.client_summaries import client_summaries
+from unabridged.audit.guard import Summary, guard
+from unabridged.audit.mentions import pointers_in
+from unabridged.audit.salvage import salvage_note
+from unabridged.audit.verdict import Mode, Verdict
+from unabridged.errors import ArchiveError, NotFoundError
+from unabridged.events import Compaction, Event, Ref, Session
+from unabridged.sessions.context import Context
+from unabridged.sessions.history import load_history
+from unabridged.text.tokens import count_tokens, count_total
+
+CLIENT = "client"  # The modes of their records.
+CHECKED = "checked"
+_MOST_SESSIONS = 32  # That one summary points to.
+
+
+async def compactions_of(context: Context, session: Session) -> list[Compaction]:
+    """All of the session's compactions by number. The client's own are judged and recorded on first sight."""
+    records = await list_compactions(await context.archive.reading(), session)
+    known = {record.summary_seq for record in records}
+    events = (await context.transcripts.of(session)).events
+    for event, span in client_summaries(events):
+        if event.seq not in known:
+            verdict = await _judge_event(context, session, event, span)
+            replaced = [each.text for each in events if span.first <= each.seq <= span.last]
+            before, after = [await anyio.to_thread.run_sync(count_total, each) for each in (replaced, [event.text])]
+            record = Compaction(span, CLIENT, event.text, before, after, event.time, event.seq, _encode(verdict))
+            with suppress(ArchiveError):  # It can be judged again; a locked archive need not stop a read.
+                async with context.archive.writing(BRIEF_WAIT) as db:
+                    record = await record_compaction(db, session, record)
+            records.append(record)
+    return records
+
+
+def numbered(records: list[Compaction], number: int, session: Session) -> Compaction:
+    for record in records:
+        if record.number == number:
+            return record
+    raise NotFoundError(f"Session {session.handle} has no compaction {number}. `probe` without a number lists them.")
+
+
+async def quarantined_seqs(context: Context, session: Session, seqs: set[int]) -> set[int]:
+    """Those of these summary events that failed the guard."""
+    records = await list_compactions(await context.archive.reading(), session)
+    verdicts = {record.summary_seq: verdict_of(record) for record in records if record.summary_seq in seqs}
+    if seqs - verdicts.keys():
+        for event, span in client_summaries((await context.transcripts.of(session)).events):
+            if event.text and event.seq in seqs - verdicts.keys():
+                summary = await _in_place(context, session, event.text, span, event.seq)
+                verdicts[event.seq] = await anyio.to_thread.run_sync(partial(guard, summary, "compat", trace=False))
+    return {seq for seq, verdict in verdicts.items() if seq and verdict and verdict.status == "quarantined"}
+
+
+async def latest_salvage(context: Context, session: Session) -> str | None:
+    """The salvage note for the client's latest summary: empty if it lost nothing, None if there is none to read.
+
+    For hooks: it records nothing, and so loads no vocabulary.
+    """
+    found = list(client_summaries((await context.transcripts.of(session)).events))
+    if not found or not found[-1][0].text:
+        return None
+    event, span = found[-1]
+    return salvage_note(await _judge_event(context, session, event, span), span)
+
+
+async def judge_summary(context: Context, session: Session, text: str, span: Ref, mode: Mode) -> Verdict:
+    """The verdict on a summary of `span` that was written just now. `text` is already masked."""
+    summary = await _in_place(context, session, text, span, session.events + 1)
+    return await anyio.to_thread.run_sync(guard, summary, mode)
+
+
+async def record_checked(context: Context, session: Session, text: str, span: Ref, verdict: Verdict) -> Compaction:
+    """Keep a summary that was passed in to be judged, though it replaced nothing."""
+    transcript = await context.transcripts.of(session)
+    before = await transcript.tokens()
+    after = await anyio.to_thread.run_sync(count_tokens, text)
+    record = Compaction(span, f"{CHECKED} ({verdict.mode})", text, before, after, time.time(), verdict=_encode(verdict))
+    async with context.archive.writing() as db:
+        return await record_compaction(db, session, record)
+
+
+def verdict_of(record: Compaction) -> Verdict | None:
+    """None for a compaction that no model wrote."""
+    return msgspec.json.decode(record.verdict, type=Verdict) if record.verdict else None
+
+
+async def _judge_event(context: Context, session: Session, event: Event, span: Ref) -> Verdict:
+    if not event.text:
+        return Verdict("unreadable", "compat")
+    summary = await _in_place(context, session, event.text, span, event.seq)
+    return await anyio.to_thread.run_sync(guard, summary, "compat")
+
+
+async def _in_place(context: Context, session: Session, text: str, span: Ref, seq: int) -> Summary:
+    """The summary with the history before `seq`, which is all that its writer could have seen."""
+    db, events = await context.archive.reading(), (await load_history(context, session, with_anchors=False)).events
+    history = [event for event in events if event.seq < seq or event.session != session.handle]
+    sizes = {session.handle: session.events}
+    handles = dict.fromkeys(ref.session for ref in pointers_in(text, session.handle).values())
+    for handle in [handle for handle in handles if handle not in sizes][:_MOST_SESSIONS]:
+        with suppress(NotFoundError):
+            sizes[handle] = (await get_session(db, handle)).events
+    return Summary(text, span, history, sizes, [session.project, *await log_paths(db, session)])
+
+
+def _encode(verdict: Verdict) -> bytes:
+    return msgspec.json.encode(verdict)

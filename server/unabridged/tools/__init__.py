@@ -1,0 +1,1 @@
+"""The six tools. Each has its request, its steps and its reply."""

@@ -1,0 +1,133 @@
+"""`probe`: the status of a session's compactions, checked afresh, or the guard's verdict on one summary."""
+
+from typing import Annotated
+
+import anyio.to_thread
+from pydantic import Field
+
+from unabridged.archive.store.compactions import list_compactions
+from unabridged.audit.guard import after_failed_probe
+from unabridged.audit.probes import SAMPLE, Findings, Probe, choose_anchors
+from unabridged.audit.required import find_essentials
+from unabridged.audit.salvage import salvage_note
+from unabridged.audit.verdict import Mode, Verdict
+from unabridged.errors import BadInputError
+from unabridged.events import Compaction, Event, Ref, Session
+from unabridged.replies import BODY_BYTES, page
+from unabridged.sessions.caller import need_session
+from unabridged.sessions.context import Context
+from unabridged.sessions.summaries import compactions_of, judge_summary, numbered, record_checked, verdict_of
+from unabridged.text.shown import shown
+from unabridged.tools.arguments import operation
+from unabridged.tools.probe.probing import probe_anchors, probe_range, probe_replacement
+from unabridged.tools.probe.reply import AnchorLine, CheckLine, CompactionLine, ProbeLine, ProbeReply
+
+LONGEST_SUMMARY = 200_000
+_MOST_FAILURES = 2  # Of one probe, that are described.
+_MOST_LISTED = 256
+
+
+@operation
+async def probe(
+    context: Context,
+    session: str | None = None,
+    *,
+    summary: Annotated[str | None, Field(max_length=LONGEST_SUMMARY)] = None,
+    mode: Mode = "enforce",
+    compaction: Annotated[int | None, Field(ge=1)] = None,
+    all_anchors: bool = False,
+    offset: Annotated[int, Field(ge=0)] = 0,
+) -> ProbeReply:
+    """Verify that compactions can be read back, or find what a `summary` dropped."""
+    if compaction and summary is not None:
+        raise BadInputError("probe: give either `summary` or the number of a `compaction`, not both.")
+    current, notices = await need_session(context, session)
+    findings, span = Findings(), Ref(current.handle, 1, current.events)
+    events = await probe_range(context, findings, current, span)
+    is_whole = bool(events) or not current.events
+    if summary is not None:
+        records = [await _check(context, current, summary, mode)]
+    elif is_whole:
+        records = await compactions_of(context, current)
+    else:  # New client summaries cannot be judged on damaged text.
+        records = await list_compactions(await context.archive.reading(), current)
+    if compaction:
+        records = [numbered(records, compaction, current)]
+        events = [event for event in events if records[0].ref.first <= event.seq <= records[0].ref.last]
+    for record in records:
+        probe_replacement(findings, record)
+    reply = await _probe_events(context, findings, current, events, None if all_anchors else SAMPLE)
+    reply.notices = notices
+    reply.compactions = [_compaction_line(record, findings) for record in reversed(records)]
+    if (compaction or summary is not None) and (verdict := _verdict(records[0], findings)):
+        return _with_verdict(reply, verdict, records[0].ref, offset)
+    shown_lines = page(reply.compactions[offset:], CompactionLine.line, _room(reply))
+    reply.next_offset = _next(offset + len(shown_lines), len(reply.compactions))
+    reply.compactions = shown_lines
+    return reply
+
+
+async def _check(context: Context, session: Session, summary: str, mode: Mode) -> Compaction:
+    text, span = shown(summary), Ref(session.handle, 1, session.events)
+    return await record_checked(context, session, text, span, await judge_summary(context, session, text, span, mode))
+
+
+async def _probe_events(
+    context: Context, findings: Findings, session: Session, events: list[Event], count: int | None
+) -> ProbeReply:
+    essentials = await anyio.to_thread.run_sync(find_essentials, events)
+    every = await (await context.transcripts.of(session)).anchors() if events else []
+    anchors = choose_anchors(events, every, essentials.anchors, count)
+    await probe_anchors(context, findings, [(anchor.value, anchor.ref) for anchor in anchors])
+    return ProbeReply(
+        session=session.handle,
+        passed=not findings.failures,
+        probes=[_probe_line(name, findings) for name in Probe],
+        anchors=list(map(AnchorLine.of, anchors[:_MOST_LISTED])),
+        checks=list(map(CheckLine.of, essentials.checks)),
+    )
+
+
+def _probe_line(name: Probe, findings: Findings) -> ProbeLine:
+    failures = [str(failure) for failure in findings.failures if failure.probe is name]
+    return ProbeLine(name=name, ran=findings.ran[name], failed=len(failures), failures=failures[:_MOST_FAILURES])
+
+
+def _verdict(record: Compaction, findings: Findings) -> Verdict | None:
+    verdict = verdict_of(record)
+    return after_failed_probe(verdict) if verdict and not findings.passed_in(record.ref) else verdict
+
+
+def _compaction_line(record: Compaction, findings: Findings) -> CompactionLine:
+    verdict = _verdict(record, findings)
+    return CompactionLine(
+        number=record.number,
+        mode=record.mode,
+        replaced=str(record.ref),
+        tokens_before=record.tokens_before,
+        tokens_after=record.tokens_after,
+        passed=findings.passed_in(record.ref),
+        status=verdict.status if verdict else None,
+        reasons=verdict.reasons if verdict else [],
+    )
+
+
+def _with_verdict(reply: ProbeReply, verdict: Verdict, span: Ref, offset: int) -> ProbeReply:
+    reply.passed &= verdict.status != "quarantined"
+    reply.status, reply.guard, reply.required = verdict.status, verdict.mode, verdict.required
+    reply.reasons, reply.warnings = verdict.reasons, verdict.warnings
+    reply.missing = [anchor.value for anchor in verdict.missing]
+    reply.invented, reply.unresolved, reply.sections = verdict.invented, verdict.unresolved, verdict.sections
+    reply.checks = list(map(CheckLine.of, verdict.checks))
+    reply.salvage = salvage_note(verdict, span) or None
+    reply.anchors = page(map(AnchorLine.of, verdict.missing[offset:]), AnchorLine.line, _room(reply))
+    reply.next_offset = _next(offset + len(reply.anchors), len(verdict.missing))
+    return reply
+
+
+def _room(reply: ProbeReply) -> int:
+    return BODY_BYTES - len("\n".join(reply.head()).encode())
+
+
+def _next(offset: int, total: int) -> int | None:
+    return offset if offset < total else None

@@ -1,0 +1,62 @@
+"""Parts of events' text, so that a huge result is never loaded whole."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from unabridged.archive.read.replay import original_texts
+from unabridged.archive.store.connection import Connection
+from unabridged.archive.store.event_rows import Stored
+from unabridged.archive.store.pages import read_text
+from unabridged.events import Session
+from unabridged.search.patterns import Literal
+from unabridged.sessions.context import Context
+from unabridged.text.screen import screen_text
+
+_CHUNK = 1 << 20
+_OVERLAP = 64 << 10  # So that a match is never cut in two.
+
+
+class EventText:
+    def __init__(self, db: Connection, session: Session, unmasked: dict[int, bytes]) -> None:
+        self._db, self._session, self._unmasked = db, session, unmasked
+        self._from, self._kept = 0, b""
+
+    @classmethod
+    async def open(cls, context: Context, session: Session, events: Sequence[Stored]) -> Self:
+        """Where the owner has asked to see secrets, the text comes from the source."""
+        db, texts = await context.archive.reading(), {}
+        if context.settings.unmask:
+            texts = await original_texts(db, session, events[0].event.seq, events[-1].event.seq)
+        return cls(db, session, {seq: screen_text(text).encode() for seq, text in texts.items()})
+
+    def size(self, stored: Stored) -> int:
+        return len(self._unmasked[stored.event.seq]) if self._unmasked else stored.size
+
+    async def read(self, stored: Stored, offset: int, most: int) -> tuple[int, str]:
+        """Whole characters from about `offset`, and where the first one starts."""
+        data = await self._bytes(stored, offset, offset + most)
+        skipped = len(data) - len(data.lstrip(bytes(range(0x80, 0xC0))))
+        return offset + skipped, data.decode(errors="ignore")
+
+    async def find(self, events: Sequence[Stored], offset: int, text: str) -> tuple[int, int] | None:
+        """The index of the first event that holds `text`, and where. A match spelt just so goes before others."""
+        text = screen_text(text)
+        pattern, loose = Literal(text), None
+        for index, stored in enumerate(events):
+            for start in range(0 if index else offset, self.size(stored), _CHUNK):
+                data = await self._bytes(stored, start, start + _CHUNK + _OVERLAP)
+                if (at := data.find(text.encode())) >= 0:
+                    return index, start + at
+                if not loose and (span := pattern.find(data)):
+                    loose = index, start + span[0]
+        return loose
+
+    async def _bytes(self, stored: Stored, start: int, stop: int) -> bytes:
+        if self._unmasked:
+            return self._unmasked[stored.event.seq][start:stop]
+        first, last = stored.start + start, stored.start + min(stop, stored.size)
+        if not self._from <= first <= last <= self._from + len(self._kept):
+            # Whole pages are unpacked anyway, and the next event is most often in the same one.
+            self._from = first
+            self._kept = await read_text(self._db, self._session.id, first, last, to_page_end=True)
+        return self._kept[first - self._from : last - self._from]

@@ -1,0 +1,143 @@
+"""`read_event`: the exact text of an event or a range, a page at a time."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from pydantic import Field
+
+from unabridged.archive.store.compression import damaged
+from unabridged.archive.store.event_rows import Stored, stored_events
+from unabridged.errors import BadInputError, NotFoundError
+from unabridged.events import Ref, Session, pair_calls, parse_ref
+from unabridged.replies import BODY_BYTES, Part, Reply, fenced, when
+from unabridged.sessions.caller import need_session
+from unabridged.sessions.context import Context
+from unabridged.tools.arguments import operation
+from unabridged.tools.read_event.event_text import EventText
+from unabridged.tools.search.tool import Query
+
+_MOST_EVENTS = 200
+_LEAST_ROOM = 400
+_BEFORE_FOUND = 400  # Bytes shown before the text that `find` jumped to.
+_PAIR_DISTANCE = 500  # Events between a call and its result.
+
+
+class Passage(Part):
+    seq: int
+    who: str
+    time: str | None
+    offset: int  # In bytes of UTF-8, as is `size`.
+    size: int
+    text: str
+
+    @property
+    def end(self) -> int:
+        return self.offset + len(self.text.encode())
+
+    def render(self, session: str) -> str:
+        part = f"bytes {self.offset}-{self.end} of {self.size}" if self.end - self.offset < self.size else None
+        head = " ".join(filter(None, (f"{session}#{self.seq}", self.who, self.time, part)))
+        return f"{head}\n{fenced(self.text)}"
+
+
+class NextPage(Part):
+    ref: str
+    offset: int
+
+
+class ReadReply(Reply):
+    session: str
+    events: list[Passage]
+    next: NextPage | None
+
+    def lines(self) -> Iterator[str]:
+        yield from (passage.render(self.session) for passage in self.events)
+        if self.next:
+            yield f'More: read_event(ref="{self.next.ref}", offset={self.next.offset})'
+
+
+@operation
+async def read_event(
+    context: Context,
+    ref: Annotated[str, Field(description="k3f9a2#42 or k3f9a2#40-48")],
+    offset: Annotated[int, Field(ge=0)] = 0,
+    *,
+    find: Annotated[Query, Field(description="Jump to this text")] = "",
+    pair: Annotated[bool, Field(description="Call with its result")] = False,
+) -> ReadReply:
+    """The exact text of an event or range."""
+    session, span, notices = await resolve_ref(context, ref)
+    db = await context.archive.reading()
+    events = await stored_events(db, session, span.first, span.last, -1 if find else _MOST_EVENTS)
+    if not events or events[0].event.seq != span.first:
+        raise damaged(f"{session.handle}#{span.first} is missing")
+    if pair:
+        events = await _with_partner(context, session, span)
+    text = await EventText.open(context, session, events)
+    if offset > (size := text.size(events[0])):
+        raise BadInputError(f"The offset {offset} is past the end of {events[0].event.ref}, which has {size} bytes.")
+    if find and (found := await text.find(events, offset, find)):
+        events, offset = events[found[0] :], max(0, found[1] - _BEFORE_FOUND)
+    elif find:
+        notices = [*notices, f"{find[:80]!r} is not in {span}" + (" after that offset." if offset else ".")]
+    passages = await _passages(text, events, offset, share=pair)
+    following = _next_page(session, passages[-1], events[-1].event.seq if pair else span.last)
+    if pair and (call := passages[0]) is not passages[-1] and call.end < call.size:
+        notices = [*notices, f'The rest of the call: read_event(ref="{session.handle}#{call.seq}", offset={call.end})']
+    return ReadReply(session=session.handle, events=passages, next=following, notices=notices)
+
+
+async def resolve_ref(context: Context, text: str) -> tuple[Session, Ref, list[str]]:
+    """The ref's session, the ref checked against it, and any notices."""
+    ref = parse_ref(text)
+    if ref is None or not ref.session:
+        raise BadInputError(f"{text[:80]!r} is not a whole ref. Write the session, # and the event, as in k3f9a2#42.")
+    session, notices = await need_session(context, ref.session)
+    if not 1 <= ref.first <= ref.last <= session.events:
+        raise NotFoundError(f"{ref} is out of range: {session.handle} has events 1 to {session.events}. See toc.")
+    return session, ref, notices
+
+
+async def _with_partner(context: Context, session: Session, span: Ref) -> list[Stored]:
+    if span.first != span.last:
+        raise BadInputError(f"read_event: `pair` takes one event, such as {session.handle}#{span.first}.")
+    first, last = max(1, span.first - _PAIR_DISTANCE), span.first + _PAIR_DISTANCE
+    around = {
+        each.event.seq: each for each in await stored_events(await context.archive.reading(), session, first, last)
+    }
+    for step in pair_calls(each.event for each in around.values()):
+        if step.result and span.first in (step.call.seq, step.result.seq):
+            return [around[step.call.seq], around[step.result.seq]]
+    return [around[span.first]]
+
+
+async def _passages(text: EventText, events: list[Stored], offset: int, share: bool) -> list[Passage]:
+    """With `share`, the first event leaves half the page to the second."""
+    passages, room = [], BODY_BYTES
+    for stored in events:
+        passage = await _passage(text, stored, offset, room // 2 if share and stored is not events[-1] else room)
+        passages.append(passage)
+        room -= len(passage.render(stored.event.session).encode()) + 1
+        offset = 0
+        if room < _LEAST_ROOM or (passage.end < passage.size and not share):
+            break
+    return passages
+
+
+async def _passage(text: EventText, stored: Stored, offset: int, room: int) -> Passage:
+    event, wanted = stored.event, room
+    while True:  # A long run of backticks in the text makes for long fences.
+        start, part = await text.read(stored, offset, wanted)
+        passage = Passage(
+            seq=event.seq, who=event.who, time=when(event.time), offset=start, size=text.size(stored), text=part
+        )
+        excess = len(passage.render(event.session).encode()) - room
+        if excess <= 0 or wanted <= 16:
+            return passage
+        wanted = max(wanted // 2, wanted - excess)
+
+
+def _next_page(session: Session, last: Passage, until: int) -> NextPage | None:
+    if last.end < last.size:
+        return NextPage(ref=str(Ref(session.handle, last.seq, until)), offset=last.end)
+    return NextPage(ref=str(Ref(session.handle, last.seq + 1, until)), offset=0) if last.seq < until else None

@@ -1,0 +1,184 @@
+"""`toc`: a session's card and chapters, one chapter's events, or recent sessions."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from pydantic import Field
+
+from unabridged.archive.store.compactions import list_compactions
+from unabridged.archive.store.event_rows import last_summary
+from unabridged.archive.store.lineage import subagents
+from unabridged.compaction.chapters import split_chapters
+from unabridged.errors import BadInputError, NotFoundError
+from unabridged.events import Chapter, Event, Session
+from unabridged.replies import BODY_BYTES, REPLY_BYTES, Part, Reply, page
+from unabridged.sessions.caller import find_session, need_session, result_limit
+from unabridged.sessions.cards import make_card
+from unabridged.sessions.context import Context
+from unabridged.sessions.listing import SessionLine, list_sessions
+from unabridged.sessions.resume import resume_from
+from unabridged.sessions.summaries import quarantined_seqs
+from unabridged.text.screen import shorten
+from unabridged.tools.arguments import operation
+
+_SESSIONS_A_PAGE = 20
+_LEAST_BESIDE_CARD = 2000
+
+
+class ChapterLine(Part):
+    number: int
+    first: int
+    last: int
+    label: str
+    title: str
+
+    def line(self) -> str:
+        return f"{self.number}. #{self.first}-{self.last} {self.label}: «{self.title}»"
+
+
+class EventLine(Part):
+    seq: int
+    who: str
+    characters: int
+    start: str
+
+    def line(self) -> str:
+        size = f" ({self.characters:,} chars)" if self.start.endswith("…") else ""
+        return f"#{self.seq} {self.who}: «{self.start}»{size}"
+
+
+class TocReply(Reply):
+    session: str | None = None
+    heading: str
+    card: str | None = None
+    chapters: list[ChapterLine] = []
+    events: list[EventLine] = []
+    sessions: list[SessionLine] = []  # Recent ones, or the session's subagents.
+    next_offset: int | None = None
+    resumed_as: str | None = None
+
+    def lines(self) -> Iterator[str]:
+        if self.card:
+            yield from (self.card, "")
+        yield self.heading
+        yield from map(ChapterLine.line, self.chapters)
+        yield from map(EventLine.line, self.events)
+        yield from (("subagent " if self.session else "") + item.line() for item in self.sessions)
+        if self.next_offset is not None:
+            yield f"More: call again with offset={self.next_offset}."
+        if self.resumed_as:
+            yield f'This conversation continues it as session="{self.resumed_as}".'
+
+
+@operation
+async def toc(
+    context: Context,
+    session: str | None = None,
+    chapter: Annotated[int | None, Field(ge=1)] = None,
+    *,
+    resume: Annotated[bool, Field(description="Continue that session in this chat")] = False,
+    recent: Annotated[bool, Field(description="List sessions")] = False,
+    offset: Annotated[int, Field(ge=0, lt=2**31)] = 0,
+) -> TocReply:
+    """A session's card and chapters, or one chapter's events. Lists sessions if none is known."""
+    if resume and not session:
+        raise BadInputError("`resume` needs the `session` to carry on from; toc(recent=true) lists them.")
+    found = None if recent else await (need_session if chapter else find_session)(context, session)
+    if found is None:
+        return await _recent(context, offset)
+    if chapter:
+        reply = await _chapter(context, found.session, chapter, offset)
+    else:
+        reply = await _contents(context, found.session, offset)
+    if resume:
+        reply.resumed_as = (await resume_from(context, found.session)).handle
+    reply.notices += found.notices
+    return reply
+
+
+async def chapters_of(context: Context, session: Session) -> list[Chapter]:
+    return split_chapters((await context.transcripts.of(session)).events)
+
+
+async def get_chapter(context: Context, session: Session, number: int) -> Chapter:
+    chapters = await chapters_of(context, session)
+    if not 1 <= number <= len(chapters):
+        raise NotFoundError(f"Session {session.handle} has {len(chapters)} chapters, so no chapter {number}. See toc.")
+    return chapters[number - 1]
+
+
+async def _recent(context: Context, offset: int) -> TocReply:
+    listed = await list_sessions(context, _SESSIONS_A_PAGE + 1, offset)
+    shown = page(listed[:_SESSIONS_A_PAGE], SessionLine.line)
+    heading = "Recent sessions; carry on from one with toc(session, resume=true):" if shown else "No sessions found."
+    return TocReply(heading=heading, sessions=shown, next_offset=_next(offset, len(shown), len(listed)))
+
+
+async def _contents(context: Context, session: Session, offset: int) -> TocReply:
+    card = None if offset else await _latest_card(context, session)
+    chapters = [_chapter_line(chapter) for chapter in await chapters_of(context, session)]
+    children = map(SessionLine.of, await subagents(await context.archive.reading(), session))
+    items: list[ChapterLine | SessionLine] = [*chapters, *children]
+    shown = page(items[offset:], lambda item: "subagent " + item.line(), _room(context, card or ""))
+    return TocReply(
+        notices=[] if offset else await _quarantine_notice(context, session),
+        session=session.handle,
+        heading=f"{session.handle} has {session.events} events in {len(chapters)} chapters; open one with `chapter`:",
+        card=card,
+        chapters=[item for item in shown if isinstance(item, ChapterLine)],
+        sessions=[item for item in shown if isinstance(item, SessionLine)],
+        next_offset=_next(offset, len(shown), len(items) - offset),
+    )
+
+
+async def _latest_card(context: Context, session: Session) -> str:
+    """The last card issued, unless the session has moved on since: a successor needs today's state."""
+    compactions = await list_compactions(await context.archive.reading(), session)
+    last = compactions[-1] if compactions else None
+    limit = result_limit(context)
+    if last and last.mode == "card" and last.ref.last == session.events and not (limit and _bytes(last.text) > limit):
+        return last.text
+    return (await make_card(context, session)).text
+
+
+async def _quarantine_notice(context: Context, session: Session) -> list[str]:
+    last = await last_summary(await context.archive.reading(), session)
+    if last and await quarantined_seqs(context, session, {last}):
+        return [f"The client's own summary, #{last}, is quarantined; `probe` says what it lost."]
+    return []
+
+
+def _room(context: Context, card: str) -> int:
+    room = max(BODY_BYTES - _bytes(card), _LEAST_BESIDE_CARD)
+    limit = result_limit(context)
+    return min(room, limit - _bytes(card) - (REPLY_BYTES - BODY_BYTES)) if limit else room
+
+
+async def _chapter(context: Context, session: Session, number: int, offset: int) -> TocReply:
+    chapter = await get_chapter(context, session, number)
+    transcript = await context.transcripts.of(session)
+    events = [event for event in transcript.events if chapter.ref.first <= event.seq <= chapter.ref.last][offset:]
+    shown = page(map(_event_line, events), EventLine.line)
+    return TocReply(
+        session=session.handle,
+        heading=f"Chapter {number}, {chapter.ref}, {chapter.label}: «{chapter.title}»",
+        events=shown,
+        next_offset=_next(offset, len(shown), len(events)),
+    )
+
+
+def _chapter_line(chapter: Chapter) -> ChapterLine:
+    _, first, last = chapter.ref
+    return ChapterLine(number=chapter.number, first=first, last=last, label=chapter.label, title=chapter.title)
+
+
+def _event_line(event: Event) -> EventLine:
+    return EventLine(seq=event.seq, who=event.who, characters=len(event.text), start=shorten(event.text, 100))
+
+
+def _next(offset: int, shown: int, available: int) -> int | None:
+    return offset + shown if shown < available else None
+
+
+def _bytes(text: str) -> int:
+    return len(text.encode())
