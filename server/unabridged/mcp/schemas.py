@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from unabridged.mcp.tools import OPERATIONS, input_schema
+from unabridged.mcp.tools import TOOLS, input_schema
 
 _DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
 
@@ -13,10 +13,10 @@ _DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
 def schema_files() -> dict[str, str]:
     """Each file's text by its name."""
     schemas = {}
-    for name, operation in OPERATIONS.items():
-        reply = inspect.signature(operation).return_annotation
+    for name, function in TOOLS.items():
+        reply = inspect.signature(function).return_annotation
         schemas[f"{name}.json"] = reply.model_json_schema(mode="serialization")
-        schemas[f"{name}.input.json"] = input_schema(operation)
+        schemas[f"{name}.input.json"] = input_schema(function)
     return {name: json.dumps(_DIALECT | schema, indent=2) + "\n" for name, schema in schemas.items()}
 
 

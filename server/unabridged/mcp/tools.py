@@ -1,4 +1,4 @@
-"""The library's operations as tools."""
+"""The six tools, as the protocol lists and calls them."""
 
 import inspect
 from typing import Any
@@ -8,9 +8,9 @@ from mcp_types import CallToolResult, TextContent, Tool, ToolAnnotations
 from unabridged.errors import BadInputError, UnabridgedError
 from unabridged.library import Library
 from unabridged.replies import Reply
-from unabridged.tools.arguments import Operation, arguments_model
+from unabridged.tools.arguments import ToolFunction, arguments_model
 
-OPERATIONS: dict[str, Operation] = {
+TOOLS: dict[str, ToolFunction] = {
     "compact": Library.compact,
     "toc": Library.toc,
     "read_event": Library.read_event,
@@ -20,7 +20,7 @@ OPERATIONS: dict[str, Operation] = {
 }
 _WRITERS = {"compact", "toc", "probe"}  # `toc` links a session that it resumes; `probe` records a summary.
 _FORMATS = ("text", "json")
-# The operations enforce bounds and explain them when they are broken; in every prompt they would only cost tokens.
+# The tools enforce bounds and explain them when they are broken; in every prompt they would only cost tokens.
 _UNPUBLISHED = {"title", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength"}
 
 
@@ -28,16 +28,16 @@ def list_tools() -> list[Tool]:
     return [
         Tool(
             name=name,
-            description=inspect.getdoc(operation),
-            input_schema=input_schema(operation),
+            description=inspect.getdoc(function),
+            input_schema=input_schema(function),
             annotations=_annotations(name),
         )
-        for name, operation in OPERATIONS.items()
+        for name, function in TOOLS.items()
     ]
 
 
-def input_schema(operation: Operation) -> dict[str, Any]:
-    full = arguments_model(operation).model_json_schema()
+def input_schema(function: ToolFunction) -> dict[str, Any]:
+    full = arguments_model(function).model_json_schema()
     properties = {name: _lean(schema, full.get("$defs", {})) for name, schema in full["properties"].items()}
     properties["format"] = {"type": "string", "enum": list(_FORMATS)}
     return {"type": "object", "properties": properties} | ({"required": full["required"]} if "required" in full else {})
@@ -63,11 +63,11 @@ def _annotations(name: str) -> ToolAnnotations:
 async def call_tool(library: Library, name: str, arguments: dict[str, Any]) -> CallToolResult:
     try:
         form = arguments.get("format") or "text"
-        if name not in OPERATIONS:
-            raise BadInputError(f"There is no tool {name[:80]!r}. The tools are {', '.join(OPERATIONS)}.")
+        if name not in TOOLS:
+            raise BadInputError(f"There is no tool {name[:80]!r}. The tools are {', '.join(TOOLS)}.")
         if form not in _FORMATS:
             raise BadInputError(f'{name}: bad `format`: it is "text" or "json".')
-        reply: Reply = await OPERATIONS[name](library, **{k: v for k, v in arguments.items() if k != "format"})
+        reply: Reply = await TOOLS[name](library, **{k: v for k, v in arguments.items() if k != "format"})
     except UnabridgedError as error:
         return CallToolResult(content=[_text(str(error))], is_error=True)
     if form == "json":

@@ -1,42 +1,55 @@
-"""An operation's signature is its only definition: Python calls and tool calls are checked against it."""
+"""A tool's request is the only definition of its arguments: Python calls and tool calls are checked against it."""
 
 import inspect
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from difflib import get_close_matches
 from functools import cache, wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from unabridged.errors import BadInputError
+from unabridged.sessions.context import Context
 
 P = ParamSpec("P")
+Q = TypeVar("Q")
 R = TypeVar("R")
-Operation = Callable[..., Awaitable[Any]]
+ToolFunction = Callable[..., Awaitable[Any]]
 
 
-def operation(function: Callable[P, Coroutine[Any, Any, R]]) -> Callable[P, Coroutine[Any, Any, R]]:
-    """Check the arguments of a function whose first is a `Context`. Its docstring describes the tool."""
-    _, *names = inspect.signature(function).parameters
+def tool(
+    request_type: Callable[P, Q],
+) -> Callable[[Callable[[Context, Q], Awaitable[R]]], Callable[Concatenate[Context, P], Coroutine[Any, Any, R]]]:
+    """Turn `run(context, request)` into a function that takes the request's fields as its arguments, and checks them.
 
-    @wraps(function)
-    async def checked(*args: P.args, **kwargs: P.kwargs) -> R:
-        given = dict(zip(names, args[1:], strict=False)) | kwargs
-        run: Callable[..., Awaitable[R]] = function
-        return await run(args[0], **_validate(checked, given))
+    Its docstring describes the tool.
+    """
+    fields = inspect.signature(request_type).parameters
 
-    return checked
+    def decorate(run: Callable[[Context, Q], Awaitable[R]]) -> Any:
+        @wraps(run)
+        async def checked(context: Context, /, *args: Any, **kwargs: Any) -> R:
+            build: Callable[..., Q] = request_type
+            return await run(context, build(**_validate(checked, dict(zip(fields, args, strict=False)) | kwargs)))
+
+        signature = inspect.signature(run)
+        vars(checked)["__signature__"] = signature.replace(
+            parameters=[signature.parameters["context"], *fields.values()]
+        )
+        return checked
+
+    return decorate
 
 
 @cache
-def arguments_model(function: Operation) -> type[BaseModel]:
+def arguments_model(function: ToolFunction) -> type[BaseModel]:
     _, *parameters = inspect.signature(function).parameters.values()
     fields: dict[str, Any] = {p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters}
     config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
     return create_model(function.__name__, __config__=config, **fields)
 
 
-def _validate(function: Operation, given: Mapping[str, Any]) -> dict[str, Any]:
+def _validate(function: ToolFunction, given: Mapping[str, Any]) -> dict[str, Any]:
     model = arguments_model(function)
     # Some clients send null for every argument that the model left out.
     stated = {name: value for name, value in given.items() if value is not None or name not in model.model_fields}

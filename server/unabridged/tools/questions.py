@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, NamedTuple
 
 import anyio.to_thread
@@ -16,7 +17,7 @@ from unabridged.sessions.caller import need_session
 from unabridged.sessions.cards import make_card
 from unabridged.sessions.context import Context
 from unabridged.sessions.history import load_history
-from unabridged.tools.arguments import operation
+from unabridged.tools.arguments import tool
 
 MOST_QUESTIONS = 100
 _ID = re.compile(r"q[0-9]{1,3}of(?P<count>[0-9]{1,3})@(?P<last>[0-9]{1,9})(?:s(?P<seed>[0-9]{1,10}))?")
@@ -66,32 +67,38 @@ class QuestionsReply(Reply):
             yield f"More: call again with offset={self.next_offset}."
 
 
-@operation
-async def questions(
-    context: Context,
-    session: str | None = None,
-    limit: Annotated[int, Field(ge=1, le=MOST_QUESTIONS)] = 12,
-    *,
-    answers: dict[str, str] | None = None,
-    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0,
-    offset: Annotated[int, Field(ge=0)] = 0,
-) -> QuestionsReply:
+@dataclass(frozen=True)
+class QuestionsRequest:
+    session: str | None = None
+    limit: Annotated[int, Field(ge=1, le=MOST_QUESTIONS)] = 12
+    _: KW_ONLY
+    answers: dict[str, str] | None = None
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    offset: Annotated[int, Field(ge=0)] = 0
+
+
+@tool(QuestionsRequest)
+async def questions(context: Context, request: QuestionsRequest) -> QuestionsReply:
     """A recall quiz on a session. Pass `answers` by id to have them marked."""
-    current, notices = await need_session(context, session)
+    current, notices = await need_session(context, request.session)
     history = (await load_history(context, current, with_anchors=False)).events
-    pack = _pack_of(answers) if answers else Pack(limit, _last_said(history, current), seed)
+    pack = (
+        _pack_of(request.answers)
+        if request.answers
+        else Pack(request.limit, _last_said(history, current), request.seed)
+    )
     asked = [event for event in history if event.seq <= pack.last or event.session != current.handle]
     drawn = await anyio.to_thread.run_sync(set_questions, asked, pack.size, pack.seed)
     pack, card = pack._replace(size=len(drawn)), await _card(context, current) if drawn else ""
-    lines = [_line(pack.id(number), each, card, answers) for number, each in enumerate(drawn, 1)]
-    if unknown := sorted(set(answers or ()) - {line.id for line in lines}):
+    lines = [_line(pack.id(number), each, card, request.answers) for number, each in enumerate(drawn, 1)]
+    if unknown := sorted(set(request.answers or ()) - {line.id for line in lines}):
         raise _unknown(unknown[0])
-    listed = page(lines[offset:], QuestionLine.line)
+    listed = page(lines[request.offset :], QuestionLine.line)
     return QuestionsReply(
         session=current.handle,
         questions=listed,
-        score=None if answers is None else sum(bool(line.correct) for line in lines) / max(1, len(lines)),
-        next_offset=offset + len(listed) if offset + len(listed) < len(lines) else None,
+        score=None if request.answers is None else sum(bool(line.correct) for line in lines) / max(1, len(lines)),
+        next_offset=request.offset + len(listed) if request.offset + len(listed) < len(lines) else None,
         notices=notices,
     )
 

@@ -1,6 +1,7 @@
 """`toc`: a session's card and chapters, one chapter's events, or recent sessions."""
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -19,7 +20,7 @@ from unabridged.sessions.listing import SessionLine, list_sessions
 from unabridged.sessions.resume import resume_from
 from unabridged.sessions.summaries import quarantined_seqs
 from unabridged.text.screen import shorten
-from unabridged.tools.arguments import operation
+from unabridged.tools.arguments import tool
 
 _SESSIONS_A_PAGE = 20
 _LEAST_BESIDE_CARD = 2000
@@ -70,27 +71,31 @@ class TocReply(Reply):
             yield f'This conversation continues it as session="{self.resumed_as}".'
 
 
-@operation
-async def toc(
-    context: Context,
-    session: str | None = None,
-    chapter: Annotated[int | None, Field(ge=1)] = None,
-    *,
-    resume: Annotated[bool, Field(description="Continue that session in this chat")] = False,
-    recent: Annotated[bool, Field(description="List sessions")] = False,
-    offset: Annotated[int, Field(ge=0, lt=2**31)] = 0,
-) -> TocReply:
+@dataclass(frozen=True)
+class TocRequest:
+    session: str | None = None
+    chapter: Annotated[int | None, Field(ge=1)] = None
+    _: KW_ONLY
+    resume: Annotated[bool, Field(description="Continue that session in this chat")] = False
+    recent: Annotated[bool, Field(description="List sessions")] = False
+    offset: Annotated[int, Field(ge=0, lt=2**31)] = 0
+
+
+@tool(TocRequest)
+async def toc(context: Context, request: TocRequest) -> TocReply:
     """A session's card and chapters, or one chapter's events. Lists sessions if none is known."""
-    if resume and not session:
+    if request.resume and not request.session:
         raise BadInputError("`resume` needs the `session` to carry on from; toc(recent=true) lists them.")
-    found = None if recent else await (need_session if chapter else find_session)(context, session)
+    found = (
+        None if request.recent else await (need_session if request.chapter else find_session)(context, request.session)
+    )
     if found is None:
-        return await _recent(context, offset)
-    if chapter:
-        reply = await _chapter(context, found.session, chapter, offset)
+        return await _recent(context, request.offset)
+    if request.chapter:
+        reply = await _chapter(context, found.session, request.chapter, request.offset)
     else:
-        reply = await _contents(context, found.session, offset)
-    if resume:
+        reply = await _contents(context, found.session, request.offset)
+    if request.resume:
         reply.resumed_as = (await resume_from(context, found.session)).handle
     reply.notices += found.notices
     return reply

@@ -1,5 +1,6 @@
 """`compact`: archive a history, and give what replaces it."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -14,7 +15,7 @@ from unabridged.logs.callers import known_agent
 from unabridged.sessions.caller import find_session, need_session
 from unabridged.sessions.context import Context
 from unabridged.sessions.history import load_history
-from unabridged.tools.arguments import operation
+from unabridged.tools.arguments import tool
 from unabridged.tools.compact.modes import Mode
 from unabridged.tools.compact.notes import note_records
 from unabridged.tools.compact.replacing import card_of_session, compact_messages, compact_session, make_job
@@ -24,43 +25,51 @@ from unabridged.tools.compact.supplied import archive_messages
 _NO_LOG = "This chat has no log, so only its note and `messages` are archived. Pass this `session` from now on."
 
 
-@operation
-async def compact(
-    context: Context,
-    session: str | None = None,
+@dataclass(frozen=True)
+class CompactRequest:
+    session: str | None = None
     messages: Annotated[
         list[dict[str, Any]] | None,
         Field(min_length=1, description="A program's list, or passages from a chat with no log"),
-    ] = None,
-    mode: Mode = "card",
-    budget: Annotated[int | None, Field(gt=0, description="Tokens")] = None,
-    *,
-    note: Annotated[str, Field(description="Your hand-off")] = "",
-    pin: Annotated[str, Field(description="Stays on every card")] = "",
-    unpin: str = "",
-    requirement: Annotated[str, Field(max_length=20_000, description="What must be kept")] = "",
-    operations: Annotated[str, Field(description=f"For trim, a line each: {GRAMMAR}")] = "",
-    preview: bool = False,
-) -> CompactReply:
+    ] = None
+    mode: Mode = "card"
+    budget: Annotated[int | None, Field(gt=0, description="Tokens")] = None
+    _: KW_ONLY
+    note: Annotated[str, Field(description="Your hand-off")] = ""
+    pin: Annotated[str, Field(description="Stays on every card")] = ""
+    unpin: str = ""
+    requirement: Annotated[str, Field(max_length=20_000, description="What must be kept")] = ""
+    operations: Annotated[str, Field(description=f"For trim, a line each: {GRAMMAR}")] = ""
+    preview: bool = False
+
+
+@tool(CompactRequest)
+async def compact(context: Context, request: CompactRequest) -> CompactReply:
     """Archive the conversation verbatim and get a small card of quotes and refs to replace it."""
-    if (mode == "trim") != bool(operations) and (operations or not requirement):
+    if (request.mode == "trim") != bool(request.operations) and (request.operations or not request.requirement):
         raise BadInputError('compact: `operations` go with mode="trim", which needs them or else a `requirement`.')
-    if messages and not session:
+    if request.messages and not request.session:
         found = None
     else:
-        found = await (find_session if note or pin else need_session)(context, session, patient=True)
+        found = await (find_session if request.note or request.pin else need_session)(
+            context, request.session, patient=True
+        )
     current, notices = found or (None, [])
     # A model can only retype its history, so what it sends is never taken for the person's own words.
     relayed = not context.caller.structured or known_agent(context.caller.client) is not None
     entries: list[Entry] = []
-    if messages:
-        current, entries = await archive_messages(context, current, messages, relayed=relayed)
-    current = await _keep_notes(context, current, note, pin, unpin)
-    if mode == "card" and (relayed or not entries):
-        reply = await card_of_session(context, current, budget, requirement, preview)
+    if request.messages:
+        current, entries = await archive_messages(context, current, request.messages, relayed=relayed)
+    current = await _keep_notes(context, current, request.note, request.pin, request.unpin)
+    if request.mode == "card" and (relayed or not entries):
+        reply = await card_of_session(context, current, request.budget, request.requirement, request.preview)
     else:
-        job = await make_job(context, current, [] if relayed else entries, budget, requirement, operations)
-        reply = await (compact_session if relayed or not entries else compact_messages)(job, mode, preview)
+        job = await make_job(
+            context, current, [] if relayed else entries, request.budget, request.requirement, request.operations
+        )
+        reply = await (compact_session if relayed or not entries else compact_messages)(
+            job, request.mode, request.preview
+        )
         reply.model_tokens, reply.notices = job.usage.tokens, job.notices
     reply.notices += notices + ([_NO_LOG] if relayed and not found else [])
     return reply

@@ -1,5 +1,6 @@
 """`probe`: the status of a session's compactions, checked afresh, or the guard's verdict on one summary."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 import anyio.to_thread
@@ -18,7 +19,7 @@ from unabridged.sessions.caller import need_session
 from unabridged.sessions.context import Context
 from unabridged.sessions.summaries import compactions_of, judge_summary, numbered, record_checked, verdict_of
 from unabridged.text.shown import shown
-from unabridged.tools.arguments import operation
+from unabridged.tools.arguments import tool
 from unabridged.tools.probe.probing import probe_anchors, probe_range, probe_replacement
 from unabridged.tools.probe.reply import AnchorLine, CheckLine, CompactionLine, ProbeLine, ProbeReply
 
@@ -27,42 +28,44 @@ _MOST_FAILURES = 2  # Of one probe, that are described.
 _MOST_LISTED = 256
 
 
-@operation
-async def probe(
-    context: Context,
-    session: str | None = None,
-    *,
-    summary: Annotated[str | None, Field(max_length=LONGEST_SUMMARY)] = None,
-    mode: Mode = "enforce",
-    compaction: Annotated[int | None, Field(ge=1)] = None,
-    all_anchors: bool = False,
-    offset: Annotated[int, Field(ge=0)] = 0,
-) -> ProbeReply:
+@dataclass(frozen=True)
+class ProbeRequest:
+    session: str | None = None
+    _: KW_ONLY
+    summary: Annotated[str | None, Field(max_length=LONGEST_SUMMARY)] = None
+    mode: Mode = "enforce"
+    compaction: Annotated[int | None, Field(ge=1)] = None
+    all_anchors: bool = False
+    offset: Annotated[int, Field(ge=0)] = 0
+
+
+@tool(ProbeRequest)
+async def probe(context: Context, request: ProbeRequest) -> ProbeReply:
     """Verify that compactions can be read back, or find what a `summary` dropped."""
-    if compaction and summary is not None:
+    if request.compaction and request.summary is not None:
         raise BadInputError("probe: give either `summary` or the number of a `compaction`, not both.")
-    current, notices = await need_session(context, session)
+    current, notices = await need_session(context, request.session)
     findings, span = Findings(), Ref(current.handle, 1, current.events)
     events = await probe_range(context, findings, current, span)
     is_whole = bool(events) or not current.events
-    if summary is not None:
-        records = [await _check(context, current, summary, mode)]
+    if request.summary is not None:
+        records = [await _check(context, current, request.summary, request.mode)]
     elif is_whole:
         records = await compactions_of(context, current)
     else:  # New client summaries cannot be judged on damaged text.
         records = await list_compactions(await context.archive.reading(), current)
-    if compaction:
-        records = [numbered(records, compaction, current)]
+    if request.compaction:
+        records = [numbered(records, request.compaction, current)]
         events = [event for event in events if records[0].ref.first <= event.seq <= records[0].ref.last]
     for record in records:
         probe_replacement(findings, record)
-    reply = await _probe_events(context, findings, current, events, None if all_anchors else SAMPLE)
+    reply = await _probe_events(context, findings, current, events, None if request.all_anchors else SAMPLE)
     reply.notices = notices
     reply.compactions = [_compaction_line(record, findings) for record in reversed(records)]
-    if (compaction or summary is not None) and (verdict := _verdict(records[0], findings)):
-        return _with_verdict(reply, verdict, records[0].ref, offset)
-    shown_lines = page(reply.compactions[offset:], CompactionLine.line, _room(reply))
-    reply.next_offset = _next(offset + len(shown_lines), len(reply.compactions))
+    if (request.compaction or request.summary is not None) and (verdict := _verdict(records[0], findings)):
+        return _with_verdict(reply, verdict, records[0].ref, request.offset)
+    shown_lines = page(reply.compactions[request.offset :], CompactionLine.line, _room(reply))
+    reply.next_offset = _next(request.offset + len(shown_lines), len(reply.compactions))
     reply.compactions = shown_lines
     return reply
 

@@ -1,6 +1,7 @@
 """`read_event`: the exact text of an event or a range, a page at a time."""
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -12,7 +13,7 @@ from unabridged.events import Ref, Session, pair_calls, parse_ref
 from unabridged.replies import BODY_BYTES, Part, Reply, fenced, when
 from unabridged.sessions.caller import need_session
 from unabridged.sessions.context import Context
-from unabridged.tools.arguments import operation
+from unabridged.tools.arguments import tool
 from unabridged.tools.read_event.event_text import EventText
 from unabridged.tools.search.tool import Query
 
@@ -56,33 +57,36 @@ class ReadReply(Reply):
             yield f'More: read_event(ref="{self.next.ref}", offset={self.next.offset})'
 
 
-@operation
-async def read_event(
-    context: Context,
-    ref: Annotated[str, Field(description="k3f9a2#42 or k3f9a2#40-48")],
-    offset: Annotated[int, Field(ge=0)] = 0,
-    *,
-    find: Annotated[Query, Field(description="Jump to this text")] = "",
-    pair: Annotated[bool, Field(description="Call with its result")] = False,
-) -> ReadReply:
+@dataclass(frozen=True)
+class ReadRequest:
+    ref: Annotated[str, Field(description="k3f9a2#42 or k3f9a2#40-48")]
+    offset: Annotated[int, Field(ge=0)] = 0
+    _: KW_ONLY
+    find: Annotated[Query, Field(description="Jump to this text")] = ""
+    pair: Annotated[bool, Field(description="Call with its result")] = False
+
+
+@tool(ReadRequest)
+async def read_event(context: Context, request: ReadRequest) -> ReadReply:
     """The exact text of an event or range."""
-    session, span, notices = await resolve_ref(context, ref)
+    offset = request.offset
+    session, span, notices = await resolve_ref(context, request.ref)
     db = await context.archive.reading()
-    events = await stored_events(db, session, span.first, span.last, -1 if find else _MOST_EVENTS)
+    events = await stored_events(db, session, span.first, span.last, -1 if request.find else _MOST_EVENTS)
     if not events or events[0].event.seq != span.first:
         raise damaged(f"{session.handle}#{span.first} is missing")
-    if pair:
+    if request.pair:
         events = await _with_partner(context, session, span)
     text = await EventText.open(context, session, events)
     if offset > (size := text.size(events[0])):
         raise BadInputError(f"The offset {offset} is past the end of {events[0].event.ref}, which has {size} bytes.")
-    if find and (found := await text.find(events, offset, find)):
+    if request.find and (found := await text.find(events, offset, request.find)):
         events, offset = events[found[0] :], max(0, found[1] - _BEFORE_FOUND)
-    elif find:
-        notices = [*notices, f"{find[:80]!r} is not in {span}" + (" after that offset." if offset else ".")]
-    passages = await _passages(text, events, offset, share=pair)
-    following = _next_page(session, passages[-1], events[-1].event.seq if pair else span.last)
-    if pair and (call := passages[0]) is not passages[-1] and call.end < call.size:
+    elif request.find:
+        notices = [*notices, f"{request.find[:80]!r} is not in {span}" + (" after that offset." if offset else ".")]
+    passages = await _passages(text, events, offset, share=request.pair)
+    following = _next_page(session, passages[-1], events[-1].event.seq if request.pair else span.last)
+    if request.pair and (call := passages[0]) is not passages[-1] and call.end < call.size:
         notices = [*notices, f'The rest of the call: read_event(ref="{session.handle}#{call.seq}", offset={call.end})']
     return ReadReply(session=session.handle, events=passages, next=following, notices=notices)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
@@ -21,7 +22,7 @@ from unabridged.sessions.context import Context
 from unabridged.sessions.summaries import quarantined_seqs
 from unabridged.text.screen import screen_text
 from unabridged.text.shown import shown
-from unabridged.tools.arguments import operation
+from unabridged.tools.arguments import tool
 from unabridged.tools.search.scope import ScopeName, find_scope
 
 LONGEST_QUERY = 4000
@@ -72,43 +73,59 @@ class SearchReply(Reply):
             yield f"More: call again with offset={self.next_offset}."
 
 
-@operation
-async def search(
-    context: Context,
-    query: Query,
-    session: str | None = None,
-    limit: Annotated[int, Field(ge=1, le=100)] = 10,
-    *,
-    scope: ScopeName | None = None,
-    regex: bool = False,
-    kind: Kind | None = None,
-    tool: Annotated[str | None, Field(max_length=200)] = None,
-    chapter: Annotated[int | None, Field(ge=1)] = None,
-    compaction: Annotated[int | None, Field(ge=1)] = None,
-    since: Annotated[str | None, Field(description="ISO date")] = None,
-    until: str | None = None,
-    anchor: AnchorKind | None = None,
-    thorough: bool = False,
-    offset: Annotated[int, Field(ge=0, le=10_000)] = 0,
-) -> SearchReply:
+@dataclass(frozen=True)
+class SearchRequest:
+    query: Query
+    session: str | None = None
+    limit: Annotated[int, Field(ge=1, le=100)] = 10
+    _: KW_ONLY
+    scope: ScopeName | None = None
+    regex: bool = False
+    kind: Kind | None = None
+    tool: Annotated[str | None, Field(max_length=200)] = None
+    chapter: Annotated[int | None, Field(ge=1)] = None
+    compaction: Annotated[int | None, Field(ge=1)] = None
+    since: Annotated[str | None, Field(description="ISO date")] = None
+    until: str | None = None
+    anchor: AnchorKind | None = None
+    thorough: bool = False
+    offset: Annotated[int, Field(ge=0, le=10_000)] = 0
+
+
+@tool(SearchRequest)
+async def search(context: Context, request: SearchRequest) -> SearchReply:
     """Find any exact text (flag, path, error), or ask a plain question. No query syntax."""
-    if not query and not anchor:
+    if not request.query and not request.anchor:
         raise BadInputError("search: the `query` is empty. Give some text, or a question.")
     only = Filter(
-        kind, tool and screen_text(tool), read_time("since", since), read_time("until", until, whole_day=True)
+        request.kind,
+        request.tool and screen_text(request.tool),
+        read_time("since", request.since),
+        read_time("until", request.until, whole_day=True),
     )
-    where = await find_scope(context, session, scope, only, chapter=chapter, compaction=compaction)
+    where = await find_scope(
+        context, request.session, request.scope, only, chapter=request.chapter, compaction=request.compaction
+    )
     ground = Ground(await context.archive.reading(), context.texts, where.extents, only)
-    hits = Hits(offset + limit + 1)
-    is_large = where.is_wide and ground.size > _LARGE_BYTES and not thorough
-    complete = await _find(ground, screen_text(query) or query, hits, regex=regex, anchor=anchor, is_large=is_large)
+    hits = Hits(request.offset + request.limit + 1)
+    is_large = where.is_wide and ground.size > _LARGE_BYTES and not request.thorough
+    complete = await _find(
+        ground,
+        screen_text(request.query) or request.query,
+        hits,
+        regex=request.regex,
+        anchor=request.anchor,
+        is_large=is_large,
+    )
     found = await _with_quarantined_last(context, hits.ranked())
-    listed = page(found[offset : offset + limit], Hit.line, BODY_BYTES - len(where.label.encode()))
+    listed = page(
+        found[request.offset : request.offset + request.limit], Hit.line, BODY_BYTES - len(where.label.encode())
+    )
     return SearchReply(
         scope=where.label,
         hits=listed,
         complete=complete,
-        next_offset=offset + len(listed) if offset + len(listed) < len(found) else None,
+        next_offset=request.offset + len(listed) if request.offset + len(listed) < len(found) else None,
         notices=where.notices + ([] if complete else [_CUT_SHORT]),
     )
 
