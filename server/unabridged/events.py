@@ -75,6 +75,27 @@ class Todo(Struct, frozen=True, array_like=True):
     id: str = ""
 
 
+class Rewind(Struct, frozen=True, omit_defaults=True):
+    """How the conversation turns back, just before the event that carries this. One field is set.
+
+    A node is a record or a turn that the log can point at. `Detail.node` names it.
+    """
+
+    before: str = ""  # It goes on from just before this node.
+    after: str = ""  # It goes on from the end of this node, which may lie on a branch that was left.
+    turns: int = 0  # It goes on from just before this many of the newest prompts.
+    withdraws: tuple[str, ...] = ()  # Only the events of these nodes go. Later ones stay.
+
+
+class ModeChange(Struct, frozen=True, omit_defaults=True):
+    """What the log says of the working mode from this event on. None means no news."""
+
+    planning: bool | None = None  # The agent may only read and plan.
+    goal: str | None = None  # A standing goal that the client keeps the agent at. Empty once it has ended.
+    folder: str | None = None
+    branch: str | None = None
+
+
 class Detail(Struct, frozen=True, omit_defaults=True):
     """The meaning that a reader found in an event, beyond its text."""
 
@@ -89,6 +110,16 @@ class Detail(Struct, frozen=True, omit_defaults=True):
     echo: bool = False  # A call of our own tools, its result, or one of our cards.
     # For a summary: how many events back its range starts and ends. None means all before it.
     replaced: tuple[int, int] | None = None
+    folder: str = ""  # Where a call ran, if its arguments say.
+    exit_code: int | None = None  # Of the whole command line, if the log states it.
+    answers: tuple[tuple[str, str], ...] = ()  # Each question that a call put, with the person's answer.
+    agent: str = ""  # The id of the subagent that a result or notice comes from.
+    instructs: bool = False  # Injected text that holds the instructions of a command or skill.
+    mid_turn: bool = False  # A prompt that was typed while the agent worked.
+    private: bool = False  # The person kept it from the model, so it is for the archive's owner alone.
+    node: str = ""
+    rewind: Rewind | None = None
+    mode: ModeChange | None = None
 
 
 PLAIN = Detail()
@@ -261,6 +292,16 @@ class Anchor(Struct, gc=False):
     kind: AnchorKind
     session: str
     seqs: list[int]  # The events that hold it, rising.
+
+
+class History(Struct, frozen=True):
+    """All that led up to a session's present, ancestors first. Nothing private is in it."""
+
+    session: str
+    events: list[Event]  # The live branch: the conversation as it now stands.
+    taken_back: list[Event] = []  # Rewound, edited away or withdrawn.
+    subagents: "dict[Ref, History]" = {}  # By the call that briefed each, whether live or taken back.
+    anchors: list[Anchor] = []
 
 
 class Slot(Struct, frozen=True, array_like=True):

@@ -26,7 +26,8 @@ async def make_card(
 
     With `until`, later events are left out, notes aside: they stay in the context as they are.
     """
-    (events, anchors), removals = await trimmed_history(context, session)
+    history, removals = await trimmed_history(context, session)
+    events, anchors = history.events, history.anchors
     trimmed = as_ranges([removal.ref for removal in removals])
     goes_on = False
     if until:

@@ -1,32 +1,30 @@
 """A session's history: its ancestors' events and its own."""
 
 from bisect import bisect_right
-from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from unabridged.archive.store.compactions import trim_details
 from unabridged.archive.store.lineage import lineage
 from unabridged.compaction.trims import Remembered, Removal, without_removed
-from unabridged.events import Anchor, Event, Link, Session
+from unabridged.events import Anchor, Event, History, Link, Session
+from unabridged.facts.branches import split_branches
 from unabridged.sessions.context import Context
 
 
-class History(NamedTuple):
-    events: list[Event]
-    anchors: list[Anchor]
-
-
 async def load_history(context: Context, session: Session, *, with_anchors: bool = True) -> History:
-    history = History([], [])
+    events: list[Event] = []
+    anchors: list[Anchor] = []
     for ancestor, last in await lineage(await context.archive.reading(), session):
         if ancestor.link is Link.SUBAGENT:  # It never saw its parent's conversation, only its brief.
-            history = History([], [])
+            events, anchors = [], []
         transcript = await context.transcripts.of(ancestor)
-        history.events.extend(event for event in transcript.events if event.seq <= last)
-        anchors = await transcript.anchors() if with_anchors else []
-        history.anchors.extend(_up_to(anchor, last) for anchor in anchors if anchor.seqs[0] <= last)
-    return history
+        events.extend(event for event in transcript.events if event.seq <= last)
+        found = await transcript.anchors() if with_anchors else []
+        anchors.extend(_up_to(anchor, last) for anchor in found if anchor.seqs[0] <= last)
+    live, taken_back = ([event for event in each if not event.detail.private] for each in split_branches(events))
+    return History(session.handle, live, taken_back, anchors=anchors)
 
 
 async def trimmed_history(context: Context, session: Session) -> tuple[History, list[Removal]]:
@@ -37,7 +35,8 @@ async def trimmed_history(context: Context, session: Session) -> tuple[History, 
     )
     removals = [removal for detail in details for removal in msgspec.json.decode(detail, type=Remembered).removals]
     if removals:
-        history = History(*without_removed(*history, removals))
+        events, anchors = without_removed(history.events, history.anchors, removals)
+        history = replace(history, events=events, anchors=anchors)
     return history, removals
 
 

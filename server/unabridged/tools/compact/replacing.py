@@ -40,12 +40,14 @@ async def make_job(
     context: Context, session: Session, entries: Sequence[Entry], budget: int | None, requirement: str, operations: str
 ) -> Job:
     if entries:  # The list itself shows what earlier trims left.
-        events, anchors = await load_history(context, session)
-        conversation = Conversation(entries, events, json_tokens)
+        history = await load_history(context, session)
+        conversation = Conversation(entries, history.events, json_tokens)
     else:
-        (events, anchors), removals = await trimmed_history(context, session)
-        conversation = await anyio.to_thread.run_sync(conversation_of, with_markers(events, removals), session.handle)
-    return Job(context, session, conversation, anchors, budget, requirement, operations)
+        history, removals = await trimmed_history(context, session)
+        conversation = await anyio.to_thread.run_sync(
+            conversation_of, with_markers(history.events, removals), session.handle
+        )
+    return Job(context, session, conversation, history.anchors, budget, requirement, operations)
 
 
 async def compact_session(job: Job, mode: Mode, preview: bool) -> CompactReply:

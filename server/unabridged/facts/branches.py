@@ -1,0 +1,53 @@
+"""Which events are the conversation, and which the person took back."""
+
+from collections.abc import Sequence
+
+from unabridged.events import Event, Kind, Rewind
+
+_START = -1
+
+
+def split_branches(events: Sequence[Event]) -> tuple[list[Event], list[Event]]:
+    """The live events, and those taken back. It reads no text. A rewind to an unknown node takes nothing back."""
+    if not any(event.detail.rewind for event in events):
+        return list(events), []
+    tree = _Tree(events)
+    for at, event in enumerate(events):
+        tree.grow(at, event)
+    live = {at for at in tree.path(len(events) - 1) if events[at].detail.node not in tree.withdrawn}
+    return [e for at, e in enumerate(events) if at in live], [e for at, e in enumerate(events) if at not in live]
+
+
+class _Tree:
+    """The events by index, each hanging from the one that it follows."""
+
+    def __init__(self, events: Sequence[Event]) -> None:
+        self.events = events
+        self.parents: list[int] = []
+        self.firsts: dict[str, int] = {}  # Of each node's events.
+        self.lasts: dict[str, int] = {}
+        self.withdrawn: set[str] = set()
+
+    def grow(self, at: int, event: Event) -> None:
+        rewind, node = event.detail.rewind, event.detail.node
+        self.parents.append(self._turned_back(rewind, at - 1) if rewind else at - 1)
+        if node:
+            self.firsts.setdefault(node, at)
+            self.lasts[node] = at
+
+    def path(self, at: int) -> list[int]:
+        """From an event back to the first."""
+        path = []
+        while at != _START:
+            path.append(at)
+            at = self.parents[at]
+        return path
+
+    def _turned_back(self, rewind: Rewind, newest: int) -> int:
+        self.withdrawn.update(rewind.withdraws)
+        if rewind.before in self.firsts:
+            return self.parents[self.firsts[rewind.before]]
+        if rewind.turns > 0:
+            prompts = [at for at in self.path(newest) if self.events[at].kind is Kind.PROMPT][: rewind.turns]
+            return self.parents[prompts[-1]] if prompts else newest
+        return self.lasts.get(rewind.after, newest)
