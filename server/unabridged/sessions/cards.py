@@ -1,11 +1,12 @@
 """A session's card, sized for the caller."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import anyio.to_thread
 
 from unabridged.compaction.card.write import Card, write_card
-from unabridged.events import Kind, Ref, Session, as_ranges
+from unabridged.events import Event, Kind, Ref, Session, as_ranges
 from unabridged.sessions.caller import result_limit
 from unabridged.sessions.context import Context
 from unabridged.sessions.history import trimmed_history
@@ -21,13 +22,15 @@ async def make_card(
     requirement: str = "",
     *,
     until: Ref | None = None,
+    pending: Sequence[Event] = (),
 ) -> Card:
     """With no `budget`, the owner's default, lessened until the caller's client shows the card whole.
 
     With `until`, later events are left out, notes aside: they stay in the context as they are.
+    `pending` are notes that are not archived, as for a preview.
     """
     history, removals = await trimmed_history(context, session)
-    events, anchors = history.events, history.anchors
+    events, anchors = [*history.events, *pending], history.anchors
     trimmed = as_ranges([removal.ref for removal in removals])
     goes_on = False
     if until:
