@@ -12,6 +12,7 @@ from typing import Any
 import re2
 
 from unabridged.text.secret_rules import RULES
+from unabridged.text.secret_values import distinctive_values
 
 MASKED = "[masked:"
 LEADS = "|".join(rule.lead for rule in RULES).encode()
@@ -20,13 +21,18 @@ _LEAD_BYTES = 8192
 _RETRIED_BYTES = 256  # Of a lead that came to nothing. Trying every place in a long one would take quadratic time.
 
 
-def mask_secrets(text: str) -> str:
-    """`text` with each secret replaced by a marker such as `[masked:github-token]`."""
+def mask_secrets(text: str, found: dict[str, str] | None = None) -> str:
+    """`text` with each secret replaced by a marker such as `[masked:github-token]`.
+
+    `found` gains, with their labels, the values that are distinctive enough to mask wherever else they stand.
+    """
     parts: list[str] = []
     done = 0
     for start, end, label in _secrets(text):
         parts += text[done:start], f"{MASKED}{label}]"
         done = end
+        if found is not None:
+            found.update(dict.fromkeys(distinctive_values(text[start:end], label), label))
     return "".join([*parts, text[done:]]) if parts else text
 
 

@@ -32,6 +32,14 @@ _TECHNICAL = re.compile(
 _VAGUE_WORDS = ("key", "sig", "signature", "session", "sessionid", "sid", "auth")
 
 
+def distinctive_values(secret: str, label: str) -> list[str]:
+    """What of a secret could stand nowhere by chance, unlike the password `postgres`."""
+    if label == "private-key":
+        return re.findall(r"[A-Za-z0-9+/]{40,128}", secret)
+    is_distinctive = 8 <= len(secret) <= 512 and not _WORDS.fullmatch(secret) and not secret.isdigit()
+    return [secret] if is_distinctive or is_random(secret[:JUDGED]) else []
+
+
 def is_filled_in(value: str) -> bool:
     return not _PLACEHOLDER.search(value)
 
