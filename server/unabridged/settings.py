@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,6 +13,7 @@ from msgspec import Meta, Struct, field
 from unabridged.errors import BadInputError
 
 PREFIX = "UNABRIDGED_"
+_UNUSABLE = (OSError, ValueError, TypeError, RuntimeError)
 
 
 def _default_archive() -> Path:
@@ -24,6 +26,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     unmask: bool = False
     log_folders: tuple[Path, ...] = ()
     lock_wait: Annotated[float, Meta(ge=0)] = 30.0
+    reach: Literal["project", "all"] = "project"
     token: str = ""
     judge: Literal["code", "jev"] = "code"
     judge_url: str = ""
@@ -34,6 +37,10 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     def beside_archive(self, name: str) -> Path:
         return self.archive.with_name(f"{self.archive.name}-{name}")
+
+    @property
+    def diagnostics(self) -> Path:
+        return self.beside_archive("diagnostics.log")
 
     def page_of(self, handle: str) -> Path:
         """Where `view` writes a session's page unless it is told another place."""
@@ -46,21 +53,46 @@ def settings_file() -> Path:
 
 
 def load_settings() -> Settings:
-    path = settings_file()
     try:
-        values = _read_file(path) if path.exists() or os.environ.get(PREFIX + "CONFIG") else {}
-        return msgspec.convert(values | _read_environment(), Settings, strict=False, dec_hook=_to_path)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise BadInputError(f"Bad setting: {error}. Correct it in {path} or in the {PREFIX}* variable.") from error
+        return _convert(_read_file() | _read_environment())
+    except _UNUSABLE as error:
+        raise BadInputError(
+            f"Bad setting: {error}. Correct it in {settings_file()} or in the {PREFIX}* variable."
+        ) from error
 
 
-def _read_file(path: Path) -> dict[str, Any]:
-    return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+def archive_settings() -> Settings:
+    """The defaults with only `archive` set, which places the files beside it even when another setting is bad."""
+    for read in (_read_environment, _read_file):
+        with suppress(KeyError, *_UNUSABLE):
+            return _convert({"archive": read()["archive"]})
+    return Settings()
+
+
+def _read_file() -> dict[str, Any]:
+    path = settings_file()
+    if not path.exists() and not os.environ.get(PREFIX + "CONFIG"):
+        return {}
+    values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    # Each client starts its server in another folder, so a path must not depend on that.
+    if isinstance(archive := values.get("archive"), str):
+        values["archive"] = _seen_from(path, archive)
+    if isinstance(folders := values.get("log_folders"), list):
+        values["log_folders"] = [_seen_from(path, each) if isinstance(each, str) else each for each in folders]
+    return values
+
+
+def _seen_from(file: Path, path: str) -> str:
+    return str(file.parent / Path(path).expanduser())
 
 
 def _read_environment() -> dict[str, Any]:
     given = {name: os.environ.get(PREFIX + name.upper()) for name in Settings.__struct_fields__}
     return {name: text.split(os.pathsep) if name == "log_folders" else text for name, text in given.items() if text}
+
+
+def _convert(values: dict[str, Any]) -> Settings:
+    return msgspec.convert(values, Settings, strict=False, dec_hook=_to_path)
 
 
 def _to_path(_: type, value: str) -> Path:
