@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from unabridged.logs.folders import LogFolder
+from unabridged.logs.folders import LogFolder, newest_rollout
 from unabridged.logs.values import string
 
 _RECENT = 30 * 60  # Seconds. A log that has been quiet for longer is not that of the caller.
@@ -30,7 +30,7 @@ class Agent(NamedTuple):
 _AGENTS = {
     "claude-code": Agent("claude-code", 48_000, "claudecode/toolUseId"),
     "claude-ai": Agent("claude-desktop"),
-    "codex": Agent("codex", 11_000, "threadId", "rollout-*-{}.jsonl"),
+    "codex": Agent("codex", 11_000, "threadId", "rollout-*-{}*.jsonl"),
     "gemini": Agent("gemini", 40_000),
     "cursor": Agent("cursor"),
     "cline": Agent("cline"),
@@ -53,6 +53,8 @@ def conversation_id(agent: Agent, meta: Mapping[str, Any]) -> str:
 
 def identified_log(agent: Agent, identity: str, folders: Sequence[LogFolder], likely: Path | None) -> Path | None:
     """The log that has this id. `likely` is tried first."""
+    if agent.client == "codex":
+        return newest_rollout(identity, folders, likely)
     if agent.log_name:
         if likely and identity in likely.name and likely.exists():
             return likely

@@ -5,6 +5,13 @@ from msgspec import Struct
 from unabridged.events import Event, Link
 
 
+class HistoryBase(Struct, frozen=True):
+    """The part of another of Codex's rollout files that a revert or fork goes on from, without repeating it."""
+
+    rollout_id: str
+    end_offset: int  # The records that start before this place in the decoded file are the history.
+
+
 class Thread(Struct):
     """One conversation in a file, as the log identifies it."""
 
@@ -15,6 +22,9 @@ class Thread(Struct):
     title: str = ""
     link: Link | None = None  # SUBAGENT or FORK, where the log says so.
     parent_id: str = ""  # The parent's native id.
+    rollout_id: str = ""  # Names a Codex file. A revert opens a new file and keeps `native_id`.
+    base: HistoryBase | None = None
+    rewritten: bool = False  # Its client takes turns back by saving the file again without them.
 
 
 class Entry(Struct, gc=False):

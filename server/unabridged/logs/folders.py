@@ -1,6 +1,8 @@
 """Where clients keep their logs, and which files a person means by the paths they give."""
 
 import os
+import re
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +13,8 @@ _SUFFIXES = (".jsonl", ".ndjson", ".json", ".traj", ".txt", ".md", ".zstd", ".zs
 _NEVER_LOGS = (".git", "node_modules")
 _EDITORS = ("Code", "Code - Insiders", "VSCodium", "Cursor")
 _CLINE_TASK = "tasks/*/api_conversation_history.json"
+_ROLLOUTS = ("**/rollout-*.jsonl", "**/rollout-*.jsonl.zst")
+_ROLLOUT_NAME = re.compile(r"rollout-[\dT-]{19}-(?:(?P<thread>[^_]+)_)?(?P<rollout>[^_.]+)\.jsonl(?:\.zst)?")
 _OPENCODE_STORE = "it is OpenCode's own database. Save a session with `opencode export ID > FILE`, and import that."
 
 
@@ -39,17 +43,17 @@ def moved(variable: str, default: Path) -> Path:
 
 def application_folder(name: str) -> Path:
     """Where a desktop application keeps its settings on this system."""
+    if sys.platform == "darwin":  # platformdirs follows XDG_CONFIG_HOME there, and applications do not.
+        return Path.home() / "Library" / "Application Support" / name
     return platformdirs.user_config_path(name, appauthor=False, roaming=True)
 
 
 def client_folders() -> list[LogFolder]:
     """Every place where a client keeps logs, installed or not."""
     home = Path.home()
-    codex = moved("CODEX_HOME", home / ".codex")
     folders = [
         LogFolder("claude-code", moved("CLAUDE_CONFIG_DIR", home / ".claude") / "projects", ("*/**/*.jsonl",)),
-        LogFolder("codex", codex / "sessions", ("**/rollout-*.jsonl", "**/rollout-*.jsonl.zst")),
-        LogFolder("codex", codex / "archived_sessions", ("**/rollout-*.jsonl", "**/rollout-*.jsonl.zst")),
+        *_codex_folders(_codex_home()),
         LogFolder("dsh", moved("DSH_HOME", home / ".dsh") / "sessions", ("*/*/session*.jsonl", "*/*/session*.zstd")),
         LogFolder(
             "gemini",
@@ -92,6 +96,42 @@ def find_logs(paths: Sequence[Path], owners: Sequence[Path] = ()) -> FoundLogs:
         else:  # A file that was asked for is tried whatever its name.
             found.files.append(path)
     return found
+
+
+def rollout_id(log: Path) -> str:
+    """The id in the name of a Codex file: `rollout-TIME-THREAD.jsonl`, with `_ROLLOUT` added after a revert."""
+    named = _ROLLOUT_NAME.fullmatch(log.name)
+    return named["rollout"] if named else ""
+
+
+def find_rollout(wanted: str, near: Path) -> Path | None:
+    """The Codex file with this rollout id: beside the log `near`, in its Codex home, or in this user's."""
+    homes = [folder.parent for folder in near.parents[:4] if folder.name in ("sessions", "archived_sessions")]
+    folders = [LogFolder("codex", near.parent, ("rollout-*",))]
+    folders += [folder for home in dict.fromkeys([*homes, _codex_home()]) for folder in _codex_folders(home)]
+    logs = (log for folder in folders for log in folder.logs())
+    return next((log for log in logs if wanted and rollout_id(log) == wanted and not log.is_symlink()), None)
+
+
+def newest_rollout(thread: str, folders: Sequence[LogFolder], known: Path | None) -> Path | None:
+    """The file that Codex now writes for a thread. Each revert opens a new one, and leaves the last one dead."""
+    name = f"rollout-*-{thread}*.jsonl"
+    if known and thread in known.name and known.match("sessions/*/*/*/*") and known.exists():
+        days = (day for day in known.parents[3].glob("*/*/*") if day >= known.parent)  # Spares listing older days.
+        logs = [log for day in days for log in day.glob(name)]
+    else:
+        logs = [log for folder in folders for log in folder.named(name)]
+    named = {log: parts for log in logs if (parts := _ROLLOUT_NAME.fullmatch(log.name))}
+    own = (log for log, parts in named.items() if thread == (parts["thread"] or parts["rollout"]))
+    return max(own, key=lambda log: (bool(named[log]["thread"]), log.name), default=None)
+
+
+def _codex_home() -> Path:
+    return moved("CODEX_HOME", Path.home() / ".codex")
+
+
+def _codex_folders(home: Path) -> list[LogFolder]:
+    return [LogFolder("codex", home / name, _ROLLOUTS) for name in ("sessions", "archived_sessions")]
 
 
 def _editor_folders() -> list[Path]:

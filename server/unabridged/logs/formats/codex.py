@@ -4,7 +4,8 @@ from typing import ClassVar
 
 from unabridged.events import Link
 from unabridged.logs.dialogue import as_briefs, spoken
-from unabridged.logs.entries import Thread
+from unabridged.logs.entries import HistoryBase, Thread
+from unabridged.logs.folders import rollout_id
 from unabridged.logs.messages import is_message, message_events
 from unabridged.logs.prompts import summary
 from unabridged.logs.reader import Output, Reader
@@ -33,6 +34,7 @@ class Codex(Reader):
         elif kind == "session_meta" or _is_early_header(record):
             if not self.thread.native_id:  # A fork repeats its parent's header after its own.
                 self.thread = _thread(payload)
+                self.thread.rollout_id = rollout_id(out.path) or self.thread.native_id
         elif is_message(payload):
             events = message_events(self.dialogue, payload)
             out.add(as_briefs(events) if self.thread.link is Link.SUBAGENT else events, stamp)
@@ -58,6 +60,8 @@ def _is_early_header(record: Json) -> bool:
 
 def _thread(header: Json) -> Thread:
     thread = Thread(Codex.format, first_string(header, "id", "session_id"), project=string(header.get("cwd")))
+    if base := mapping(header.get("history_base")):  # Its `thread_id` is really a rollout's id.
+        thread.base = HistoryBase(string(base["thread_id"]), int(string(base["end_byte_offset"])))
     subagent = mapping(header.get("source")).get("subagent")
     if subagent:
         spawn = mapping(mapping(subagent).get("thread_spawn"))
