@@ -14,7 +14,7 @@ _NEVER_LOGS = (".git", "node_modules")
 _EDITORS = ("Code", "Code - Insiders", "VSCodium", "Cursor")
 _CLINE_TASK = "tasks/*/api_conversation_history.json"
 _ROLLOUTS = ("**/rollout-*.jsonl", "**/rollout-*.jsonl.zst")
-_ROLLOUT_NAME = re.compile(r"rollout-[\dT-]{19}-(?:(?P<thread>[^_]+)_)?(?P<rollout>[^_.]+)\.jsonl(?:\.zst)?")
+_ROLLOUT_NAME = re.compile(r"rollout-[\dT-]{19}-(?:[^_]+_)?(?P<rollout>[^_.]+)\.jsonl(?:\.zst)?")
 _OPENCODE_STORE = "it is OpenCode's own database. Save a session with `opencode export ID > FILE`, and import that."
 
 
@@ -121,9 +121,8 @@ def newest_rollout(thread: str, folders: Sequence[LogFolder], known: Path | None
         logs = [log for day in days for log in day.glob(name)]
     else:
         logs = [log for folder in folders for log in folder.named(name)]
-    named = {log: parts for log in logs if (parts := _ROLLOUT_NAME.fullmatch(log.name))}
-    own = (log for log, parts in named.items() if thread == (parts["thread"] or parts["rollout"]))
-    return max(own, key=lambda log: (bool(named[log]["thread"]), log.name), default=None)
+    reverts = [log for log in logs if f"-{thread}_" in log.name]
+    return max(reverts or (log for log in logs if log.stem.endswith(thread)), key=lambda log: log.name, default=None)
 
 
 def _codex_home() -> Path:
