@@ -105,6 +105,7 @@ class Detail(Struct, frozen=True, omit_defaults=True):
     todos: tuple[Todo, ...] = ()
     outcome: Outcome | None = None
     job: str = ""  # A result or notice that names a job, and is not RUNNING, ends it.
+    other_jobs: tuple[str, ...] = ()  # Those that it ends besides, as a wait for several subagents may.
     said: str = ""  # The person's own words inside a result: an answer, or why they refused.
     voice: Voice | None = None
     echo: bool = False  # A call of our own tools, its result, or one of our cards.

@@ -4,11 +4,12 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from unabridged.events import OPENING, Detail, Event, Kind, Voice
+from unabridged.events import OPENING, Act, Detail, Event, Kind, Voice
+from unabridged.logs.answers import questions_put
 from unabridged.logs.outcomes import OpenCall, describe_result
 from unabridged.logs.prompts import injected, summary, user_events
 from unabridged.logs.tools import describe_call
-from unabridged.logs.values import Json, block_text, content_text, first_string, string, unwrap
+from unabridged.logs.values import Json, block_text, content_text, first_string, mapping, string, unwrap
 
 _OPEN_CALLS = 200  # Some results never come, and what we remember must not grow with the log.
 THINKING_BLOCKS = {"thinking", "reasoning", "redacted_thinking"}
@@ -25,11 +26,13 @@ class Dialogue(Struct):
     unnamed: int = 0  # Calls that we had to give an id.
 
     def call(self, name: str, arguments: Any, call_id: str = "") -> Event:
-        text, detail = describe_call(name, arguments if type(arguments) is dict else unwrap(arguments))
+        arguments = arguments if type(arguments) is dict else unwrap(arguments)
+        text, detail = describe_call(name, arguments)
         if not call_id:
             self.unnamed += 1
             call_id = f"call-{self.unnamed}"
-        self.waiting[call_id] = OpenCall(name, detail.act, detail.job, detail.echo)
+        questions = questions_put(mapping(arguments)) if detail.act is Act.ASK else ()
+        self.waiting[call_id] = OpenCall(name, detail.act, detail.job, detail.echo, questions)
         if len(self.waiting) > _OPEN_CALLS:
             del self.waiting[next(iter(self.waiting))]
         return Event(Kind.CALL, text, None, name, call_id, detail)

@@ -1,44 +1,28 @@
-"""What a tool's result says about how the call went.
-
-Only the wording that a client puts at the head of a result counts, so that a file or page which
-quotes such wording cannot pass for it.
-"""
+"""What a tool's result says about how the call went."""
 
 import re
 
 from msgspec import Struct
 
-from unabridged.events import OPENING, PLAIN, Act, Detail, Outcome, Todo, TodoStatus
-from unabridged.logs.values import mapping, objects, string, unwrap
+from unabridged.events import PLAIN, Act, Detail, Outcome, Todo, TodoStatus
+from unabridged.logs.answers import Question, describe_answers, is_refusal, refusal_reason
+from unabridged.logs.echoes import is_our_reply
+from unabridged.logs.statuses import Status, read_status, stated
+from unabridged.logs.tools import is_foreign, stops_job
+from unabridged.logs.values import Json, first_string, mapping, render, string, unwrap
 
-_HEAD_CHARS = 400
-_REFUSALS = (
-    "The user doesn't want to",
-    "The user rejected",
-    "The user denied",
-    "The user chose to skip",
-    "User rejected",
-    "User denied",
-    "Error: The user rejected",
-    "[Operation Cancelled] Reason: User",
-)
-_UNFLAGGED_REFUSALS = ("exec command rejected by user", "patch rejected by user", "rejected by user")
+_WITH_STATUS = (Act.RUN, Act.EDIT, Act.POLL, Act.DELEGATE)
 _INTERRUPTIONS = ("[Request interrupted", "Interrupted by user", "aborted", "Command aborted", "Tool execution aborted")
-_FEEDBACK = re.compile(r"(?:the user said|following reason for the rejection|with the following feedback):\s*")
 _FAILURES = ("apply_patch verification failed", "exec_command failed", "write_stdin failed", "failed to parse function")
-_STATUS = re.compile(
-    r"(?:Chunk ID: \w+\n)?(?:Wall time: .{1,30}\n)?"
-    r"(?:(?:Process exited with code|Exit code:?|<returncode>) ?(?P<code>-?\d{1,12})"
-    r"|(?:Process running with session ID|Command running in background with ID:"
-    r"|Command was manually backgrounded by user with ID:|Async agent launched successfully\.\nagentId:)"
-    r" (?P<job>[\w-]+)|Monitor started \(task (?P<monitor>[\w-]+))"
+_JOB_IS_GONE = re.compile(
+    r"write_stdin failed: Unknown process id|(?:<tool_use_error>)?(?:No (?:task|shell) found|Task \S+ is not running)"
 )
-_STILL_RUNNING = re.compile(r"<status>(?:running|pending)</status>")
-_JOB_FAILED = re.compile(r"<status>failed</status>|<exit_code>-?[1-9]")
 _NEW_TASK = re.compile(r"Task #(\w+) created successfully: (.*)")
-_ANSWER = re.compile(r'"="(.{0,4000}?)"(?=, "|\. You can now| user notes: | selected preview|\.?$)', re.DOTALL)
-_ANSWER_NOTES = re.compile(r'" user notes: (.{1,4000}?)(?=, "|\. You can now|$)', re.DOTALL)
-_ANSWERS_CHARS = 20_000
+_AGENT_HEAD = re.compile(r'(?:<task id="|task_id: )(ses_\w+)')
+_AGENT_END = re.compile(r"(?:^|\n)agentId: (\w+) \([^\n]*\)(?:\n<usage>[^<]*</usage>)?\s*\Z")
+_AGENT_END_CHARS = 600
+_AGENT_NOTICE = "<subagent_notification>"
+_JOB_NOTICE = re.compile(r"<(task|bash|agent)-notification>\s*<(?:task|shell|agent)-id>([^<\n]+)<")
 
 
 class OpenCall(Struct, array_like=True, gc=False):
@@ -48,59 +32,106 @@ class OpenCall(Struct, array_like=True, gc=False):
     act: Act | None = None
     job: str = ""
     echo: bool = False
+    questions: tuple[Question, ...] = ()
+
+
+def program_output(text: str) -> str:
+    """What a command or subagent itself wrote, without the status and tags that its client put round it."""
+    if text.startswith(("{", _AGENT_NOTICE)) and (agents := _agent_statuses(text)):
+        return "\n".join(status.output for status in agents.values())
+    return read_status(text).output
 
 
 def describe_result(call: OpenCall, text: str, failed: bool) -> Detail:
     """The meaning of a result. `failed` is the log's own flag."""
-    if call.echo or OPENING.match(text):
+    if call.echo or is_our_reply(call.name, text):
         return Detail(outcome=Outcome.FAILED if failed else None, echo=True)
+    if is_refusal(text) and (failed or text.endswith("rejected by user")):
+        # A server words its own errors, so there the wording alone cannot show that the person spoke.
+        return Detail(outcome=Outcome.REJECTED, said="" if is_foreign(call.name) else refusal_reason(text))
+    if failed and text.startswith(_INTERRUPTIONS):
+        return Detail(outcome=Outcome.INTERRUPTED)
+    if call.act in _WITH_STATUS or call.name == "exec":
+        return _ending(call, text, failed)
     if failed:
-        return _failure(text)
-    if call.act is Act.RUN or call.act is Act.EDIT or call.act is Act.POLL or call.act is Act.DELEGATE:
-        return _status(call, text[:_HEAD_CHARS])
+        return Detail(outcome=Outcome.FAILED)
     if call.act is Act.ASK:
-        return Detail(said=_answers(text[:_ANSWERS_CHARS]))
+        return describe_answers(call.questions, text)
     if call.act is Act.CHANGE_TODOS and (task := _NEW_TASK.match(text)):
         return Detail(Act.CHANGE_TODOS, todos=(Todo(task[2], TodoStatus.PENDING, task[1]),))
     return PLAIN
 
 
-def _failure(text: str) -> Detail:
-    if text.startswith(_REFUSALS):
-        feedback = _FEEDBACK.search(text, 0, _HEAD_CHARS)
-        said = text[feedback.end() :] if feedback else ""
-        for addition in ("\n\nNote: The user's next message", "<system-reminder>"):
-            said = said.partition(addition)[0]
-        return Detail(outcome=Outcome.REJECTED, said=said.strip())
-    stopped = text.startswith(_INTERRUPTIONS) or text.endswith("Command aborted")
-    return Detail(outcome=Outcome.INTERRUPTED if stopped else Outcome.FAILED)
+def describe_notice(text: str) -> Detail:
+    """The meaning of a client's notice that a job has ended. PLAIN for any other text."""
+    if text.startswith(_AGENT_NOTICE):
+        return _agents_heard(_agent_statuses(text))
+    notice = _JOB_NOTICE.match(text)
+    if notice is None or not (status := read_status(text)).is_stated:
+        return PLAIN
+    job = notice[2].strip()
+    is_agent = notice[1] == "agent" or "\n<summary>Agent " in text
+    return Detail(outcome=status.outcome, job=job, exit_code=status.exit_code, agent=job if is_agent else "")
 
 
-def _status(call: OpenCall, head: str) -> Detail:
-    if status := _STATUS.match(head):
-        if job := status["job"] or status["monitor"]:
-            return Detail(outcome=Outcome.RUNNING, job=job)
-        return Detail(outcome=Outcome.FAILED if int(status["code"]) else None, job=call.job)
-    if head.startswith(_UNFLAGGED_REFUSALS):
-        return Detail(outcome=Outcome.REJECTED)
-    if head.startswith("aborted by user") or (head.startswith("Wall time: ") and "\naborted by user" in head[:50]):
-        return Detail(outcome=Outcome.INTERRUPTED)
-    if head.startswith(_FAILURES):
-        return Detail(outcome=Outcome.FAILED, job=call.job)
+def _ending(call: OpenCall, text: str, failed: bool) -> Detail:
+    if call.act is Act.POLL:
+        return _poll(call, text, failed or text.startswith(_FAILURES))
+    if call.act is Act.DELEGATE and (agent := first_string(mapping(unwrap(text)), "agent_id", "task_name")):
+        return Detail(outcome=Outcome.RUNNING, job=agent, agent=agent)
+    status = read_status(text)
+    outcome = status.outcome or (Outcome.FAILED if failed or text.startswith(_FAILURES) else None)
+    agent = (status.job or _agent_id(text)) if call.act is Act.DELEGATE else ""
+    if outcome is None and status.exit_code is None and not agent:
+        return PLAIN
+    return Detail(outcome=outcome, job=status.job, exit_code=status.exit_code, agent=agent)
+
+
+def _poll(call: OpenCall, text: str, failed: bool) -> Detail:
+    """A job is taken to run on unless the result says otherwise."""
+    if agents := _agent_statuses(text, call.job):
+        if stops_job(call.name):  # The status is the one from before it was closed.
+            agents = {key: stated("", "stopped") if s.outcome is Outcome.RUNNING else s for key, s in agents.items()}
+        return _agents_heard(agents)
+    if _JOB_IS_GONE.match(text):
+        return Detail(outcome=Outcome.INTERRUPTED, job=call.job)
+    status = read_status(text)
+    if status.is_stated:
+        agent = call.job if text.startswith("Agent ") or "<task_type>local_agent<" in text[:200] else ""
+        return Detail(outcome=status.outcome, job=status.job or call.job, exit_code=status.exit_code, agent=agent)
+    if failed:
+        return Detail(outcome=Outcome.FAILED)
     if not call.job:
         return PLAIN
-    if _STILL_RUNNING.search(head):
-        return Detail(outcome=Outcome.RUNNING, job=call.job)
-    return Detail(outcome=Outcome.FAILED if _JOB_FAILED.search(head) else None, job=call.job)
+    return Detail(outcome=Outcome.INTERRUPTED if stops_job(call.name) else Outcome.RUNNING, job=call.job)
 
 
-def _answers(text: str) -> str:
-    """The person's answers, without the agent's questions that the result repeats."""
-    if text.startswith(("User has answered your question", "Your questions have been answered")):
-        return "\n".join(dict.fromkeys(_ANSWER.findall(text) + _ANSWER_NOTES.findall(text)))
-    answers = mapping(unwrap(text)).get("answers")
-    found = []
-    for answer in objects(answers) or mapping(answers).values():
-        chosen = mapping(answer).get("answers") or mapping(answer).get("selected") or [answer]
-        found += [*(chosen if isinstance(chosen, list) else [chosen]), mapping(answer).get("custom")]
-    return "\n".join(filter(None, map(string, found)))
+def _agent_id(report: str) -> str:
+    found = _AGENT_HEAD.match(report) or _AGENT_END.search(report[-_AGENT_END_CHARS:])
+    return found[1] if found else ""
+
+
+def _agent_statuses(text: str, asked_about: str = "") -> dict[str, Status]:
+    """How Codex's subagents stand, by their ids: from a notice, or the result of waiting for or closing them."""
+    report: Json = mapping(unwrap(text.removeprefix(_AGENT_NOTICE).rstrip().removesuffix("</subagent_notification>")))
+    state = report.get("previous_status") or report.get("status")
+    if "timed_out" in report:
+        states = mapping(state)
+    else:
+        states = {first_string(report, "agent_id", "agent_path") or asked_about: state}
+    statuses = {agent: _agent_status(state) for agent, state in states.items() if agent}
+    return {agent: status for agent, status in statuses.items() if status.is_stated}
+
+
+def _agent_status(state: object) -> Status:
+    """Codex gives a bare word, or the word as the key of the subagent's last message."""
+    word, message = next(iter(mapping(state).items()), (string(state), None))
+    return stated(render(message), word)
+
+
+def _agents_heard(agents: dict[str, Status]) -> Detail:
+    ended = [agent for agent, status in agents.items() if status.outcome is not Outcome.RUNNING]
+    if not agents:
+        return PLAIN
+    first = (ended or list(agents))[0]
+    return Detail(outcome=agents[first].outcome, job=first, agent=first, other_jobs=tuple(ended[1:]))

@@ -2,8 +2,9 @@
 
 import re
 
-from unabridged.events import MARK, PLAIN, Detail, Event, Kind, Outcome
+from unabridged.events import MARK, Detail, Event, Kind, Outcome
 from unabridged.logs.echoes import is_our_card
+from unabridged.logs.outcomes import describe_notice
 
 # Tags that clients put round their own text. Any other tag is the person's: they paste markup too.
 _CLIENT_TAGS = """
@@ -38,12 +39,6 @@ _SUMMARY_OPENINGS = (
 )
 _IDE_CONTEXT, _IDE_REQUEST = "# Context from my IDE setup:", "## My request for Codex:\n"
 _JOB_NOTICES = ("<task-notification>", "<bash-notification>", "<agent-notification>")
-_JOB_ENDINGS = {
-    "completed": None,
-    "failed": Outcome.FAILED,
-    "killed": Outcome.INTERRUPTED,
-    "stopped": Outcome.INTERRUPTED,
-}
 _ECHO = Detail(echo=True)
 
 
@@ -67,10 +62,7 @@ def _notice(text: str) -> Detail:
         return _ECHO
     if text.startswith(_INTERRUPTIONS):
         return Detail(outcome=Outcome.INTERRUPTED)
-    if text.startswith(_JOB_NOTICES) and (status := tagged(text, "status")) in _JOB_ENDINGS:
-        job = tagged(text, "task-id") or tagged(text, "shell-id") or tagged(text, "agent-id")
-        return Detail(outcome=_JOB_ENDINGS[status], job=job)
-    return PLAIN
+    return describe_notice(text)
 
 
 def user_events(text: str) -> list[Event]:

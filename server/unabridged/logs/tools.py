@@ -9,24 +9,28 @@ from unabridged.logs.echoes import is_our_call
 from unabridged.logs.todos import todo, todo_list
 from unabridged.logs.values import Json, first_string, objects, render, string
 
+_STOPS = "killbash killshell taskstop taskkill stopbash stoppowershell killterminal closeagent"
 # Lower case, without underscores: clients differ more in spelling than in their choice of words.
 _NAMES = {
     Act.RUN: """bash shell sh pwsh powershell terminal execcommand shellcommand localshell container.exec monitor
-        runshellcommand executecommand executebash runinterminal runterminalcmd runterminalcommand runcommand""",
-    Act.READ: "read readfile readmanyfiles view viewfile viewimage readimage open openfile notebookread",
+        runshellcommand executecommand executebash runinterminal runterminalcmd runterminalcommand runcommand
+        runcommands shellexec unifiedexec""",
+    Act.READ: "read readfile readfiles readmanyfiles view viewfile viewimage readimage open openfile notebookread",
     Act.EDIT: """edit write multiedit notebookedit applypatch patch applydiff writefile writetofile editfile create
         createfile replace replaceinfile replacestringinfile multireplacestringinfile inserteditintofile insert
-        strreplace searchreplace strreplaceeditor strreplacebasededittool delete deletefile editnotebook""",
+        strreplace searchreplace strreplaceeditor strreplacebasededittool delete deletefile editnotebook editor
+        editnotebookfile editfiles""",
     Act.SEARCH: """grep glob find ls list rg listdir listdirectory listfiles findfile searchdir searchfile searchfiles
-        filesearch grepsearch searchfilecontent codebasesearch semanticsearch codesearch websearch googlewebsearch""",
-    Act.FETCH: "webfetch fetch fetchwebpage fetchurl",
+        filesearch grepsearch searchfilecontent codebasesearch semanticsearch codesearch websearch googlewebsearch
+        searchcodebase""",
+    Act.FETCH: "webfetch fetch fetchwebpage fetchurl fetchwebcontent",
     Act.PLAN: "exitplanmode createplan planmoderespond",
     Act.SET_TODOS: "todowrite updateplan writetodos managetodolist updatetodolist",
     Act.CHANGE_TODOS: "taskcreate taskupdate",
     Act.ASK: "askuserquestion askuser askquestion askquestions askfollowupquestion requestuserinput question",
     Act.DELEGATE: "task agent subagent spawnagent runsubagent invokeagent delegatetoagent newtask",
-    Act.POLL: """bashoutput killbash killshell taskoutput taskstop taskkill agentoutputtool writestdin
-        getterminaloutput""",
+    Act.POLL: f"""{_STOPS} bashoutput taskoutput agentoutputtool writestdin getterminaloutput wait waitagent readagent
+        readbash writebash readpowershell writepowershell readbackgroundoutput awaitterminal""",
 }
 _ACTS = {name: act for act, names in _NAMES.items() for name in names.split()}
 _TRACKER_NOUNS = {"issue", "comment", "comments", "ticket", "pull", "pr", "page", "review", "message"}
@@ -45,6 +49,8 @@ _PATH_KEYS = (
     "filename",
     "notebook_path",
 )
+_FOLDER_KEYS = ("workdir", "cwd", "dir_path", "directory", "working_directory", "workingDirectory")
+_JOB_KEYS = ("task_id", "bash_id", "shell_id", "shellId", "session_id", "cell_id", "agent_id", "target", "pid", "id")
 _MAIN_KEYS: dict[Act | None, tuple[str, ...]] = {
     Act.RUN: ("command", "cmd"),
     Act.READ: _PATH_KEYS,
@@ -58,12 +64,26 @@ _MAIN_KEYS: dict[Act | None, tuple[str, ...]] = {
     Act.DELEGATE: ("prompt", "message"),
     None: ("input", "query"),
 }
+_CODEX_NAMESPACE = re.compile(r"^(?:functions|collaboration|multi_agent(?:_v\d)?)(?:\.|__)")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.MULTILINE)
+
+
+def is_foreign(name: str) -> bool:
+    """Whether a tool may be a server's or a program's, which words its own errors, rather than the client's."""
+    return _spelling(name) not in _ACTS and name not in ("Skill", "EnterPlanMode", "EnterWorktree", "ExitWorktree")
+
+
+def stops_job(name: str) -> bool:
+    return _spelling(name) in _STOPS.split()
+
+
+def _spelling(name: str) -> str:
+    return _CODEX_NAMESPACE.sub("", name).lower().replace("_", "")
 
 
 @lru_cache(maxsize=512)
 def _act(name: str) -> Act | None:
-    if act := _ACTS.get(name.lower().replace("_", "").removeprefix("functions.")):
+    if act := _ACTS.get(_spelling(name)):
         return act
     words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+", name.rpartition("__")[2])}
     if words & _TRACKER_NOUNS:
@@ -86,7 +106,7 @@ def describe_call(name: str, given: Any) -> tuple[str, Detail]:
     if is_our_call(name, arguments, command):
         detail = Detail(Act.RUN if command else None, command, echo=True)
     elif command:
-        detail = Detail(act, command)
+        detail = Detail(act, command, folder=first_string(arguments, *_FOLDER_KEYS))
     else:
         detail = _meaning(act, arguments, main)
     return render(arguments, main), detail
@@ -100,6 +120,9 @@ def _with_command_line(arguments: Json) -> Json:
         if len(words) == 3 and words[1].lower() in ("-c", "-lc", "-command"):
             return arguments | {"command": words[2], "shell": " ".join(words[:2])}
         return arguments | {"command": " ".join(words)}
+    if isinstance(commands := arguments.get("commands"), list):  # Cline runs several in one call.
+        others = {key: value for key, value in arguments.items() if key != "commands"}
+        return others | {"command": "\n".join(map(string, commands))}
     return {"command": arguments["input"]} if len(arguments) == 1 and "input" in arguments else arguments
 
 
@@ -116,7 +139,9 @@ def _meaning(act: Act | None, arguments: Json, main: str) -> Detail:
         # A new task gets its id only in the result, which therefore carries it.
         return Detail(act, todos=(todo(arguments),) if "taskId" in arguments else ())
     if act is Act.POLL:
-        return Detail(act, job=first_string(arguments, "task_id", "bash_id", "shell_id", "session_id", "id"))
+        several = arguments.get("targets") or arguments.get("ids")
+        job = string(several[0]) if isinstance(several, list) else first_string(arguments, *_JOB_KEYS)
+        return Detail(act, job=job)
     return Detail(None if act is Act.RUN else act)
 
 
@@ -125,8 +150,10 @@ def _paths(arguments: Json, main: str) -> tuple[str, ...]:
         return (arguments[main],)
     if main:
         paths = [path.strip() for path in _PATCHED_FILE.findall(arguments[main])]
-    elif isinstance(listed := arguments.get("paths"), list):
+    elif isinstance(listed := arguments.get("paths") or arguments.get("file_paths"), list):
         paths = [string(path) for path in listed]
     else:
-        paths = [first_string(change, *_PATH_KEYS) for change in objects(arguments.get("replacements"))]
+        paths = [
+            first_string(each, *_PATH_KEYS) for each in objects(arguments.get("replacements") or arguments.get("files"))
+        ]
     return tuple(dict.fromkeys(filter(None, paths)))
