@@ -26,23 +26,27 @@ class Agent(NamedTuple):
     log_name: str = ""  # A glob with that id. Without one, the id stands inside the log.
 
 
-# By a part of the name that each gives itself.
+_VSCODE_NAMES = ("visual studio code", "visual studio code - insiders", "code - oss", "vscodium")
+# By the `clientInfo.name` that each sends, in lower case.
 _AGENTS = {
     "claude-code": Agent("claude-code", 48_000, "claudecode/toolUseId"),
     "claude-ai": Agent("claude-desktop"),
-    "codex": Agent("codex", 11_000, "threadId", "rollout-*-{}*.jsonl"),
-    "gemini": Agent("gemini", 40_000),
-    "cursor": Agent("cursor"),
-    "cline": Agent("cline"),
-    "dsh": Agent("dsh", 50_000),
-    **dict.fromkeys(
-        ("visual studio code", "vscode", "code - "), Agent("vscode", 8_000, "vscode.conversationId", "{}.json*")
-    ),
+    "codex-mcp-client": Agent("codex", 11_000, "threadId", "rollout-*-{}*.jsonl"),
+    "gemini-cli-mcp-client": Agent("gemini", 40_000),
+    "dsh-mcp-client": Agent("dsh", 50_000),
+    "pi": Agent("pi"),
+    "opencode": Agent("opencode"),
+    "openclaw-bundle-mcp": Agent("openclaw"),
+    **dict.fromkeys(("cursor-vscode", "cursor"), Agent("cursor")),
+    **dict.fromkeys(("cline", "@cline/core"), Agent("cline")),
+    **dict.fromkeys(("copilot-cli", "github-copilot-developer"), Agent("copilot")),
+    **dict.fromkeys(_VSCODE_NAMES, Agent("vscode", 8_000, "vscode.conversationId", "{}.json*")),
 }
 
 
 def known_agent(name: str | None) -> Agent | None:
-    return next((agent for part, agent in _AGENTS.items() if part in (name or "").lower()), None)
+    """By its whole name: a program called `spreadsheet-agent` is not `dsh`. A proxy adds its own name after it."""
+    return _AGENTS.get((name or "").partition(" (via mcp-remote ")[0].lower())
 
 
 def conversation_id(agent: Agent, meta: Mapping[str, Any]) -> str:

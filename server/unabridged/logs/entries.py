@@ -22,6 +22,7 @@ class Thread(Struct):
     title: str = ""
     link: Link | None = None  # SUBAGENT or FORK, where the log says so.
     parent_id: str = ""  # The parent's native id.
+    last_folder: str = ""  # The working folder that the log recorded last. It shows where a renamed project went.
     rollout_id: str = ""  # Names a Codex file. A revert opens a new file and keeps `native_id`.
     base: HistoryBase | None = None
     rewritten: bool = False  # Its client takes turns back by saving the file again without them.

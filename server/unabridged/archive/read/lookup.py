@@ -8,7 +8,7 @@ from unabridged.archive.read.scopes import Extent
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.event_rows import STORED_COLUMNS, Stored, as_stored
 from unabridged.archive.store.pages import SEQ_BITS
-from unabridged.events import Kind
+from unabridged.events import Detail, Kind
 
 # With more sessions than this, one walk through the index beats a seek for each.
 _MOST_SEEKS = 32
@@ -19,6 +19,15 @@ class Filter(NamedTuple):
     tool: str | None = None
     since: float | None = None
     until: float | None = None
+    private_too: bool = False  # Also the events that are for the archive's owner alone.
+
+    @property
+    def values(self) -> tuple[object, ...]:
+        """The parameters of `_PASSES`."""
+        return self.kind, self.tool, self.since, self.until
+
+    def admits(self, detail: Detail) -> bool:
+        return not detail.echo and (self.private_too or not detail.private)
 
 
 # An MCP tool's name has its server's in front.
@@ -31,10 +40,10 @@ async def events_by_id(db: Connection, ids: Iterable[int], only: Filter) -> dict
     rows = await db.rows(
         f"""SELECT e.id, handle, {STORED_COLUMNS} FROM json_each(?5) CROSS JOIN events AS e ON e.id = value
             CROSS JOIN sessions AS s ON s.id = e.id >> {SEQ_BITS} WHERE {_PASSES}""",
-        *(*only, json.dumps(list(ids))),
+        *(*only.values, json.dumps(list(ids))),
     )
     found = ((event_id, as_stored(handle, columns)) for event_id, handle, *columns in rows)
-    return {event_id: stored for event_id, stored in found if not stored.event.detail.echo}
+    return {event_id: stored for event_id, stored in found if only.admits(stored.event.detail)}
 
 
 def term(text: str) -> str:
@@ -65,7 +74,7 @@ async def holders(
                     AND (?7 IS NULL OR words.rowid >> {SEQ_BITS} IN (SELECT value FROM json_each(?7))) AND {_PASSES}
                     ORDER BY words.rowid DESC LIMIT ?8))
             FROM json_each(?5) AS asked, json_each(?6) AS span""",
-        *(*only, json.dumps(expressions), json.dumps(spans), sessions, limit),
+        *(*only.values, json.dumps(expressions), json.dumps(spans), sessions, limit),
     )
     found: list[dict[int, int]] = [{} for _ in expressions]
     for number, columns in rows:

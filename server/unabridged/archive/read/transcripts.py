@@ -47,7 +47,8 @@ class Transcript:
             if not self._anchored:
                 await self._load_anchors()
             if (last := self._loaded) > self._anchored:
-                new = await anyio.to_thread.run_sync(find_anchors, self.after(self._anchored))
+                seen = [event for event in self.after(self._anchored) if not event.detail.private]
+                new = await anyio.to_thread.run_sync(find_anchors, seen)
                 with suppress(ArchiveError):  # They can be found again; a locked archive need not stop a card.
                     await self._store_anchors(new, last)
                 self._merge(new)

@@ -75,7 +75,8 @@ def _derived(draft: Draft, text_start: int) -> tuple[Any, ...]:
 
 
 def _title(drafts: Sequence[Draft]) -> str:
-    said = (draft.text.decode() for draft in drafts if draft.entry.event.kind in (Kind.PROMPT, Kind.NOTE))
+    seen = (draft for draft in drafts if not draft.entry.event.detail.private)
+    said = (draft.text.decode() for draft in seen if draft.entry.event.kind in (Kind.PROMPT, Kind.NOTE))
     # A bare command, such as /clear, says nothing about the work.
     texts = (text for text in said if not text.startswith("/") or " " in text.strip())
     return as_title(next(texts, ""))

@@ -108,6 +108,7 @@ class ClaudeCode(Reader):
             self.compacted = bool(self.thread.native_id)
         if not self.thread.project:
             self._identify(record, out.path)
+        self.thread.last_folder = record.cwd or self.thread.last_folder
         if kind == "assistant":
             self.answered = True
             role = "system" if record.is_api_error_message else kind

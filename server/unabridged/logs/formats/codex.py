@@ -38,8 +38,9 @@ class Codex(Reader):
         elif is_message(payload):
             events = message_events(self.dialogue, payload)
             out.add(as_briefs(events) if self.thread.link is Link.SUBAGENT else events, stamp)
-        elif kind == "turn_context" and not self.thread.project:
-            self.thread.project = string(payload.get("cwd"))
+        elif kind == "turn_context":
+            self.thread.last_folder = string(payload.get("cwd"))
+            self.thread.project = self.thread.project or self.thread.last_folder
         elif kind not in _BOOKKEEPING and "record_type" not in record:
             out.skip(kind)
 
