@@ -17,6 +17,10 @@ class AmbiguousError(BadInputError):
     """Several sessions could be the caller's. The message lists them."""
 
 
+class OutOfReachError(BadInputError):
+    """A session or project that the caller may not write to or search."""
+
+
 class NotFoundError(UnabridgedError):
     """A session, ref, chapter or source that the archive does not hold."""
 

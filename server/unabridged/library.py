@@ -5,6 +5,7 @@ from typing import Self
 
 from unabridged.owner.exports import export_markdown, export_messages
 from unabridged.owner.files import export_source, import_log, import_logs, read_raw
+from unabridged.owner.tokens import add_token, list_tokens, remove_token
 from unabridged.owner.upkeep import backup, check_archive, forget
 from unabridged.sessions.context import Caller, Context
 from unabridged.sessions.listing import list_sessions
@@ -37,6 +38,9 @@ class Library(Context):
     forget = forget
     backup = backup
     check_archive = check_archive
+    add_token = add_token
+    list_tokens = list_tokens
+    remove_token = remove_token
 
     def __init__(self, settings: Settings | None = None) -> None:
         super().__init__(settings or load_settings())

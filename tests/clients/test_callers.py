@@ -79,7 +79,6 @@ async def test_a_call_catches_up_only_with_logs_in_allowed_folders(library, home
     async def sees(caller):
         return [bool((await library.for_caller(caller).search("newer", each)).hits) for each in sessions]
 
-    assert await sees(Caller("program", remote=True)) == [False, False]
     assert await sees(Caller("program")) == [True, False]
     library.settings = replace(library.settings, log_folders=(home / "mine",))
     library.follower = Follower(library.archive, library.settings.log_folders)

@@ -9,6 +9,11 @@ from support.doors import json_of
 from unabridged.mcp.server import build_server
 
 
+@pytest.fixture(autouse=True)
+def every_project(home, monkeypatch):
+    monkeypatch.setenv("UNABRIDGED_REACH", "all")
+
+
 async def pages(client, uri):
     while uri:
         text = (await client.read_resource(uri)).contents[0].text

@@ -76,7 +76,6 @@ async def test_replies_are_text_alone_and_within_8_kb(library, session):
         ("read_event", {"ref": "nonsense"}, "k3f9a2#42"),
         ("toc", {"session": "{session}", "chapter": 999}, "no chapter 999"),
         ("toc", {"format": "xml"}, '"text" or "json"'),
-        ("summarise", {}, "The tools are compact"),
     ],
 )
 async def test_bad_input_gets_one_message_with_the_next_step(library, session, tool, arguments, expected):

@@ -10,7 +10,7 @@ from unabridged.cli.output import say, show_json, warn, with_library
 
 @click.command()
 @click.option("--limit", type=click.IntRange(1, 2**31), default=50)
-@click.option("--project", type=options.FILE, help="Only the sessions of this working folder.")
+@click.option("--project", type=options.FILE, help="Only the sessions of this folder's project.")
 @options.as_json
 def sessions(limit: int, project: Path | None, as_json: bool) -> None:
     """List sessions, newest first."""

@@ -6,7 +6,7 @@ import sys
 import click
 
 from unabridged import __version__
-from unabridged.cli import clients, exporting, importing, listing, serving, tools, upkeep, viewing
+from unabridged.cli import clients, exporting, importing, listing, serving, tokens, tools, upkeep, viewing
 from unabridged.cli.output import warn
 from unabridged.errors import UnabridgedError
 
@@ -15,7 +15,7 @@ from unabridged.errors import UnabridgedError
     commands=[
         *(serving.serve, importing.import_logs, listing.sessions, viewing.view, exporting.export),
         *(tools.compact, tools.toc, tools.read, tools.search, tools.probe, tools.questions),
-        *(clients.install, clients.hook, upkeep.forget, upkeep.backup, upkeep.doctor),
+        *(clients.install, clients.hook, tokens.token, upkeep.forget, upkeep.backup, upkeep.doctor),
     ]
 )
 @click.version_option(__version__, message="%(version)s")

@@ -19,6 +19,8 @@ TOOLS: dict[str, ToolFunction] = {
     "questions": Library.questions,
 }
 _WRITERS = {"compact", "toc", "probe"}  # `toc` links a session that it resumes; `probe` records a summary.
+# Claude Code defers other tools until they are asked for. These are what a card tells the model to call.
+_ALWAYS_LOADED = {"search", "read_event"}
 _FORMATS = ("text", "json")
 # The tools enforce bounds and explain them when they are broken; in every prompt they would only cost tokens.
 _UNPUBLISHED = {"title", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength"}
@@ -31,6 +33,7 @@ def list_tools() -> list[Tool]:
             description=inspect.getdoc(function),
             input_schema=input_schema(function),
             annotations=_annotations(name),
+            _meta={"anthropic/alwaysLoad": True} if name in _ALWAYS_LOADED else None,
         )
         for name, function in TOOLS.items()
     ]
@@ -60,21 +63,26 @@ def _annotations(name: str) -> ToolAnnotations:
     return ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
 
-async def call_tool(library: Library, name: str, arguments: dict[str, Any]) -> CallToolResult:
-    try:
-        form = arguments.get("format") or "text"
-        if name not in TOOLS:
-            raise BadInputError(f"There is no tool {name[:80]!r}. The tools are {', '.join(TOOLS)}.")
-        if form not in _FORMATS:
-            raise BadInputError(f'{name}: bad `format`: it is "text" or "json".')
-        reply: Reply = await TOOLS[name](library, **{k: v for k, v in arguments.items() if k != "format"})
-    except UnabridgedError as error:
-        return CallToolResult(content=[_text(str(error))], is_error=True)
+def find_tool(name: str) -> ToolFunction:
+    if name not in TOOLS:
+        raise BadInputError(f"There is no tool {name[:80]!r}. The tools are {', '.join(TOOLS)}.")
+    return TOOLS[name]
+
+
+async def call_tool(library: Library, function: ToolFunction, arguments: dict[str, Any]) -> CallToolResult:
+    form = arguments.get("format") or "text"
+    if form not in _FORMATS:
+        raise BadInputError(f'{function.__name__}: bad `format`: it is "text" or "json".')
+    reply: Reply = await function(library, **{k: v for k, v in arguments.items() if k != "format"})
     if form == "json":
         return CallToolResult(
             content=[_text(reply.model_dump_json())], structured_content=reply.model_dump(mode="json")
         )
     return CallToolResult(content=[_text(reply.render())])
+
+
+def failure(error: UnabridgedError) -> CallToolResult:
+    return CallToolResult(content=[_text(str(error))], is_error=True)
 
 
 def _text(text: str) -> TextContent:

@@ -9,6 +9,7 @@ from unabridged.archive.ingest.following import Follower
 from unabridged.archive.read.texts import Texts
 from unabridged.archive.read.transcripts import Transcripts
 from unabridged.archive.store.database import Archive
+from unabridged.archive.store.tokens import Token
 from unabridged.settings import Settings
 
 
@@ -17,9 +18,15 @@ class Caller(Struct, frozen=True):
 
     client: str | None = None  # The name that an MCP client gives itself.
     meta: Mapping[str, Any] = field(default_factory=dict)  # The request's `_meta`.
-    remote: bool = False  # Over HTTP: this machine's files and folders are not the caller's.
+    token: Token | None = None  # The one that it bears, over HTTP.
     result_limit: int | None = None  # In bytes, where it is not that of the client's tool results.
     structured: bool = True  # It takes the reply as data, so it is a program rather than a model.
+    folder: str = ""  # Its working folder, where that is not the one in which the server was started.
+
+    @property
+    def remote(self) -> bool:
+        """This machine's files and folders are not the caller's."""
+        return self.token is not None
 
 
 class Context:
@@ -30,3 +37,4 @@ class Context:
         self.texts = Texts(self.archive)
         self.caller = Caller()
         self.follower = Follower(self.archive, settings.log_folders)
+        self.filed_elsewhere: set[tuple[str, str]] = set()  # Each a log, and a folder that it was found not to be of.

@@ -6,17 +6,17 @@ import msgspec
 from msgspec.structs import replace
 
 from unabridged.archive.store.compactions import trim_details
-from unabridged.archive.store.lineage import lineage
 from unabridged.compaction.trims import Remembered, Removal, without_removed
 from unabridged.events import Anchor, Event, History, Link, Session
 from unabridged.facts.branches import split_branches
+from unabridged.sessions import reach
 from unabridged.sessions.context import Context
 
 
 async def load_history(context: Context, session: Session, *, with_anchors: bool = True) -> History:
     events: list[Event] = []
     anchors: list[Anchor] = []
-    for ancestor, last in await lineage(await context.archive.reading(), session):
+    for ancestor, last in await reach.readable_lineage(context, session):
         if ancestor.link is Link.SUBAGENT:  # It never saw its parent's conversation, only its brief.
             events, anchors = [], []
         transcript = await context.transcripts.of(ancestor)

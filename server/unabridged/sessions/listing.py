@@ -1,10 +1,14 @@
 """The list of recent sessions."""
 
+from collections.abc import Sequence
 from typing import Self
+
+from msgspec.structs import replace
 
 from unabridged.archive.store.sessions import recent_sessions
 from unabridged.events import Session
 from unabridged.replies import Part, when
+from unabridged.sessions import reach
 from unabridged.sessions.context import Context
 from unabridged.text.screen import shorten
 
@@ -39,5 +43,12 @@ class SessionLine(Part):
 async def list_sessions(
     context: Context, limit: int = 20, offset: int = 0, project: str | None = None
 ) -> list[SessionLine]:
-    """Sessions, newest first. Subagents are listed in their parent's `toc`."""
-    return list(map(SessionLine.of, await recent_sessions(await context.archive.reading(), limit, offset, project)))
+    """Sessions, newest first, of all within reach or of a folder's project. Subagents are in their parent's `toc`."""
+    only = await (reach.listable(context) if project is None else reach.of_project(context, project))
+    return await session_lines(context, await recent_sessions(await context.archive.reading(), only, limit, offset))
+
+
+async def session_lines(context: Context, sessions: Sequence[Session]) -> list[SessionLine]:
+    """A parent is named only where the caller could read it."""
+    parents = await reach.readable_handles(context, (each.parent for each in sessions if each.parent))
+    return [SessionLine.of(each if each.parent in parents else replace(each, parent=None)) for each in sessions]

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from unabridged.archive.ingest.supplied import start_session
 from unabridged.archive.store.lineage import Stretch, lineage, link
 from unabridged.archive.store.sessions import get_session
 from unabridged.errors import AmbiguousError, BadInputError
 from unabridged.events import Link, Session
+from unabridged.sessions import reach
 from unabridged.sessions.caller import find_session
 from unabridged.sessions.context import Context
 
@@ -17,7 +17,7 @@ async def resume_from(context: Context, parent: Session) -> Session:
     with suppress(AmbiguousError):  # The reply then names the new session, for the agent to pass.
         own = await find_session(context, None, besides=parent)
     async with context.archive.writing() as db:
-        child = await get_session(db, own.session.handle) if own else await start_session(db, parent.project)
+        child = await get_session(db, own.session.handle) if own else await reach.new_session(context, db, parent)
         if parent.id in {stretch.session.id for stretch in await lineage(db, child)} or child.parent == parent.handle:
             return child
         if child.parent:

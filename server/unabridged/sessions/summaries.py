@@ -9,14 +9,15 @@ import msgspec
 
 from unabridged.archive.store.compactions import list_compactions, record_compaction
 from unabridged.archive.store.database import BRIEF_WAIT
-from unabridged.archive.store.sessions import get_session, log_paths
+from unabridged.archive.store.sessions import log_paths
 from unabridged.audit.client_summaries import client_summaries
 from unabridged.audit.guard import Summary, guard
 from unabridged.audit.mentions import pointers_in
 from unabridged.audit.salvage import salvage_note
 from unabridged.audit.verdict import Mode, Verdict
-from unabridged.errors import ArchiveError, NotFoundError
+from unabridged.errors import BusyError, NotFoundError
 from unabridged.events import Compaction, Event, Ref, Session
+from unabridged.sessions import reach
 from unabridged.sessions.context import Context
 from unabridged.sessions.history import load_history
 from unabridged.text.tokens import count_tokens, count_total
@@ -37,7 +38,7 @@ async def compactions_of(context: Context, session: Session) -> list[Compaction]
             replaced = [each.text for each in events if span.first <= each.seq <= span.last]
             before, after = [await anyio.to_thread.run_sync(count_total, each) for each in (replaced, [event.text])]
             record = Compaction(span, CLIENT, event.text, before, after, event.time, event.seq, _encode(verdict))
-            with suppress(ArchiveError):  # It can be judged again; a locked archive need not stop a read.
+            with suppress(BusyError):  # It can be judged again; a locked archive need not stop a read.
                 async with context.archive.writing(BRIEF_WAIT) as db:
                     record = await record_compaction(db, session, record)
             records.append(record)
@@ -82,11 +83,13 @@ async def judge_summary(context: Context, session: Session, text: str, span: Ref
 
 
 async def record_checked(context: Context, session: Session, text: str, span: Ref, verdict: Verdict) -> Compaction:
-    """Keep a summary that was passed in to be judged, though it replaced nothing."""
+    """Keep a summary that was passed in to be judged, though it replaced nothing. Another project's is not kept."""
     transcript = await context.transcripts.of(session)
     before = await transcript.tokens()
     after = await anyio.to_thread.run_sync(count_tokens, text)
     record = Compaction(span, f"{CHECKED} ({verdict.mode})", text, before, after, time.time(), verdict=_encode(verdict))
+    if not await reach.may_write(context, session):
+        return record
     async with context.archive.writing() as db:
         return await record_compaction(db, session, record)
 
@@ -109,9 +112,8 @@ async def _in_place(context: Context, session: Session, text: str, span: Ref, se
     history = [event for event in events if event.seq < seq or event.session != session.handle]
     sizes = {session.handle: session.events}
     handles = dict.fromkeys(ref.session for ref in pointers_in(text, session.handle).values())
-    for handle in [handle for handle in handles if handle not in sizes][:_MOST_SESSIONS]:
-        with suppress(NotFoundError):
-            sizes[handle] = (await get_session(db, handle)).events
+    others = await reach.readable_handles(context, [each for each in handles if each not in sizes][:_MOST_SESSIONS])
+    sizes |= {handle: other.events for handle, other in others.items()}
     return Summary(text, span, history, sizes, [session.project, *await log_paths(db, session)])
 
 

@@ -8,11 +8,11 @@ from pydantic import Field
 
 from unabridged.archive.store.compactions import list_compactions
 from unabridged.archive.store.event_rows import last_summary
-from unabridged.archive.store.lineage import subagents
 from unabridged.compaction.chapters import split_chapters
 from unabridged.errors import BadInputError, NotFoundError
 from unabridged.events import Chapter, Event, Session
 from unabridged.replies import BODY_BYTES, REPLY_BYTES, Part, Reply, page
+from unabridged.sessions import reach
 from unabridged.sessions.caller import find_session, need_session, result_limit
 from unabridged.sessions.cards import make_card
 from unabridged.sessions.context import Context
@@ -102,7 +102,9 @@ async def toc(context: Context, request: TocRequest) -> TocReply:
 
 
 async def chapters_of(context: Context, session: Session) -> list[Chapter]:
-    return split_chapters((await context.transcripts.of(session)).events)
+    """The same for every caller, so no private event gives one its title."""
+    events = (await context.transcripts.of(session)).events
+    return split_chapters([event for event in events if not event.detail.private])
 
 
 async def get_chapter(context: Context, session: Session, number: int) -> Chapter:
@@ -116,13 +118,19 @@ async def _recent(context: Context, offset: int) -> TocReply:
     listed = await list_sessions(context, _SESSIONS_A_PAGE + 1, offset)
     shown = page(listed[:_SESSIONS_A_PAGE], SessionLine.line)
     heading = "Recent sessions; carry on from one with toc(session, resume=true):" if shown else "No sessions found."
-    return TocReply(heading=heading, sessions=shown, next_offset=_next(offset, len(shown), len(listed)))
+    is_narrow = reach.is_kept_to_project(context) and not offset
+    return TocReply(
+        heading=heading,
+        sessions=shown,
+        next_offset=_next(offset, len(shown), len(listed)),
+        notices=[f"Other projects' sessions are not listed. {reach.HOW_TO_WIDEN}"] if is_narrow else [],
+    )
 
 
 async def _contents(context: Context, session: Session, offset: int) -> TocReply:
     card = None if offset else await _latest_card(context, session)
     chapters = [_chapter_line(chapter) for chapter in await chapters_of(context, session)]
-    children = map(SessionLine.of, await subagents(await context.archive.reading(), session))
+    children = map(SessionLine.of, await reach.readable_subagents(context, session))
     items: list[ChapterLine | SessionLine] = [*chapters, *children]
     shown = page(items[offset:], lambda item: "subagent " + item.line(), _room(context, card or ""))
     return TocReply(
@@ -141,7 +149,10 @@ async def _latest_card(context: Context, session: Session) -> str:
     compactions = await list_compactions(await context.archive.reading(), session)
     last = compactions[-1] if compactions else None
     limit = result_limit(context)
-    if last and last.mode == "card" and last.ref.last == session.events and not (limit and _bytes(last.text) > limit):
+    fits = (
+        last and last.mode == "card" and last.ref.last == session.events and not (limit and _bytes(last.text) > limit)
+    )
+    if last and fits and await reach.reads_all_before(context, session):
         return last.text
     return (await make_card(context, session)).text
 
@@ -161,8 +172,8 @@ def _room(context: Context, card: str) -> int:
 
 async def _chapter(context: Context, session: Session, number: int, offset: int) -> TocReply:
     chapter = await get_chapter(context, session, number)
-    transcript = await context.transcripts.of(session)
-    events = [event for event in transcript.events if chapter.ref.first <= event.seq <= chapter.ref.last][offset:]
+    visible = await reach.visible_events(context, session)
+    events = [event for event in visible if chapter.ref.first <= event.seq <= chapter.ref.last][offset:]
     shown = page(map(_event_line, events), EventLine.line)
     return TocReply(
         session=session.handle,

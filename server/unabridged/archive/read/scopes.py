@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.pages import row_id
+from unabridged.archive.store.sessions import SESSION_PASSES, SessionFilter
 from unabridged.events import Session
 
 
@@ -46,12 +47,12 @@ async def session_scope(db: Connection, session: Session) -> list[Extent]:
     return list(map(Extent._make, rows))
 
 
-async def wide_scope(db: Connection, project: str | None, since: float | None, until: float | None) -> list[Extent]:
-    """A project's sessions, or with None every session, newest first."""
+async def wide_scope(db: Connection, only: SessionFilter, since: float | None, until: float | None) -> list[Extent]:
+    """Newest first."""
     rows = await db.rows(
-        """SELECT id, revision, text_size, events, 1, events FROM sessions
-           WHERE events AND NOT forgotten AND (?1 IS NULL OR project = ?1)
-           AND (?2 IS NULL OR updated >= ?2) AND (?3 IS NULL OR started < ?3) ORDER BY updated DESC, id DESC""",
-        *(project, since, until),
+        f"""SELECT id, revision, text_size, events, 1, events FROM sessions AS s
+            WHERE events AND NOT forgotten AND {SESSION_PASSES}
+            AND (?3 IS NULL OR updated >= ?3) AND (?4 IS NULL OR started < ?4) ORDER BY updated DESC, id DESC""",
+        *(*only.values, since, until),
     )
     return list(map(Extent._make, rows))

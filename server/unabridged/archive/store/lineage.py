@@ -48,6 +48,12 @@ async def link(db: Connection, child: Session, parent: Stretch, how: Link) -> No
         "UPDATE sessions SET parent = ?, parent_seq = ?, link = ? WHERE id = ?",
         *(parent.session.id, parent.last, how, child.id),
     )
+    if how is Link.BRANCH:  # It is the same conversation, so it has the same project and token.
+        await db.rows(
+            """UPDATE sessions SET (root, fingerprint, token) =
+               (SELECT root, fingerprint, token FROM sessions WHERE id = ?) WHERE id = ?""",
+            *(parent.session.id, child.id),
+        )
 
 
 async def _descends(db: Connection, session: Session, ancestor: Session) -> bool:

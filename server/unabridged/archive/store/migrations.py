@@ -114,7 +114,25 @@ _FIRST = (
     )""",
 )
 
-MIGRATIONS: tuple[tuple[str, ...], ...] = (_FIRST,)
+_SECOND = (
+    "ALTER TABLE sessions ADD COLUMN root TEXT",  # Its project's top folder. NULL until `place_sessions` has run.
+    "ALTER TABLE sessions ADD COLUMN fingerprint TEXT NOT NULL DEFAULT ''",  # Knows that folder under a new name.
+    "ALTER TABLE sessions ADD COLUMN token INTEGER NOT NULL DEFAULT 0",  # That it was made with; see `tokens.py`.
+    "UPDATE sessions SET token = -1 WHERE client = 'messages' AND id NOT IN (SELECT session FROM threads)",
+    "CREATE INDEX sessions_by_root ON sessions (root)",
+    "CREATE INDEX sessions_by_fingerprint ON sessions (fingerprint, root)",
+    """CREATE TABLE tokens (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        name TEXT NOT NULL,
+        hash BLOB NOT NULL UNIQUE,      -- SHA-256 of the secret
+        origin TEXT NOT NULL,
+        inherits INTEGER NOT NULL,
+        created REAL NOT NULL,
+        removed INTEGER NOT NULL DEFAULT 0
+    )""",
+)
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (_FIRST, _SECOND)
 
 
 async def format_version(db: Connection) -> int:

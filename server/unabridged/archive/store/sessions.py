@@ -1,13 +1,15 @@
 """Sessions: their handles, and how they are found."""
 
 import hashlib
+import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.event_rows import as_title
+from unabridged.archive.store.projects import follow_log, place_sessions
 from unabridged.errors import BadInputError, NotFoundError
 from unabridged.events import Link, Session
 from unabridged.logs.entries import Thread
@@ -23,6 +25,20 @@ _SELECT = """SELECT s.link, s.forgotten, s.id, s.handle, s.client, s.project, s.
     FROM sessions s LEFT JOIN sessions p ON p.id = s.parent"""
 
 
+class SessionFilter(NamedTuple):
+    root: str | None = None  # Only this project's.
+    tokens: tuple[int, ...] | None = None  # Only those made with these.
+
+    @property
+    def values(self) -> tuple[str | None, str | None]:
+        """The parameters of `SESSION_PASSES`."""
+        return self.root, None if self.tokens is None else json.dumps(self.tokens)
+
+
+EVERY_SESSION = SessionFilter()
+SESSION_PASSES = "(?1 IS NULL OR s.root = ?1) AND (?2 IS NULL OR s.token IN (SELECT value FROM json_each(?2)))"
+
+
 async def select_sessions(db: Connection, where: str, *values: object) -> list[Session]:
     """Sessions by a condition on `s`. For this package alone: callers above it write no SQL."""
     rows = await db.rows(f"{_SELECT} WHERE {where}", *values)
@@ -34,11 +50,25 @@ def _session(link: str | None, forgotten: int, *fields: Any) -> Session:
 
 
 async def get_session(db: Connection, name: str, *, forgotten_too: bool = False) -> Session:
-    """The session with this handle, or with this id of its client's."""
-    name = screen_text(name[:200]).strip()
-    found = await select_sessions(db, "s.handle = ?", name) or await select_sessions(
-        db, "s.native_id = ? AND s.agent_id = ''", name
-    )
+    """The session with this handle or id, whoever asks. A name from a caller goes to `reach.named_session`."""
+    found = await sessions_with_handle(db, name) or await sessions_with_id(db, name)
+    return only_session(name, found, forgotten_too=forgotten_too)
+
+
+async def sessions_with_handle(db: Connection, handle: str) -> list[Session]:
+    return await select_sessions(db, "s.handle = ?", _clean(handle))
+
+
+async def sessions_with_id(db: Connection, name: str) -> list[Session]:
+    """By their client's id, or else by the id that a program gave its thread."""
+    condition = "s.native_id = ? AND s.agent_id = ''"
+    found = await select_sessions(db, condition, _clean(name))
+    return found or await select_sessions(db, condition, f"thread:{_clean(name)}")
+
+
+def only_session(name: str, found: list[Session], *, forgotten_too: bool = False) -> Session:
+    """The one that `name` means, among those that have it."""
+    name, found = _clean(name), [session for session in found if not session.forgotten] or found[:1]
     if not found:
         raise NotFoundError(f"No session {name!r}. List sessions with toc(recent=true) or `unabridged sessions`.")
     if len(found) > 1:
@@ -49,13 +79,27 @@ async def get_session(db: Connection, name: str, *, forgotten_too: bool = False)
     return found[0]
 
 
-async def recent_sessions(db: Connection, limit: int, offset: int = 0, project: str | None = None) -> list[Session]:
+def _clean(name: str) -> str:
+    return screen_text(name[:200]).strip()
+
+
+async def passing(db: Connection, only: SessionFilter, session_ids: list[int]) -> set[int]:
+    if only == EVERY_SESSION or not session_ids:
+        return set(session_ids)
+    rows = await db.rows(
+        f"SELECT id FROM sessions AS s WHERE id IN (SELECT value FROM json_each(?3)) AND {SESSION_PASSES}",
+        *(*only.values, json.dumps(session_ids)),
+    )
+    return {session_id for (session_id,) in rows}
+
+
+async def recent_sessions(db: Connection, only: SessionFilter, limit: int, offset: int = 0) -> list[Session]:
     """Newest first, without subagents."""
     return await select_sessions(
         db,
-        """NOT s.forgotten AND (s.link IS NOT 'subagent' OR s.parent IS NULL) AND (?1 IS NULL OR s.project = ?1)
-           ORDER BY s.updated DESC, s.id DESC LIMIT ?2 OFFSET ?3""",
-        *(project, limit, offset),
+        f"""NOT s.forgotten AND (s.link IS NOT 'subagent' OR s.parent IS NULL) AND {SESSION_PASSES}
+            ORDER BY s.updated DESC, s.id DESC LIMIT ?3 OFFSET ?4""",
+        *(*only.values, limit, offset),
     )
 
 
@@ -82,16 +126,20 @@ async def create_session(db: Connection, thread: Thread, salt: str = "") -> Sess
         *(handle, thread.client, thread.native_id, thread.agent_id, thread.parent_id, thread.link),
         *(thread.project, as_title(shown(thread.title))),
     )
+    await place_sessions(db)
     return await get_session(db, handle)
 
 
 async def describe_session(db: Connection, session_id: int, thread: Thread) -> None:
     """Take the title and project that the log has stated since the session began."""
     await db.rows(
-        """UPDATE sessions SET title = iif(?1 = '', title, ?1), project = iif(project = '', ?2, project)
-           WHERE id = ?3 AND NOT forgotten""",
+        """UPDATE sessions SET title = iif(?1 = '', title, ?1), project = iif(project = '', ?2, project),
+           root = iif(project = '' AND ?2 != '', NULL, root) WHERE id = ?3 AND NOT forgotten""",
         *(as_title(shown(thread.title)), thread.project, session_id),
     )
+    await place_sessions(db)
+    if thread.last_folder not in ("", thread.project):
+        await follow_log(db, session_id, thread.last_folder)
 
 
 def _handles(identity: str, salt: str) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import anyio.to_thread
 
-from unabridged.archive.ingest.supplied import append_records, fork_session, load_lists, save_lists, start_session
+from unabridged.archive.ingest.supplied import append_records, fork_session, load_lists, save_lists
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.lineage import Stretch
 from unabridged.archive.store.sessions import get_session
@@ -21,6 +21,7 @@ from unabridged.logs.messages import is_message
 from unabridged.logs.notes import encode_message
 from unabridged.logs.reader import MISSHAPEN
 from unabridged.logs.values import Json, objects, string
+from unabridged.sessions import reach
 from unabridged.sessions.context import Context
 
 
@@ -47,7 +48,7 @@ async def archive_messages(
     new = {each: message for each, message in zip(hashes, messages, strict=True) if each not in tokens}
     tokens |= await anyio.to_thread.run_sync(lambda: {each: json_tokens(message) for each, message in new.items()})
     async with context.archive.writing() as db:
-        session = session or await start_session(db)
+        session = session or await reach.new_session(context, db)
         match = _match(await load_lists(db, session), messages, hashes)
         if match.diverges and not relayed:
             session, match = await _fork(db, session, match, messages, hashes)
@@ -69,8 +70,11 @@ async def _named_session(context: Context, messages: Sequence[Json]) -> Session 
     for message in messages:
         if OPENING.match(text := string(message.get("content"))) and (ref := REF.search(text)) and ref["session"]:
             with suppress(NotFoundError):
-                session = await get_session(db, ref["session"])
-                return session if await load_lists(db, session) else None
+                session = await reach.named_session(context, ref["session"])
+                if not await load_lists(db, session):
+                    return None
+                await reach.check_write(context, session)
+                return session
     return None
 
 

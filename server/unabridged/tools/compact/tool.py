@@ -1,17 +1,18 @@
 """`compact`: archive a history, and give what replaces it."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from unabridged.archive.ingest.supplied import append_records, start_session
+from unabridged.archive.ingest.supplied import append_records
 from unabridged.archive.store.sessions import get_session
 from unabridged.compaction.messages.conversation import Entry
 from unabridged.compaction.messages.manifest import GRAMMAR
 from unabridged.errors import BadInputError
 from unabridged.events import Session
 from unabridged.logs.callers import known_agent
+from unabridged.sessions import reach
 from unabridged.sessions.caller import find_session, need_session
 from unabridged.sessions.context import Context
 from unabridged.sessions.history import load_history
@@ -23,6 +24,7 @@ from unabridged.tools.compact.reply import CompactReply
 from unabridged.tools.compact.supplied import archive_messages
 
 _NO_LOG = "This chat has no log, so only its note and `messages` are archived. Pass this `session` from now on."
+_NOT_RECORDED = f"This is only a preview, since that is not a session of this project. {reach.HOW_TO_WIDEN}"
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,10 @@ async def compact(context: Context, request: CompactRequest) -> CompactReply:
             context, request.session, patient=True
         )
     current, notices = found or (None, [])
+    if current and (request.messages or request.note or request.pin or request.unpin):
+        await reach.check_write(context, current)
+    elif current and not request.preview and not await reach.may_write(context, current):
+        request, notices = replace(request, preview=True), [*notices, _NOT_RECORDED]
     # A model can only retype its history, so what it sends is never taken for the person's own words.
     relayed = not context.caller.structured or known_agent(context.caller.client) is not None
     entries: list[Entry] = []
@@ -83,6 +89,6 @@ async def _keep_notes(context: Context, session: Session | None, note: str, pin:
     if session and not records:
         return session
     async with context.archive.writing() as db:
-        session = session or await start_session(db)
+        session = session or await reach.new_session(context, db)
         await append_records(db, session, records)
         return await get_session(db, session.handle)

@@ -7,6 +7,7 @@ from unabridged.archive.read.integrity import unindexed_seqs, verify_range
 from unabridged.audit.probes import Findings, Probe, first_uncovered, spread
 from unabridged.errors import ArchiveError, BusyError, NotFoundError, UnabridgedError
 from unabridged.events import Compaction, Event, Ref, Session
+from unabridged.sessions import reach
 from unabridged.sessions.context import Context
 from unabridged.sessions.summaries import CHECKED
 from unabridged.text.words import index_text
@@ -41,7 +42,7 @@ async def probe_range(context: Context, findings: Findings, session: Session, sp
     db, events = await context.archive.reading(), []
     with _noting(findings, Probe.SOURCE_RANGE, span):
         await verify_range(db, session, span.first, span.last)
-        events = [e for e in (await context.transcripts.of(session)).events if span.first <= e.seq <= span.last]
+        events = [e for e in await reach.visible_events(context, session) if span.first <= e.seq <= span.last]
     # Search also scans text, so it can find a literal though the event is lost to every search by words.
     unindexed = await unindexed_seqs(db, session, span.first, span.last)
     for event in events:

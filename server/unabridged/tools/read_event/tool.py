@@ -11,6 +11,7 @@ from unabridged.archive.store.event_rows import Stored, stored_events
 from unabridged.errors import BadInputError, NotFoundError
 from unabridged.events import Ref, Session, pair_calls, parse_ref
 from unabridged.replies import BODY_BYTES, Part, Reply, fenced, when
+from unabridged.sessions import reach
 from unabridged.sessions.caller import need_session
 from unabridged.sessions.context import Context
 from unabridged.tools.arguments import tool
@@ -18,6 +19,7 @@ from unabridged.tools.read_event.event_text import EventText
 from unabridged.tools.search.tool import Query
 
 _MOST_EVENTS = 200
+_MOST_NAMED = 8
 _LEAST_ROOM = 400
 _BEFORE_FOUND = 400  # Bytes shown before the text that `find` jumped to.
 _PAIR_DISTANCE = 500  # Events between a call and its result.
@@ -77,6 +79,14 @@ async def read_event(context: Context, request: ReadRequest) -> ReadReply:
         raise damaged(f"{session.handle}#{span.first} is missing")
     if request.pair:
         events = await _with_partner(context, session, span)
+    if private := [each.event.seq for each in events if not reach.may_see(context, each.event)]:
+        notices = [*notices, _private_notice(private)]
+        offset = 0 if private[0] == events[0].event.seq else offset
+        events = [each for each in events if reach.may_see(context, each.event)]
+    if not events:
+        return ReadReply(
+            session=session.handle, events=[], next=_after(session, private[-1], span.last), notices=notices
+        )
     text = await EventText.open(context, session, events)
     if offset > (size := text.size(events[0])):
         raise BadInputError(f"The offset {offset} is past the end of {events[0].event.ref}, which has {size} bytes.")
@@ -144,4 +154,13 @@ async def _passage(text: EventText, stored: Stored, offset: int, room: int) -> P
 def _next_page(session: Session, last: Passage, until: int) -> NextPage | None:
     if last.end < last.size:
         return NextPage(ref=str(Ref(session.handle, last.seq, until)), offset=last.end)
-    return NextPage(ref=str(Ref(session.handle, last.seq + 1, until)), offset=0) if last.seq < until else None
+    return _after(session, last.seq, until)
+
+
+def _after(session: Session, seq: int, until: int) -> NextPage | None:
+    return NextPage(ref=str(Ref(session.handle, seq + 1, until)), offset=0) if seq < until else None
+
+
+def _private_notice(seqs: list[int]) -> str:
+    named = " ".join(f"#{seq}" for seq in seqs[:_MOST_NAMED]) + (" and more" if len(seqs) > _MOST_NAMED else "")
+    return f"Not shown, as the user kept it from the model: {named}."

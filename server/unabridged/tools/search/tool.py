@@ -8,7 +8,6 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from unabridged.archive.read.lookup import Filter
-from unabridged.archive.store.sessions import get_session
 from unabridged.errors import BadInputError
 from unabridged.events import AnchorKind, Kind, Ref
 from unabridged.replies import BODY_BYTES, Part, Reply, page, read_time, when
@@ -18,6 +17,7 @@ from unabridged.search.ground import Ground
 from unabridged.search.hits import Hits, Match
 from unabridged.search.near import add_near
 from unabridged.search.question import is_prose
+from unabridged.sessions import reach
 from unabridged.sessions.context import Context
 from unabridged.sessions.summaries import quarantined_seqs
 from unabridged.text.screen import screen_text
@@ -102,6 +102,7 @@ async def search(context: Context, request: SearchRequest) -> SearchReply:
         request.tool and screen_text(request.tool),
         read_time("since", request.since),
         read_time("until", request.until, whole_day=True),
+        private_too=reach.is_owner(context),
     )
     where = await find_scope(
         context, request.session, request.scope, only, chapter=request.chapter, compaction=request.compaction
@@ -150,7 +151,7 @@ async def _with_quarantined_last(context: Context, matches: list[Match]) -> list
     failed: set[Ref] = set()
     summaries = [match.event for match in matches if match.event.kind is Kind.SUMMARY]
     for handle in {event.session for event in summaries}:
-        session = await get_session(await context.archive.reading(), handle)
+        session = await reach.named_session(context, handle)
         seqs = {event.seq for event in summaries if event.session == handle}
         failed.update(Ref(handle, seq, seq) for seq in await quarantined_seqs(context, session, seqs))
     return sorted((_hit(match, match.event.ref in failed) for match in matches), key=lambda hit: hit.quarantined)
