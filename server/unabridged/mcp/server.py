@@ -70,11 +70,11 @@ class _Handlers:
     async def call_tool(self, request: Request, params: types.CallToolRequestParams) -> types.CallToolResult:
         arguments = params.arguments or {}
         with _as_protocol_errors():
-            function = tools.find_tool(params.name)
+            tools.check_name(params.name)
         try:
             with _logging_faults():
                 library = await self.answering(request, structured=arguments.get("format") == "json")
-                return await tools.call_tool(library, function, arguments)
+                return await tools.call_tool(library, params.name, arguments)
         except UnabridgedError as error:  # As a result, it reaches the model, which can act on it.
             return tools.failure(error)
 

@@ -63,17 +63,16 @@ def _annotations(name: str) -> ToolAnnotations:
     return ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
 
-def find_tool(name: str) -> ToolFunction:
+def check_name(name: str) -> None:
     if name not in TOOLS:
         raise BadInputError(f"There is no tool {name[:80]!r}. The tools are {', '.join(TOOLS)}.")
-    return TOOLS[name]
 
 
-async def call_tool(library: Library, function: ToolFunction, arguments: dict[str, Any]) -> CallToolResult:
+async def call_tool(library: Library, name: str, arguments: dict[str, Any]) -> CallToolResult:
     form = arguments.get("format") or "text"
     if form not in _FORMATS:
-        raise BadInputError(f'{function.__name__}: bad `format`: it is "text" or "json".')
-    reply: Reply = await function(library, **{k: v for k, v in arguments.items() if k != "format"})
+        raise BadInputError(f'{name}: bad `format`: it is "text" or "json".')
+    reply: Reply = await TOOLS[name](library, **{k: v for k, v in arguments.items() if k != "format"})
     if form == "json":
         return CallToolResult(
             content=[_text(reply.model_dump_json())], structured_content=reply.model_dump(mode="json")
