@@ -4,21 +4,32 @@ Every event passes through here at import. One RE2 pass finds the few places whe
 start, and only those are looked at closely.
 """
 
-import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import re2
 
-from unabridged.text.secret_rules import RULES
-from unabridged.text.secret_values import distinctive_values
+from unabridged.text.secrets import fields, logins, mentions, shapes, tables
+from unabridged.text.secrets.values import distinctive_values
 
 MASKED = "[masked:"
+# Where two rules find one secret, the earlier names it: `GITHUB_TOKEN=ghp_…` is best named by its value.
+RULES = (*shapes.RULES, *logins.RULES, *fields.RULES, *tables.RULES, *mentions.RULES)
+_FIRST_GUESS = len(RULES) - len(mentions.RULES)
 LEADS = "|".join(rule.lead for rule in RULES).encode()
 
-_LEAD_BYTES = 8192
-_RETRIED_BYTES = 256  # Of a lead that came to nothing. Trying every place in a long one would take quadratic time.
+_WINDOW_BYTES = 16384  # RE2 may read on long after a lead. Without an end, many leads would take quadratic time.
+_LEAD_BYTES = 512
+_LONGEST_MARKER = 24
+_AUTOMATON_BYTES = 64 << 20  # A limit: RE2 takes memory as it needs it, and slows down when it runs out.
+
+
+class Secret(NamedTuple):
+    start: int
+    end: int
+    label: str
 
 
 def mask_secrets(text: str, found: dict[str, str] | None = None) -> str:
@@ -28,7 +39,7 @@ def mask_secrets(text: str, found: dict[str, str] | None = None) -> str:
     """
     parts: list[str] = []
     done = 0
-    for start, end, label in _secrets(text):
+    for start, end, label in find_secrets(text):
         parts += text[done:start], f"{MASKED}{label}]"
         done = end
         if found is not None:
@@ -36,41 +47,66 @@ def mask_secrets(text: str, found: dict[str, str] | None = None) -> str:
     return "".join([*parts, text[done:]]) if parts else text
 
 
+def find_secrets(text: str) -> list[Secret]:
+    """In order. What several rules find in one place is joined, so that no part of a secret is left."""
+    findings = sorted(_findings(text))
+    exact = _joined(finding for finding in findings if finding[1] < _FIRST_GUESS)
+    guesses = _joined(finding for finding in findings if finding[1] >= _FIRST_GUESS)
+    # A rule that knows the syntax also knows best where the value ends.
+    return sorted(exact + [guess for guess in guesses if not _overlaps(guess, exact)])
+
+
 def byte_options() -> Any:
     """Has RE2 match bytes as they are."""
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
     options.never_capture = True
+    options.max_mem = _AUTOMATON_BYTES
     return options
 
 
-def _secrets(text: str) -> Iterator[tuple[int, int, str]]:
-    data = _encode(text)
-    at = byte = place = 0  # Where the search goes on; then one spot as an offset in `data` and in `text`.
-    while lead := _scanner().search(data, at):
-        place += len(data[byte : lead.start()].decode(errors="surrogatepass"))
-        byte = lead.start()
-        at = max(byte + 1, lead.end() - _RETRIED_BYTES)
-        if found := _secret_at(text, place, data[byte : lead.end() + _RETRIED_BYTES]):
-            start, end, label = found
-            # `GITHUB_TOKEN=ghp_…` is best named by its value, which may also run on further.
-            inner = _secret_at(text, start, _encode(text[start : start + _LEAD_BYTES])) if start > place else None
-            if inner and inner[0] == start:
-                end, label = max(end, inner[1]), inner[2]
-            yield start, end, label
-            at = byte + len(_encode(text[place:end]))
+def _joined(findings: Iterable[tuple[int, int, int]]) -> list[Secret]:
+    secrets: list[Secret] = []
+    for start, number, end in findings:
+        if secrets and start < secrets[-1].end:
+            secrets[-1] = secrets[-1]._replace(end=max(end, secrets[-1].end))
+        else:
+            secrets.append(Secret(start, end, RULES[number].label))
+    return secrets
 
 
-def _secret_at(text: str, start: int, ahead: bytes) -> tuple[int, int, str] | None:
-    for number in sorted(_leads().Match(ahead) or ()):
-        rule = RULES[number]
-        if (match := _whole(rule.whole).match(text, start)) and rule.holds(match):
-            return *match.span("secret"), rule.label
-    return None
+def _overlaps(secret: Secret, others: list[Secret]) -> bool:
+    earlier = bisect_left(others, secret.end, key=lambda other: other.start)
+    return earlier > 0 and others[earlier - 1].end > secret.start
 
 
-def _encode(text: str) -> bytes:
-    return text.encode(errors="surrogatepass")
+def _findings(text: str) -> Iterator[tuple[int, int, int]]:
+    """The start, rule number and end of whatever a rule finds."""
+    data = text.encode(errors="surrogatepass")
+    byte = place = 0  # One spot, as an offset in `data` and in `text`.
+    covered: dict[int, tuple[int, int]] = {}  # A rule does not look again inside the secret that it last found.
+    for lead in _lead_starts(data):
+        place += len(data[byte:lead].decode(errors="surrogatepass"))
+        byte = lead
+        if MASKED in text[max(0, place - _LONGEST_MARKER) : place].rpartition("]")[2]:
+            continue  # The word in a marker names no secret.
+        for number in _leads().Match(data[byte : byte + _LEAD_BYTES]) or ():
+            if place not in range(*covered.get(number, (0, 0))):
+                for start, end in RULES[number].find(text, place):
+                    covered[number] = start, end
+                    yield start, number, end
+
+
+def _lead_starts(data: bytes) -> Iterator[int]:
+    at = 0
+    while at < len(data):
+        sure = at + _WINDOW_BYTES
+        lead = _scanner().search(data, at, sure + _LEAD_BYTES)
+        if lead and lead.start() < sure:
+            at = lead.start() + 1
+            yield at - 1
+        else:
+            at = sure
 
 
 @cache
@@ -85,8 +121,3 @@ def _leads() -> Any:
         leads.Add(rule.lead.encode())
     leads.Compile()
     return leads
-
-
-@cache
-def _whole(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.ASCII)

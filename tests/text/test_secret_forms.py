@@ -1,0 +1,224 @@
+"""Made-up secrets in the forms that they ordinarily take. `§` marks the place, and the whole value must go."""
+
+import json
+import random
+import re
+import string
+
+import pytest
+
+from unabridged.text.masking import mask_secrets
+
+
+def made_up(alphabet, length, seed):
+    return "".join(random.Random(seed).choices(alphabet, k=length))
+
+
+ALPHANUMERIC = string.ascii_letters + string.digits
+PASSWORDS = [
+    "Vx7qMk29" + "TrwLp4Zd",
+    "Maple" + "Lantern4821",
+    "k9#Qw!" + "2z@Lp$7",
+    "Summer" + "2031!",
+    "t1ger&" + "L1ly^88",
+]
+KEYS = [made_up(ALPHANUMERIC, 40, 1), made_up("0123456789abcdef", 32, 2), made_up(ALPHANUMERIC + "+/", 43, 3) + "="]
+
+PASSWORD_FORMS = r"""
+DB_PASSWORD=§
+docker run -e MYSQL_ROOT_PASSWORD=§ -d mysql
+PGPASSWORD=§ psql shop
+ENV DB_PASSWORD §
+DB_PASSWORD_PROD=§
+      - "SMTP_PASS=§"
+spring.datasource.password=§
+password = §
+.env:3:DB_PASSWORD=§
++  password: §
+password: ${DB_PASSWORD:-§}
+password: |⏎  §⏎user: app
+"password":⏎    "§",
+machine example.test login deploy password §
+machine example.test⏎  login deploy⏎  password §
+db.example.test:5432:shop:deploy:§
+*:*:*:deploy:§
+- name: DB_PASSWORD⏎  value: §
+    12→- name: DB_PASSWORD⏎    13→  value: "§"
+{"name": "DB_PASSWORD", "value": "§"}
+ParameterKey=DBPassword,ParameterValue=§
+variable "db_password" {⏎  type = string⏎  default = "§"⏎}
+apiVersion: v1⏎stringData:⏎  db: §⏎kind: Secret⏎metadata:⏎  name: shop
+{"kind": "Secret", "data": {"db": "§"}}
+<password>§</password>
+<add key="ClearTextPassword" value="§" />
+<property name="connection.password">§</property>
+<user username="tom" password="§"/>
+define('DB_PASSWORD', '§');
+os.getenv("DB_PASSWORD", "§")
+process.env.DB_PASSWORD || '§'
+source.setPassword("§");
+requests.get(url, auth=("admin", "§"))
+DriverManager.getConnection(url, "app", "§");
+smtp.login("me@example.test", "§")
+$db_pass = '§';
+deploy:§@tcp(db:3306)/shop
+postgres://app:§@db:5432/shop
+jdbc:oracle:thin:scott/§@db:1521/shop
+jdbc:mysql://db/shop?user=app&password=§&useSSL=true
+Server=db;User Id=sa;Password=§;Encrypt=true
+host=db user=app password=§ dbname=shop
+curl -su admin:§ https://example.test
+curl --user 'admin:§' https://example.test
+mysql -h db -u root -p'§' shop
+mongosh -u app -p § shop
+sqlcmd -S db -U sa -P '§'
+redis-cli -h cache -a § ping
+ldapsearch -x -D cn=admin -w § -b dc=shop
+keytool -list -storepass § -keystore a.jks
+openssl pkcs12 -export -passout pass:§
+htpasswd -bc .htpasswd admin §
+echo '§' | docker login -u app --password-stdin
+echo "root:§" | chpasswd
+ConvertTo-SecureString "§" -AsPlainText
+kubectl create secret generic db --from-literal=password=§
+az keyvault secret set --name db-password --value §
+requirepass §
+psk="§"
+CREATE USER app WITH PASSWORD '§';
+create user 'app'@'%' identified by '§';
+INSERT INTO users (name, password) VALUES ('tom', '§');
+| user | password |⏎|---|---|⏎| tom | § |
+| Password | § |
+name,password,role⏎tom,§,admin
+USER    PASSWORD⏎tom     §
+**Password:** `§`
+The password for the staging database is § so use that.
+I changed the password to §.
+log in as admin with password § and look around
+use § as the password
+Log in with admin / § please
+creds: admin:§
+Here is the password:⏎§
+Das Passwort für den Server lautet § und gilt bis morgen.
+La contraseña de la base es §
+Le mot de passe est § merci
+A senha do banco é §
+Пароль от базы: §
+数据库密码是§，请连接
+パスワードは§です
+비밀번호는 § 입니다
+"""
+KEY_FORMS = r"""
+MAILER_KEY=§
+     7→const apiKey =⏎     8→  "§";
+Here is my API key: § - use it.
+my token for the staging server is §
+use this api key for the weather service §
+aws configure set aws_secret_access_key §
+curl -H "X-Auth-Token: §" https://example.test
+Authorization: §
+headers.set("Authorization", "Token §")
+Set-Cookie: sid=§; HttpOnly
+Cookie: theme=dark; shop=§; lang=en
+https://example.test/map?key=§&z=2
+<key>APIKey</key>⏎<string>§</string>
+- name: API_TOKEN⏎  value: §
+client-key-data: §
+service,api_key⏎maps,§
+deploy --token § --yes
+我的密钥是 §
+"""
+HARMLESS = r"""
+docker run -v $PWD:/app shop
+docker run -v "$PWD:/src" shop
+existingSecret: redis-auth-v2
+docker run -u 1000:1000 -p 8080:80 shop
+mkdir -p Build2024/out
+The password is hashed with argon2id and stored in users_v2.
+The password is incorrect.
+Password: must be at least 8 characters
+the password reset in commit 3f9a2c71d is in auth/reset2.py
+PASSWORD_MIN_LENGTH=12
+PASSWORD_FILE=/run/secrets/db1
+PASSWORD=os.getenv("DB_PASSWORD")
+DB_PASSWORD=$(cat file)
+STORAGE_KEY = "shop-settings-v2"
+- name: DB_PASSWORD⏎  valueFrom:⏎    secretKeyRef:⏎      name: db-v2
+password:⏎  minLength: 12
+kind: ConfigMap⏎data:⏎  mode: fast2go
+fields = ["password", "email"]
+"session_id": "0b9f6c1e-52a7-4d38-9e41-7a2c5d8f3b60"
+http://localhost:3000/users/@me
+src/a.py:1234:def:name:other words
+"""
+
+
+def lines(forms):
+    return [line.replace("⏎", "\n") for line in forms.strip().splitlines()]
+
+
+def places(text):
+    return re.sub(r"\[masked:[a-z-]+\]", "§", mask_secrets(text))
+
+
+@pytest.mark.parametrize(
+    ("form", "values"),
+    [*((form, PASSWORDS) for form in lines(PASSWORD_FORMS)), *((form, KEYS) for form in lines(KEY_FORMS))],
+)
+def test_the_whole_value_goes_and_nothing_else(form, values):
+    for value in values:
+        masked = mask_secrets(form.replace("§", value))
+        assert places(form.replace("§", value)) == form
+        assert mask_secrets(masked) == masked
+
+
+@pytest.mark.parametrize("form", lines(PASSWORD_FORMS) + lines(KEY_FORMS))
+def test_a_form_quoted_in_json_is_masked_too(form):
+    text = json.dumps({"output": form.replace("§", KEYS[0]) + "\ndone"}, ensure_ascii=False)
+    assert places(text) == text.replace(KEYS[0], "§")
+
+
+@pytest.mark.parametrize("form", ["DB_PASSWORD=§\nPORT=1", "  password: §\n", '{"password": "§"}', "password = §\n"])
+def test_generated_passwords_with_any_punctuation_go_whole(form):
+    values = [made_up(ALPHANUMERIC + "!#$%&()*+,-./:;<=>?@[]^_{|}~", 16, seed) for seed in range(500)]
+    shown = [value for value in values if len(places(form.replace("§", value))) > len(form) + 1]
+    assert len(shown) <= 5, shown
+
+
+@pytest.mark.parametrize(
+    ("form", "value"),
+    [
+        ("DB_PASSWORD=§\nPORT=1", "plum river lamp 42"),
+        ("  passphrase: § # old", "plum river lamp"),
+        ('the wifi password is "§"', "plum river lamp"),
+        ("the password is § for now", "plum-river-lamp"),
+        ("the password is §.", "swordfish"),
+        ("SECRET_KEY = '§'", "django-insecure-" + "k(2$v=x!9)q#w+7z^m%4&c*b@1n_8r"),
+    ],
+)
+def test_a_value_of_words_or_of_symbols_goes_whole(form, value):
+    assert places(form.replace("§", value)) == form
+
+
+@pytest.mark.parametrize(
+    "margin", ["site.key:{}:", "site.key-{}-", "certs/site.key:", "{:6}\t", "+", "-", "    ", "# "]
+)
+def test_a_private_key_goes_whole_behind_any_margin(margin):
+    body = [made_up(ALPHANUMERIC, 64, seed) for seed in range(3)] + ["Qz4x9w=="]
+    rows = ["-----BEGIN PRIVATE" + " KEY-----", *body, "-----END PRIVATE" + " KEY-----"]
+    masked = mask_secrets("\n".join(margin.format(number) + row for number, row in enumerate(rows, 1)))
+    assert not any(row[2:8] in masked for row in body)
+    assert rows[-1] in masked
+
+
+@pytest.mark.parametrize(
+    "prefix",
+    ["glcbt-", "dp.pt.", "pscale_pw_", "sq0atp-", "pnu_", "glc_", "HRKU-AA", "ops_eyJ", "abc8Q~", "tskey-auth-", "re_"],
+)
+def test_a_providers_key_needs_no_name(prefix):
+    assert places(f"try {prefix}{KEYS[0][:36]} now") == "try § now"
+
+
+@pytest.mark.parametrize("text", lines(HARMLESS))
+def test_what_only_looks_like_a_secret_is_shown(text):
+    assert mask_secrets(text) == text
