@@ -15,6 +15,8 @@ _EDITORS = ("Code", "Code - Insiders", "VSCodium", "Cursor")
 _CLINE_TASK = "tasks/*/api_conversation_history.json"
 _ROLLOUTS = ("**/rollout-*.jsonl", "**/rollout-*.jsonl.zst")
 _ROLLOUT_NAME = re.compile(r"rollout-[\dT-]{19}-(?:[^_]+_)?(?P<rollout>[^_.]+)\.jsonl(?:\.zst)?")
+_OPENCLAW_LOGS = tuple(f"*/sessions/*.jsonl{ending}" for ending in ("", ".zst", ".reset.*", ".deleted.*"))
+_OPENCLAW_STORE = "it is OpenClaw's own database, which is not read. Only its transcripts in JSON Lines are."
 _OPENCODE_STORE = "it is OpenCode's own database. Save a session with `opencode export ID > FILE`, and import that."
 
 
@@ -51,6 +53,7 @@ def application_folder(name: str) -> Path:
 def client_folders() -> list[LogFolder]:
     """Every place where a client keeps logs, installed or not."""
     home = Path.home()
+    pi, cline = moved("PI_CODING_AGENT_DIR", home / ".pi" / "agent"), moved("CLINE_DIR", home / ".cline")
     folders = [
         LogFolder("claude-code", moved("CLAUDE_CONFIG_DIR", home / ".claude") / "projects", ("*/**/*.jsonl",)),
         *_codex_folders(_codex_home()),
@@ -65,8 +68,10 @@ def client_folders() -> list[LogFolder]:
             home / ".cursor" / "projects",
             ("*/agent-transcripts/**/*.jsonl", "*/agent-transcripts/**/*.txt"),
         ),
-        LogFolder("pi", moved("PI_CODING_AGENT_DIR", home / ".pi" / "agent") / "sessions", ("**/*.jsonl",)),
-        LogFolder("cline", moved("CLINE_DIR", home / ".cline") / "data", (_CLINE_TASK,)),
+        LogFolder("pi", moved("PI_CODING_AGENT_SESSION_DIR", pi / "sessions"), ("**/*.jsonl",)),
+        LogFolder("openclaw", _openclaw_agents(), _OPENCLAW_LOGS),
+        LogFolder("copilot", moved("COPILOT_HOME", home / ".copilot") / "session-state", ("*/events.jsonl", "*.jsonl")),
+        LogFolder("cline", moved("CLINE_DATA_DIR", cline / "data"), ("sessions/*/*.messages.json", _CLINE_TASK)),
     ]
     for user in _editor_folders():
         folders += [
@@ -90,6 +95,7 @@ def find_logs(paths: Sequence[Path], owners: Sequence[Path] = ()) -> FoundLogs:
     if not paths:
         found.files.extend(log for folder in log_folders(()) for log in folder.logs())
         found.skipped.update(dict.fromkeys(_opencode_stores(), _OPENCODE_STORE))
+        found.skipped.update(dict.fromkeys(_openclaw_agents().glob("*/agent/openclaw-agent.sqlite"), _OPENCLAW_STORE))
     for path in paths or owners:
         if os.path.isdir(path):  # noqa: PTH112 - never raises, so that the import reports a bad path.
             _walk(path, found)
@@ -136,6 +142,10 @@ def _codex_folders(home: Path) -> list[LogFolder]:
 def _editor_folders() -> list[Path]:
     remote = Path.home() / ".vscode-server" / "data" / "User"
     return [*(application_folder(editor) / "User" for editor in _EDITORS), remote]
+
+
+def _openclaw_agents() -> Path:
+    return moved("OPENCLAW_STATE_DIR", moved("OPENCLAW_HOME", Path.home()) / ".openclaw") / "agents"
 
 
 def _opencode_stores() -> Iterator[Path]:

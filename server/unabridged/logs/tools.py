@@ -94,7 +94,8 @@ def _act(name: str) -> Act | None:
 def describe_call(name: str, given: Any) -> tuple[str, Detail]:
     """A call's text, with its main argument first, and its meaning."""
     arguments: Json = given if isinstance(given, dict) else {} if given is None else {"input": given}
-    act = _act(name)
+    # OpenClaw's `exec` is a shell, and Codex's takes JavaScript.
+    act = Act.RUN if name == "exec" and "command" in arguments else _act(name)
     if act is Act.RUN:
         arguments = _with_command_line(arguments)
     main = ""

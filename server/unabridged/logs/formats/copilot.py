@@ -1,114 +1,147 @@
-"""VS Code's chat sessions: one JSON object, or JSON Lines of changes to one."""
+"""The `events.jsonl` of the Copilot harness, which runs GitHub's command line and VS Code's agent."""
 
-from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from msgspec import field
 
-from unabridged.events import Event
-from unabridged.logs import limits
-from unabridged.logs.dialogue import reasoning, spoken
+from unabridged.events import Act, Event, Kind, Link, Outcome, Rewind
+from unabridged.logs.dialogue import as_briefs, reasoning, spoken
+from unabridged.logs.entries import Thread
+from unabridged.logs.formats.marks import mark, went_back, with_exit_code
+from unabridged.logs.formats.mode import ModeNews
 from unabridged.logs.prompts import summary
 from unabridged.logs.reader import Output, Reader
-from unabridged.logs.values import Json, content_text, first_string, mapping, objects, string
+from unabridged.logs.values import Json, first_string, mapping, objects, string, unwrap
 
-_INITIAL, _SET, _PUSH = 0, 1, 2
-_UNDER_WAY = (0, 4)  # The states of a response that is pending, or waits for the user.
-_NEEDED = ("response", "result", "timestamp")
+_BOOKKEEPING = (
+    *("session.", "assistant.", "tool.", "tool_search.", "skill.", "subagent.", "hook.", "permission.", "mcp."),
+    *("external_tool.", "human_response.", "user_input.", "elicitation.", "pending_messages.", "model."),
+)
+_NOTICES = {"system.message": "content", "session.error": "message", "session.warning": "message"}
+_OPENINGS = ("session.start", "session.resume", "user.message", "assistant.message")
+_REMEMBERED = 64
 
 
 class Copilot(Reader):
-    """A request's prompt is read at once, and its response when that has ended: until then it keeps changing."""
+    """Subagents write into their parent's file. Each goes by the id of the call that started it."""
 
-    format: ClassVar[str] = "vscode"
+    format: ClassVar[str] = "copilot"
 
-    count: int = 0  # Of requests.
-    open: Json = field(default_factory=dict)  # The last request, while its response has yet to be read.
+    mode: ModeNews = field(default_factory=ModeNews)
+    briefs: dict[str, str] = field(default_factory=dict)  # By call, until the subagent starts.
+    agents: dict[str, str] = field(default_factory=dict)  # The call that started each, by the harness's id for it.
+    refusals: dict[str, str] = field(default_factory=dict)  # What the person said, by the call that they refused.
 
     @staticmethod
     def recognises(record: Json) -> bool:
-        session = mapping(record.get("v")) if record.get("kind") == _INITIAL else record
-        return isinstance(session.get("requests"), list) and bool(session.keys() & {"responderUsername", "sessionId"})
+        return record.get("type") in _OPENINGS and isinstance(record.get("data"), dict)
 
     def read(self, record: Json, out: Output) -> None:
-        kind, path, value = record.get("kind"), record.get("k") or [""], record.get("v")
-        if kind in (None, _INITIAL):
-            session = record if kind is None else record["v"]
-            self.thread.native_id = string(session.get("sessionId"))
-            self.thread.title = string(session.get("customTitle"))
-            self._add(session["requests"], out)
-        elif path == ["customTitle"]:
-            self.thread.title = string(value)
-        elif path == ["requests"] and kind == _PUSH:
-            self.count = record.get("i", self.count)
-            self._add(value or [], out)
-        elif self.open and len(path) == 3 and path[:2] == ["requests", self.count - 1] and path[2] in _NEEDED:
-            kept = self.open.get(path[2], [])[: record.get("i")] if kind == _PUSH else None
-            self.open[path[2]] = value if kept is None else kept + (value or [])
-            if self.open.get("result"):
-                self._close(out)
+        kind, data, agent = string(record.get("type")), mapping(record.get("data")), string(record.get("agentId"))
+        if kind == "subagent.started":
+            call = self.agents[agent or string(data.get("toolCallId"))] = string(data.get("toolCallId"))
+            events = spoken("user", self.briefs.pop(call, ""))
+        else:
+            call = string(data.get("parentToolCallId")) or (agent and self.agents.get(agent, agent))
+            events = self._events(kind, data, out) if not call or not kind.startswith("session.") else []
+        if call:
+            parent = self.thread.native_id or str(out.path)
+            out.threads[call] = Thread(self.format, parent, call, self.thread.project, "", Link.SUBAGENT, parent)
+        events = as_briefs(events) if call else self.mode.tell(events)
+        record_id = string(record.get("id"))
+        out.add(mark(events, node=record_id), record.get("timestamp"), record_id, call)
 
-    def _add(self, requests: list[Any], out: Output) -> None:
-        for request in requests:
-            self._close(out)
-            self.count += 1
-            with out.guard("request", self.count - 1):
-                prompt = spoken("user", string(request["message"]["text"]))
-                out.add(prompt, request.get("timestamp"), string(request.get("requestId")))
-                self.open = {key: request.get(key) or [] for key in _NEEDED}
-                state = mapping(request.get("modelState")).get("value", None if request.get("response") else 0)
-                if request.get("result") or state not in _UNDER_WAY:
-                    self._close(out)
+    def _events(self, kind: str, data: Json, out: Output) -> list[Event]:
+        if kind == "user.message":
+            return self._from_user(data)
+        if kind == "assistant.message":
+            events = reasoning(string(data.get("reasoningText"))) + spoken("assistant", string(data.get("content")))
+            return events + [event for request in objects(data.get("toolRequests")) for event in self._call(request)]
+        if kind in ("tool.execution_start", "tool.user_requested"):
+            return self._call(data)
+        if kind == "tool.execution_complete":
+            return [self._result(data)]
+        if kind == "session.compaction_complete":
+            return [summary(string(data.get("summaryContent")))] if data.get("success") else []
+        if kind == "session.snapshot_rewind":
+            removed = tuple(map(string, data.get("eventIds") or ()))
+            return [went_back(Rewind(withdraws=removed) if removed else Rewind(before=string(data["upToEventId"])))]
+        return self._notice(kind, data, out)
 
-    def _close(self, out: Output) -> None:
-        request, self.open = self.open, {}
-        result, parts = mapping(request.get("result")), objects(request.get("response"))
-        metadata, stamp = mapping(result.get("metadata")), request.get("timestamp") or None
-        rounds = objects(metadata.get("toolCallRounds"))
-        for each in rounds:
-            out.add(self._round(each, mapping(metadata.get("toolCallResults"))), each.get("timestamp") or stamp)
-        out.add([] if rounds else list(self._shown(parts)), stamp)
-        out.add(spoken("system", string(mapping(result.get("errorDetails")).get("message"))), stamp)
+    def _notice(self, kind: str, data: Json, out: Output) -> list[Event]:
+        if kind == "system.notification":
+            return self._job_news(spoken("system", string(data.get("content"))), mapping(data.get("kind")))
+        if kind == "skill.invoked":
+            return mark(spoken("system", string(data.get("content"))), instructs=data.get("trigger") != "context-load")
+        if kind == "abort":
+            return mark(spoken("system", f"[aborted: {string(data.get('reason'))}]"), outcome=Outcome.INTERRUPTED)
+        if kind in _NOTICES:
+            return spoken("system", string(data.get(_NOTICES[kind])))
+        if kind in ("session.start", "session.resume", "session.context_changed"):
+            self._settle(data)
+        elif kind == "session.mode_changed":
+            self.mode.hear(planning=data.get("newMode") == "plan")
+        elif kind == "session.title_changed":
+            self.thread.title = string(data.get("title"))
+        elif mapping(data.get("result")).get("kind") == "denied-interactively-by-user":
+            self.refusals[string(data.get("toolCallId"))] = string(data["result"].get("feedback"))
+        elif not kind.startswith(_BOOKKEEPING):
+            out.skip(kind)
+        return []
 
-    def _round(self, round_: Json, results: Json) -> list[Event]:
-        """What the model really sent and got."""
-        events = reasoning(content_text(mapping(round_.get("thinking")).get("text")))
-        events += spoken("assistant", string(round_.get("response")))
-        for call in objects(round_.get("toolCalls")):
-            call_id = string(call.get("id"))
-            events.append(self.dialogue.call(string(call.get("name")), call.get("arguments"), call_id))
-            if call_id in results:
-                text = "".join(_leaves(mapping(results[call_id]).get("content"), 0))
-                events.append(self.dialogue.result(text, call_id, failed=text.startswith("ERROR")))
-        return events + ([summary(text)] if (text := string(round_.get("summary"))) else [])
+    def _settle(self, data: Json) -> None:
+        thread, context = self.thread, mapping(data.get("context")) or data
+        thread.native_id, thread.rewritten = thread.native_id or string(data.get("sessionId")), True
+        if folder := string(context.get("cwd")):
+            thread.project, thread.last_folder = thread.project or folder, folder
+        self.mode.hear(folder=folder or None, branch=string(context.get("branch")) or None)
 
-    def _shown(self, parts: list[Json]) -> Iterator[Event]:
-        """For a response that has only what was on screen."""
-        text = ""
-        for part in parts:
-            kind = part.get("kind")
-            if kind in (None, "markdownContent", "inlineReference"):
-                text += first_string(part | mapping(part.get("content")), "value", "name")
-            elif kind in ("toolInvocationSerialized", "thinking"):
-                yield from spoken("assistant", text)
-                text, said = "", part.get("invocationMessage", part.get("value"))
-                said = string(mapping(said).get("value")) or content_text(said if not isinstance(said, dict) else "")
-                yield from (
-                    reasoning(said) if kind == "thinking" else [self.dialogue.call(string(part.get("toolId")), said)]
-                )
-        yield from spoken("assistant", text)
+    def _from_user(self, data: Json) -> list[Event]:
+        """`transformedContent` is the same with the harness's reminders."""
+        source, text = string(data.get("source")) or "user", string(data.get("content"))
+        if source != "user" or data.get("isAutopilotContinuation"):
+            return mark(spoken("system", text), instructs=source.startswith("skill-"))
+        if "agentMode" in data:
+            self.mode.hear(planning=data["agentMode"] == "plan")
+        events = spoken("user", text)
+        mark([event for event in events if event.kind is Kind.PROMPT], mid_turn=data.get("delivery") == "steering")
+        for attached in objects(data.get("attachments")):
+            name = first_string(attached, "path", "filePath", "url", "displayName")
+            events += spoken(
+                "system", f"[{string(attached.get('type'))}: {name}]\n{string(attached.get('text'))}".strip()
+            )
+        return events
 
+    def _call(self, request: Json) -> list[Event]:
+        """A call is logged when the model asks for it, and again when it starts."""
+        call_id, arguments = string(request.get("toolCallId")), request.get("arguments")
+        if call_id in self.dialogue.waiting:
+            return []
+        call = self.dialogue.call(first_string(request, "name", "toolName"), arguments, call_id)
+        if call.detail.act is Act.DELEGATE:
+            self.briefs[call_id] = string(mapping(unwrap(arguments)).get("prompt"))
+            if len(self.briefs) > _REMEMBERED:
+                del self.briefs[next(iter(self.briefs))]
+        return [call]
 
-def _leaves(node: Any, depth: int) -> Iterator[str]:
-    """The text in a result, which is a tree of things to draw."""
-    if depth > limits.NESTING:
-        raise RecursionError
-    if isinstance(node, str):
-        yield node
-    elif isinstance(node, list):
-        for child in node:
-            yield from _leaves(child, depth + 1)
-    elif isinstance(node, dict):
-        yield "\n" if node.get("lineBreakBefore") else ""
-        for key in ("value", "node", "children", "text"):
-            yield from _leaves(node.get(key), depth + 1)
+    def _result(self, data: Json) -> Event:
+        call_id, error = string(data.get("toolCallId")), mapping(data.get("error"))
+        text = string(mapping(data.get("result")).get("content")) or string(error.get("message"))
+        result = self.dialogue.result(text, call_id, failed=data.get("success") is False)
+        if call_id in self.refusals or error.get("code") == "rejected":
+            return mark([result], outcome=Outcome.REJECTED, said=self.refusals.pop(call_id, result.detail.said))[0]
+        if call_id in self.briefs or call_id in self.agents.values():
+            self.agents[result.detail.job or call_id] = call_id
+            mark([result], agent=call_id)
+        elif result.detail.agent in self.agents:
+            mark([result], agent=self.agents[result.detail.agent])
+        return with_exit_code(result, mapping(data.get("shellExecution")).get("exitCode"))
+
+    def _job_news(self, events: list[Event], news: Json) -> list[Event]:
+        kind, job = news.get("type"), first_string(news, "shellId", "agentId")
+        if kind in ("shell_completed", "shell_detached_completed"):
+            return [with_exit_code(event, news.get("exitCode")) for event in mark(events, job=job)]
+        if kind in ("agent_completed", "agent_idle"):
+            outcome = Outcome.FAILED if news.get("status") == "failed" else None
+            mark(events, job=job, agent=self.agents.get(job, job), outcome=outcome)
+        return events

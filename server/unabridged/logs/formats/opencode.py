@@ -1,10 +1,13 @@
 """What `opencode export` writes."""
 
+from collections.abc import Iterator
 from typing import ClassVar
 
-from unabridged.events import Event, Link
+from unabridged.events import Act, Event, Link, Rewind
 from unabridged.logs.dialogue import as_briefs, reasoning, spoken
 from unabridged.logs.entries import Thread
+from unabridged.logs.formats.marks import mark, went_back, with_exit_code
+from unabridged.logs.formats.mode import ModeNews
 from unabridged.logs.prompts import summary
 from unabridged.logs.reader import Output, Reader
 from unabridged.logs.values import Json, first_string, mapping, objects, placeholder, string
@@ -23,34 +26,56 @@ class OpenCode(Reader):
         info = record["info"]
         key, parent = string(info["id"]), string(info.get("parentID"))
         project, title = string(info.get("directory")), string(info.get("title"))
-        out.threads[key] = Thread(self.format, key, "", project, title, Link.SUBAGENT if parent else None, parent)
+        link = Link.SUBAGENT if parent else None
+        out.threads[key] = Thread(self.format, key, "", project, title, link, parent, rewritten=True)
+        revert, mode = mapping(info.get("revert")), ModeNews()
+        undone, first_undone = False, ""
         for index, message in enumerate(record["messages"]):
             with out.guard("message", index):
-                events = self._events(message["info"], objects(message["parts"]), out)
-                stamp = mapping(message["info"].get("time")).get("created")
-                out.add(as_briefs(events) if parent else events, stamp, thread=key)
+                about, events = message["info"], []
+                undone |= bool(revert) and not revert.get("partID") and about.get("id") == revert.get("messageID")
+                for number, (part_id, found) in enumerate(self._parts(about, objects(message["parts"]), out)):
+                    node = f"{string(about.get('id')) or index}/{number}"
+                    undone |= bool(part_id) and part_id == revert.get("partID")
+                    first_undone = first_undone or (node if undone and found else "")
+                    events += mark(as_briefs(found) if parent else found, node=node)
+                if about.get("role") == "user" and "agent" in about:
+                    mode.hear(planning=about["agent"] == "plan")
+                out.add(mode.tell(events), mapping(about.get("time")).get("created"), thread=key)
+        if first_undone:  # Undone messages stay in the session until the next prompt.
+            out.add([went_back(Rewind(before=first_undone))], record_id=f"before {first_undone}", thread=key)
 
-    def _events(self, info: Json, parts: list[Json], out: Output) -> list[Event]:
-        role, events = string(info.get("role")), []
+    def _parts(self, info: Json, parts: list[Json], out: Output) -> Iterator[tuple[str, list[Event]]]:
+        """The id and the events of each part of a message."""
+        role = string(info.get("role"))
         if role == "assistant" and info.get("summary") is True:
-            return [summary("\n".join(string(part.get("text")) for part in parts if part.get("type") == "text"))]
+            yield "", [summary("\n".join(string(part.get("text")) for part in parts if part.get("type") == "text"))]
+            return
         for part in parts:
-            kind = part.get("type")
-            if kind == "text":
-                events += spoken("system" if part.get("synthetic") else role, string(part.get("text")))
-            elif kind == "reasoning":
-                events += reasoning(string(part.get("text")))
-            elif kind == "tool":
-                events += self._step(part, mapping(part.get("state")))
-            elif kind == "file":
-                events += spoken("system", placeholder(part))
-            elif kind not in _BOOKKEEPING:
-                out.skip(kind)
-        return events + spoken("system", string(mapping(mapping(info.get("error")).get("data")).get("message")))
+            yield string(part.get("id")), self._events(role, part, out)
+        yield "", spoken("system", string(mapping(mapping(info.get("error")).get("data")).get("message")))
+
+    def _events(self, role: str, part: Json, out: Output) -> list[Event]:
+        kind = part.get("type")
+        if kind == "text":  # An `ignored` one is only shown, and never sent to the model.
+            return spoken("system" if part.get("synthetic") or part.get("ignored") else role, string(part.get("text")))
+        if kind == "reasoning":
+            return reasoning(string(part.get("text")))
+        if kind == "tool":
+            return self._step(part, mapping(part.get("state")))
+        if kind == "file":
+            return spoken("system", placeholder(part))
+        if kind not in _BOOKKEEPING:
+            out.skip(kind)
+        return []
 
     def _step(self, part: Json, state: Json) -> list[Event]:
         call = self.dialogue.call(string(part.get("tool")), state.get("input"), string(part.get("callID")))
         if state.get("status") not in ("completed", "error"):
             return [call]
-        failed = state["status"] == "error" or bool(mapping(state.get("metadata")).get("exit"))
-        return [call, self.dialogue.result(first_string(state, "output", "error"), call.call_id, failed=failed)]
+        text, failed = first_string(state, "output", "error"), state["status"] == "error"
+        result = self.dialogue.result(text, call.call_id, failed=failed)
+        metadata = mapping(state.get("metadata"))
+        if call.detail.act is Act.DELEGATE and (agent := string(metadata.get("sessionId"))):
+            mark([result], agent=agent)
+        return [call, with_exit_code(result, metadata.get("exit"))]

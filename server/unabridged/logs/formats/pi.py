@@ -1,17 +1,21 @@
-"""pi's session files, flat or as the trees of version 3."""
+"""pi's session files, flat or as the trees of version 3. OpenClaw writes them too."""
 
 from pathlib import PureWindowsPath
 from typing import ClassVar
 
 from msgspec import field
 
-from unabridged.events import Event, Link
+from unabridged.events import Event, Link, Outcome, Rewind
 from unabridged.logs.dialogue import spoken
+from unabridged.logs.formats import openclaw
+from unabridged.logs.formats.marks import mark, went_back, with_exit_code
+from unabridged.logs.formats.tree import Tree
 from unabridged.logs.prompts import summary
 from unabridged.logs.reader import Output, Reader, Trail
-from unabridged.logs.values import Json, content_text, first_string, string
+from unabridged.logs.values import Json, content_text, first_string, mapping, objects, string
 
-_BOOKKEEPING = ("model_change", "thinking_level_change", "label", "custom")
+_BOOKKEEPING = ("model_change", "thinking_level_change", "label", "custom", "usage")
+_REMEMBERED = 2000
 
 
 class Pi(Reader):
@@ -19,7 +23,8 @@ class Pi(Reader):
 
     trail: Trail = field(default_factory=Trail)
     records: int = 0  # Before version 2, a compaction names a record by its index.
-    leaf: str = ""
+    tree: Tree = field(default_factory=Tree)
+    results: list[str] = field(default_factory=list)  # The ids of the latest records that hold one.
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -32,10 +37,13 @@ class Pi(Reader):
         key = record_id or str(self.records)
         self.records += 1
         events = self._events(record, out)
-        if record_id and self.leaf and string(record["parentId"]) != self.leaf:
-            out.add(spoken("system", "[the conversation goes back to an earlier point]"), record.get("timestamp"))
-            self.trail.events += 1
-        self.leaf = record_id
+        if record_id:
+            jump = self.tree.go_to(string(record["parentId"]))
+            out.add(jump, record.get("timestamp"))
+            self.trail.events += len(jump)
+            if mapping(record.get("message")).get("role") == "toolResult":
+                self.results = [*self.results[-_REMEMBERED:], record_id]
+            self.tree.grow(record_id, events)
         self.trail.add(key, len(events))
         out.add(events, record.get("timestamp"), record_id)
 
@@ -48,13 +56,26 @@ class Pi(Reader):
             return [summary(string(record.get("summary")), self.trail.span("", kept))]
         if kind in ("branch_summary", "custom_message"):
             return spoken("system", content_text(record.get("summary") or record.get("content")))
+        if kind == "context_edit":
+            return self._context_edit(string(record["targetId"]), record.get("replacement"))
         if kind == "session":
             self._identify(record)
+            self.thread.client = openclaw.CLIENT if openclaw.is_its_log(out.path) else ""
         elif kind == "session_info":
             self.thread.title = string(record.get("name"))
         elif kind not in _BOOKKEEPING:
             out.skip(kind)
         return []
+
+    def _context_edit(self, target: str, replacement: object) -> list[Event]:
+        """An extension wrote any replacement, so it is nobody's words. A shortened result still happened."""
+        text = content_text(mapping(replacement).get("content", replacement))
+        if replacement is not None and target in self.results:
+            return spoken("system", text)
+        return [
+            went_back(Rewind(withdraws=(target,)), "[a message is taken out of the context]"),
+            *spoken("system", text),
+        ]
 
     def _identify(self, header: Json) -> None:
         if self.thread.native_id:
@@ -68,10 +89,33 @@ class Pi(Reader):
         if role == "toolResult":
             text, name = content_text(message.get("content")), string(message.get("toolName"))
             failed = bool(message.get("isError"))
-            return [self.dialogue.result(text, string(message.get("toolCallId")), failed=failed, name=name)]
-        if role == "bashExecution":  # The person ran it, with `!`.
-            call = self.dialogue.call("bash", {"command": message.get("command")})
-            failed = bool(message.get("exitCode") or message.get("cancelled"))
-            return [call, self.dialogue.result(string(message.get("output")), call.call_id, failed=failed)]
+            result = self.dialogue.result(text, string(message.get("toolCallId")), failed=failed, name=name)
+            return [openclaw.with_process(result, mapping(message.get("details")))]
+        if role == "bashExecution":
+            return self._own_command(message)
+        if role == "user":
+            return self._from_user(message)
         events = self.dialogue.message(role, message.get("content", message.get("summary")))
         return events + spoken("system", string(message.get("errorMessage")))
+
+    def _from_user(self, message: Json) -> list[Event]:
+        content, events = message.get("content"), []
+        for block in objects(content) or [{"text": content_text(content)}]:
+            text = string(block.get("text"))
+            if text and (
+                self.thread.client == openclaw.CLIENT or "provenance" in message or openclaw.has_envelope(text)
+            ):
+                events += openclaw.prompt_events(text, message)
+            else:
+                events += self.dialogue.message("user", [block])
+        return events
+
+    def _own_command(self, message: Json) -> list[Event]:
+        """The person ran it: with `!`, or with `!!` to keep it from the model."""
+        call = self.dialogue.call("bash", {"command": message.get("command")})
+        result = with_exit_code(
+            self.dialogue.result(string(message.get("output")), call.call_id), message.get("exitCode")
+        )
+        if message.get("cancelled"):
+            mark([result], outcome=Outcome.INTERRUPTED)
+        return mark([call, result], private=bool(message.get("excludeFromContext")))

@@ -36,6 +36,7 @@ class Codex(Reader):
 
     scripts: Scripts = field(default_factory=Scripts)
     mode: ModeNews = field(default_factory=ModeNews)
+    messages: int = 0  # From the user, live or not.
     turns: list[str] = field(default_factory=list)  # The node of each live message from the user.
     working: bool | None = None  # Whether the agent has begun on the present turn. None outside a turn.
     announces: bool = False  # This version logs what the person typed a second time, for its screen.
@@ -49,7 +50,7 @@ class Codex(Reader):
     def read(self, record: Json, out: Output) -> None:
         events = self._events(record, out)
         if any(event.kind is Kind.PROMPT for event in events):
-            self._begin_turn(events, out)
+            self._begin_turn(events)
         elif self.working is False and any(event.kind in (Kind.CALL, Kind.REPLY) for event in events):
             self.working = True
         out.add(self.mode.tell(events), record.get("timestamp"))
@@ -95,8 +96,9 @@ class Codex(Reader):
         )
         self.mode.hear(folder=folder or None, planning=style == "plan" if style else None)
 
-    def _begin_turn(self, events: list[Event], out: Output) -> None:
-        self.turns = [*self.turns[-_REMEMBERED_TURNS:], f"{self.thread.rollout_id[-12:]}@{out.start}"]
+    def _begin_turn(self, events: list[Event]) -> None:
+        self.messages += 1
+        self.turns = [*self.turns[-_REMEMBERED_TURNS:], f"{self.thread.rollout_id[-12:]}/{self.messages}"]
         mark(events, node=self.turns[-1])
         if self.thread.link is Link.SUBAGENT:
             as_briefs(events)
