@@ -175,6 +175,12 @@ class Event(Struct, gc=False):
     detail: Detail = PLAIN
     session: str = ""  # The handle and `seq` are given by the archive.
     seq: int = 0
+    beside: int = 0  # For one that an upgrade found or moved among older events: the seq next to which it stands.
+
+    @property
+    def place(self) -> int:
+        """The number under which a range counts it. Unlike `seq`, it never falls along a conversation."""
+        return self.beside or self.seq
 
     @property
     def ref(self) -> Ref:
@@ -242,6 +248,7 @@ class Link(StrEnum):
     SUBAGENT = "subagent"
     FORK = "fork"  # The client copied the parent's history into the child's log.
     BRANCH = "branch"  # The child holds only what came after it parted from the parent.
+    REVERT = "revert"  # A branch that replaces the conversation's earlier sessions: what it left out was taken back.
     RESUME = "resume"  # The child carries on from the parent's card.
 
 
@@ -261,6 +268,7 @@ class Session(Struct, frozen=True):
     has_subagents: bool
     link: Link | None = None
     forgotten: bool = False
+    hides: bool = False  # Some of its events may be private or taken back.
 
 
 class Chapter(Struct, frozen=True):
@@ -331,3 +339,4 @@ class Compaction(Struct):
     verdict: bytes | None = None  # The audit's findings, as JSON.
     detail: bytes | None = None  # What its mode needs to remember, as JSON.
     number: int = 0  # Counts from 1 within its session; given by the archive.
+    outdated: bool = False  # It was made from an older reading of the log, so its text and verdict may mislead.

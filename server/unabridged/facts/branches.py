@@ -34,6 +34,8 @@ class _Tree:
         if node:
             self.firsts.setdefault(node, at)
             self.lasts[node] = at
+        elif event.kind is Kind.NOTE:  # No log holds it, so it stays or goes with the node that it follows.
+            self.lasts.update({node: at for node, last in self.lasts.items() if last == at - 1})
 
     def path(self, at: int) -> list[int]:
         """From an event back to the first."""

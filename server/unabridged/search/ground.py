@@ -35,6 +35,6 @@ class Ground:
         return await self.texts.read(
             [
                 Place(self._by_session[event_id >> SEQ_BITS], start, start + min(size, most or size))
-                for event_id, (_, _, start, size) in events.items()
+                for event_id, (_, _, start, size, _) in events.items()
             ]
         )

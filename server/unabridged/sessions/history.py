@@ -1,30 +1,56 @@
-"""A session's history: its ancestors' events and its own."""
+"""A session's history: its ancestors' events, its own and its subagents'."""
 
 from bisect import bisect_right
 
 import msgspec
 from msgspec.structs import replace
 
+from unabridged.archive.read.histories import branches_of
 from unabridged.archive.store.compactions import trim_details
 from unabridged.compaction.trims import Remembered, Removal, without_removed
-from unabridged.events import Anchor, Event, History, Link, Session
-from unabridged.facts.branches import split_branches
+from unabridged.events import Act, Anchor, Event, History, Link, Session
 from unabridged.sessions import reach
 from unabridged.sessions.context import Context
+from unabridged.sessions.subagents import catch_up_subagents, match_briefs, subagents_around
 
 
 async def load_history(context: Context, session: Session, *, with_anchors: bool = True) -> History:
-    events: list[Event] = []
+    history = await _with_subagents(context, session, await _own_history(context, session), {session.id})
+    return replace(history, anchors=await _anchors(context, session)) if with_anchors else history
+
+
+async def _own_history(context: Context, session: Session) -> History:
+    async def load(each: Session) -> list[Event]:
+        return (await context.transcripts.of(each)).events if await reach.readable(context, [each]) else []
+
+    branches = await branches_of(await context.archive.reading(), session, load)
+    live, taken_back = ([event for event in each if not event.detail.private] for each in branches)
+    return History(session.handle, live, taken_back)
+
+
+async def _with_subagents(context: Context, session: Session, history: History, taken: set[int]) -> History:
+    """`taken` holds the ids of the sessions that have their place already, at whatever depth."""
+    if not any(event.detail.act is Act.DELEGATE for event in history.events + history.taken_back):
+        return history
+    await catch_up_subagents(context, session, history)
+    candidates = [each for each in await subagents_around(context, session) if each.session.id not in taken]
+    briefed = match_briefs(history, candidates)
+    taken.update(child.id for child in briefed.values())
+    subagents = {
+        call: await _with_subagents(context, child, await _own_history(context, child), taken)
+        for call, child in briefed.items()
+    }
+    return replace(history, subagents=subagents)
+
+
+async def _anchors(context: Context, session: Session) -> list[Anchor]:
     anchors: list[Anchor] = []
     for ancestor, last in await reach.readable_lineage(context, session):
-        if ancestor.link is Link.SUBAGENT:  # It never saw its parent's conversation, only its brief.
-            events, anchors = [], []
-        transcript = await context.transcripts.of(ancestor)
-        events.extend(event for event in transcript.events if event.seq <= last)
-        found = await transcript.anchors() if with_anchors else []
+        if ancestor.link is Link.SUBAGENT:
+            anchors = []
+        found = await (await context.transcripts.of(ancestor)).anchors()
         anchors.extend(_up_to(anchor, last) for anchor in found if anchor.seqs[0] <= last)
-    live, taken_back = ([event for event in each if not event.detail.private] for each in split_branches(events))
-    return History(session.handle, live, taken_back, anchors=anchors)
+    return anchors
 
 
 async def trimmed_history(context: Context, session: Session) -> tuple[History, list[Removal]]:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
+import anyio.to_thread
+
 from unabridged.archive.ingest.importing import import_file
 from unabridged.archive.ingest.log_file import stamp_of
 from unabridged.archive.store.database import Archive
@@ -12,7 +14,7 @@ from unabridged.archive.store.sessions import log_paths
 from unabridged.errors import BadInputError
 from unabridged.events import Session
 from unabridged.logs.callers import subagent_logs
-from unabridged.logs.folders import client_folders
+from unabridged.logs.folders import client_folders, find_rollout
 
 
 class Follower:
@@ -38,6 +40,12 @@ class Follower:
         if session.id not in self._logs:
             self._logs[session.id] = await log_paths(await self._archive.reading(), session)
         return any([await self._catch_up(log, wait) for log in self._logs[session.id]])
+
+    async def follow_subagent(self, parent: Session, name: str, wait: float | None) -> None:
+        """Archive a Codex subagent, whose log is a file like any other, named for its id."""
+        for log in await log_paths(await self._archive.reading(), parent) if parent.client == "codex" else ():
+            if found := await anyio.to_thread.run_sync(find_rollout, name, Path(log)):
+                await self._catch_up(str(found), wait)
 
     def others_in_logs(self, session: Session) -> set[str]:
         """The main sessions of its logs, where that is not itself."""

@@ -8,44 +8,67 @@ copied, shortened or rewritten log repeats nothing, mixes nothing and changes no
 import json
 from collections import deque
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
+from unabridged.archive.ingest.linking import link_relatives, record_origin, revert_id
 from unabridged.archive.ingest.withholding import WITHHELD, keep_apart
+from unabridged.archive.store.appending import append_events
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.drafts import Draft
-from unabridged.archive.store.event_rows import append_events
-from unabridged.archive.store.lineage import Stretch, link, link_relatives
-from unabridged.archive.store.pages import LAST_SEQ, row_id
-from unabridged.archive.store.sessions import create_session, describe_session, select_sessions
+from unabridged.archive.store.lineage import Stretch, link
+from unabridged.archive.store.pages import row_ids, session_of
+from unabridged.archive.store.secrets import secrets_of
+from unabridged.archive.store.sessions import create_session, describe_session, session_by_id
 from unabridged.archive.store.sources import Source
 from unabridged.events import Link
 from unabridged.logs.entries import Thread
+from unabridged.text.known_secrets import KnownSecrets
 
 
 class Cursor(Struct):
     """The last event of a session that a thread is known to hold."""
 
     session_id: int
-    seq: int = 0
+    position: float = 0
+
+
+class _Logged(NamedTuple):
+    position: float
+    key: int
 
 
 async def file_thread(db: Connection, source: Source, name: str, thread: Thread, drafts: Sequence[Draft]) -> None:
     """Archive the next events of the thread called `name` in a source."""
-    row = await db.row("SELECT session, seq FROM threads WHERE source = ? AND thread = ?", source.id, name)
-    if row is None and not drafts:
+    cursor = await cursor_of(db, source, name)
+    if cursor is None and not drafts:
         return
-    cursor = Cursor(*row) if row else await _branch(db, thread, None, drafts[0])
-    while drafts:
-        drafts = await _skip_known(db, cursor, drafts)
-        if drafts and await _logged_after(db, cursor, 1):
-            cursor = await _branch(db, thread, cursor, drafts[0])
+    cursor, rest = cursor or await _branch(db, thread, None, drafts), drafts
+    while rest:
+        rest = await _skip_known(db, cursor, rest)
+        if rest and await _logged_after(db, cursor, 1):
+            cursor = await _branch(db, thread, cursor, rest)
         else:
-            await _append(db, cursor, source, drafts)
+            await _append(db, cursor, source, rest)
             break
-    await describe_session(db, cursor.session_id, thread)
-    await db.rows("INSERT OR REPLACE INTO threads VALUES (?, ?, ?, ?)", source.id, name, cursor.session_id, cursor.seq)
-    await link_relatives(db, thread.native_id, thread.parent_id)
+    await settle_thread(db, source, name, thread, cursor)
+    await link_relatives(db, cursor.session_id, thread, drafts)
+
+
+async def cursor_of(db: Connection, source: Source, name: str) -> Cursor | None:
+    row = await db.row("SELECT session, position FROM threads WHERE source = ? AND thread = ?", source.id, name)
+    return Cursor(*row) if row else None
+
+
+async def settle_thread(db: Connection, source: Source, name: str, thread: Thread, cursor: Cursor) -> None:
+    """Record how far the thread has got, and what it says of its session."""
+    secrets = await secrets_of(db, cursor.session_id) if thread.title else {}
+    await describe_session(db, cursor.session_id, thread, KnownSecrets(secrets).mask)
+    await db.rows(
+        "INSERT OR REPLACE INTO threads (source, thread, session, position) VALUES (?, ?, ?, ?)",
+        *(source.id, name, cursor.session_id, cursor.position),
+    )
 
 
 async def restart_threads(db: Connection, source_id: int) -> None:
@@ -58,20 +81,20 @@ async def _skip_known(db: Connection, cursor: Cursor, drafts: Sequence[Draft]) -
     ahead = deque(await _logged_after(db, cursor, len(drafts)))
     if not ahead:
         return drafts
-    known = await _seqs_by_key(db, cursor.session_id, drafts)
+    known = await _positions_by_key(db, cursor.session_id, drafts)
     for number, draft in enumerate(drafts):
-        if ahead and ahead[0][1] == draft.key:
-            cursor.seq = ahead.popleft()[0]
+        if ahead and ahead[0].key == draft.key:
+            cursor.position = ahead.popleft().position
         elif draft.key not in known:
             return drafts[number:]
-        elif known[draft.key] > cursor.seq:  # Records were cut from this copy of the log.
-            cursor.seq = known[draft.key]
+        elif known[draft.key] > cursor.position:  # Records were cut from this copy of the log.
+            cursor.position = known[draft.key]
             ahead = deque(await _logged_after(db, cursor, len(drafts) - number))
     return []
 
 
 async def _append(db: Connection, cursor: Cursor, source: Source, drafts: Sequence[Draft]) -> None:
-    seen = set(await _seqs_by_key(db, cursor.session_id, drafts))
+    seen = set(await _positions_by_key(db, cursor.session_id, drafts))
     new = []
     for draft in drafts:
         if draft.key not in seen:
@@ -80,40 +103,48 @@ async def _append(db: Connection, cursor: Cursor, source: Source, drafts: Sequen
             seen.add(draft.key)
     if new:
         source_id = await keep_apart(db, cursor.session_id, new) if source.format == WITHHELD else source.id
-        cursor.seq = (await append_events(db, cursor.session_id, source_id, new))[-1]
+        cursor.position = (await append_events(db, cursor.session_id, source_id, new))[-1]
 
 
-async def _branch(db: Connection, thread: Thread, parent: Cursor | None, first: Draft) -> Cursor:
-    """The session that goes on from `parent`, or from nothing, with the event `first`. Made if there is none."""
-    place = (parent.session_id, parent.seq) if parent else (None, None)
-    siblings = await db.rows(
-        """SELECT id FROM sessions WHERE native_id = ?1 AND agent_id = ?2 AND client = ?3
-           AND iif(?4 IS NULL, link IS NOT 'branch', link = 'branch' AND parent = ?4 AND parent_seq = ?5)""",
-        *(thread.native_id, thread.agent_id, thread.client, *place),
+async def _branch(db: Connection, thread: Thread, parent: Cursor | None, drafts: Sequence[Draft]) -> Cursor:
+    """The session that goes on from `parent`, or from nothing, with these events. Made if there is none."""
+    trunk_id, last = (parent.session_id, round(parent.position)) if parent else (None, None)
+    siblings = await db.column(
+        """SELECT id FROM sessions WHERE native_id = ?1 AND agent_id = ?2 AND client = ?3 AND iif(?4 IS NULL,
+           revert_id = ?6 AND (link IS NOT 'branch' OR base_id != ''),
+           link = 'branch' AND parent = ?4 AND parent_seq = ?5)""",
+        *(thread.native_id, thread.agent_id, thread.client, trunk_id, last, revert_id(thread)),
     )
-    for (sibling,) in siblings:
-        if not await _skip_known(db, Cursor(sibling), [first]):
+    for sibling in siblings:
+        if not await _skip_known(db, Cursor(sibling), drafts[:1]):
             return Cursor(sibling)
-    session = await create_session(db, thread, salt=f"{first.key}{parent and parent.seq}")
-    if parent:
-        (trunk,) = await select_sessions(db, "s.id = ?", parent.session_id)
-        await link(db, session, Stretch(trunk, parent.seq), Link.BRANCH)
+    session = await create_session(db, thread, salt=f"{drafts[0].key}{last}")
+    if trunk_id:
+        await link(db, session, Stretch(await session_by_id(db, trunk_id), last or 0), Link.BRANCH)
+    else:
+        await record_origin(db, session.id, thread, drafts)
     return Cursor(session.id)
 
 
-async def _logged_after(db: Connection, cursor: Cursor, limit: int) -> list[tuple[int, int]]:
-    """The seq and key of the next events that came from a log. Notes stand between them."""
-    return await db.rows(
-        "SELECT id - ?1, key FROM events WHERE id > ?1 + ?2 AND id <= ?1 + ?3 AND key NOT NULL ORDER BY id LIMIT ?4",
-        *(row_id(cursor.session_id, 0), cursor.seq, LAST_SEQ, limit),
+async def _logged_after(db: Connection, cursor: Cursor, limit: int) -> list[_Logged]:
+    """The next events that came from a log. Notes stand between them."""
+    rearranged = await db.value("SELECT rearranged FROM sessions WHERE id = ?", cursor.session_id)
+    is_in_order = not rearranged or cursor.position > rearranged + 0.5
+    low, high = row_ids(cursor.session_id)
+    rows = await db.rows(
+        f"""SELECT position, key FROM events WHERE id BETWEEN ? AND ? AND position > ? AND key NOT NULL
+            AND NOT superseded ORDER BY {"id" if is_in_order else "position"} LIMIT ?""",
+        *(low + int(cursor.position) if is_in_order else low, high, cursor.position, limit),
     )
+    return list(map(_Logged._make, rows))
 
 
-async def _seqs_by_key(db: Connection, session_id: int, drafts: Sequence[Draft]) -> dict[int | None, int]:
+async def _positions_by_key(db: Connection, session_id: int, drafts: Sequence[Draft]) -> dict[int | None, float]:
     """Where the session has these drafts. Only one with a true id is known out of order: words recur."""
     keys = [draft.key for draft in drafts if draft.entry.native_id]
     rows = await db.rows(
-        "SELECT key, id & ? FROM events WHERE id >> 32 = ? AND key IN (SELECT value FROM json_each(?))",
-        *(LAST_SEQ, session_id, json.dumps(keys)),
+        f"""SELECT key, position FROM events
+            WHERE {session_of()} = ? AND key IN (SELECT value FROM json_each(?)) AND NOT superseded""",
+        *(session_id, json.dumps(keys)),
     )
     return dict(rows)

@@ -10,9 +10,9 @@ import anyio.to_thread
 import msgspec
 
 from unabridged.archive.ingest.withholding import WITHHELD
+from unabridged.archive.store.appending import append_events
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.drafts import Draft, draft
-from unabridged.archive.store.event_rows import append_events
 from unabridged.archive.store.lineage import Stretch, link
 from unabridged.archive.store.pages import row_id
 from unabridged.archive.store.sessions import create_session, get_session, select_sessions

@@ -6,12 +6,14 @@ import anyio.to_thread
 
 from unabridged.archive.store.compression import damaged
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.pages import PAGE_SIZE, read_text, row_id
+from unabridged.archive.store.pages import LAST_SEQ, PAGE_SIZE, read_text, row_id
 from unabridged.archive.store.sources import Block, Source, get_source
+from unabridged.archive.store.word_index import indexed_ids
 from unabridged.events import Session
 
 _AT_ONCE = 32 * PAGE_SIZE
 _BLOCKS_AT_ONCE = 8
+_MOST_REMEMBERED = 4096
 
 # Blocks that were unpacked and matched their hash, with the CRC of their packed bytes. Every card is
 # checked, and a CRC of the packed bytes costs a twentieth of doing that again.
@@ -41,12 +43,9 @@ async def verify_events(db: Connection, session: Session, first: int, last: int)
 
 async def unindexed_seqs(db: Connection, session: Session, first: int, last: int) -> set[int]:
     """The events that have text but no row in the word index."""
-    rows = await db.rows(
-        """SELECT id - ?1 FROM events AS e WHERE id BETWEEN ?1 + ?2 AND ?1 + ?3 AND text_size
-           AND NOT EXISTS (SELECT 1 FROM words_docsize AS w WHERE w.id = e.id)""",
-        *(row_id(session.id, 0), first, last),
-    )
-    return {seq for (seq,) in rows}
+    span = row_id(session.id, first), row_id(session.id, last)
+    with_text = await db.column("SELECT id FROM events WHERE id BETWEEN ? AND ? AND text_size", *span)
+    return {event_id & LAST_SEQ for event_id in set(with_text) - await indexed_ids(db, *span)}
 
 
 async def _verify_source(db: Connection, source: Source) -> None:
@@ -62,5 +61,7 @@ async def _verify_source(db: Connection, source: Source) -> None:
             block = Block(*columns)
             if (seen := (block.hash, zlib.crc32(block.data))) not in _sound:
                 await anyio.to_thread.run_sync(block.raw)
+                if len(_sound) >= _MOST_REMEMBERED:
+                    _sound.pop()
                 _sound.add(seen)
             end += block.size

@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.pages import row_id
-from unabridged.archive.store.sessions import SESSION_PASSES, SessionFilter
+from unabridged.archive.store.lineage import lineage
+from unabridged.archive.store.migrations import DERIVATION
+from unabridged.archive.store.pages import LAST_SEQ, row_id, session_of
+from unabridged.archive.store.sessions import LINE, SESSION_PASSES, SessionFilter, select_sessions
 from unabridged.events import Session
 
 
@@ -29,26 +31,35 @@ class Extent(NamedTuple):
 
 async def session_scope(db: Connection, session: Session) -> list[Extent]:
     """The session, its ancestors up to where it parted from them, and the subagents of all these."""
-    if not session.parent and not session.has_subagents:
+    if not (session.parent or session.has_subagents or session.hides):
         return [Extent(session.id, session.revision, session.size, session.events, 1, session.events)][: session.events]
-    rows = await db.rows(
-        """WITH RECURSIVE line (id, last) AS (
-               SELECT id, events FROM sessions WHERE id = ?1
-               UNION SELECT parent, parent_seq FROM sessions JOIN line USING (id) WHERE parent NOT NULL
-           ), family (id, last) AS (
-               SELECT * FROM line
-               UNION SELECT s.id, events FROM sessions AS s JOIN family AS f ON parent = f.id
-               WHERE link = 'subagent' AND parent_seq <= last AND s.id NOT IN (SELECT id FROM line)
-           )
-           SELECT id, revision, text_size, events, 1, last FROM family JOIN sessions USING (id)
-           WHERE last AND NOT forgotten ORDER BY id != ?1, updated DESC, id DESC""",
+    await lineage(db, session)  # Brings the relatives of an older release up to date.
+    # What a revert took back stays searchable, as does whatever an upgrade found among the events before a parting.
+    return await db.named(
+        Extent,
+        f"""{LINE}, replaced (id, last) AS (
+                SELECT s.id, s.events FROM line JOIN sessions AS own USING (id)
+                JOIN sessions AS s ON s.native_id = own.native_id AND s.client = own.client AND s.agent_id = ''
+                WHERE depth = 0 AND own.hides AND EXISTS (
+                    SELECT 1 FROM sessions WHERE native_id = own.native_id AND link = 'revert')
+            ), family (id, last) AS (
+                SELECT id, last FROM line UNION SELECT * FROM replaced
+                UNION SELECT s.id, events FROM sessions AS s JOIN family AS f ON parent = f.id
+                WHERE link = 'subagent' AND parent_seq <= last AND s.id NOT IN (SELECT id FROM line)
+            )
+            SELECT s.id AS session_id, revision, text_size AS size, events, 1 AS first, max(iif(rearranged, (
+                SELECT max(e.id) & {LAST_SEQ} FROM events AS e
+                WHERE {session_of("e.id")} = +s.id AND round(position) <= last), last)) AS last
+            FROM family JOIN sessions AS s USING (id) WHERE family.last AND NOT forgotten
+            GROUP BY s.id ORDER BY s.id != ?1, updated DESC, s.id DESC""",
         session.id,
     )
-    return list(map(Extent._make, rows))
 
 
 async def wide_scope(db: Connection, only: SessionFilter, since: float | None, until: float | None) -> list[Extent]:
     """Newest first."""
+    # Selecting those of an older release brings them up to date.
+    await select_sessions(db, f"s.derivation < ?3 AND NOT s.forgotten AND {SESSION_PASSES}", *only.values, DERIVATION)
     rows = await db.rows(
         f"""SELECT id, revision, text_size, events, 1, events FROM sessions AS s
             WHERE events AND NOT forgotten AND {SESSION_PASSES}

@@ -1,19 +1,35 @@
 """The record of each compaction."""
 
+from typing import Any
+
 from msgspec.structs import replace
 
 from unabridged.archive.store.connection import Connection
+from unabridged.archive.store.migrations import DERIVATION
+from unabridged.archive.store.sessions import LINE
 from unabridged.events import Compaction, Ref, Session
 
 
 async def list_compactions(db: Connection, session: Session) -> list[Compaction]:
     """Oldest first."""
-    rows = await db.rows(
-        """SELECT first, last, mode, text, tokens_before, tokens_after, time, summary_seq, verdict, detail, number
-           FROM compactions WHERE session = ? ORDER BY number""",
+
+    def compaction(first: int, last: int, derivation: int, **fields: Any) -> Compaction:
+        return Compaction(Ref(session.handle, first, last), outdated=derivation < DERIVATION, **fields)
+
+    return await db.named(
+        compaction,
+        """SELECT first, last, mode, text, tokens_before, tokens_after, time, summary_seq, verdict, detail, number,
+           derivation FROM compactions WHERE session = ? ORDER BY number""",
         session.id,
     )
-    return [Compaction(Ref(session.handle, first, last), *rest) for first, last, *rest in rows]
+
+
+async def renew_verdict(db: Connection, session: Session, record: Compaction) -> None:
+    """Store the verdict on an outdated record that has been judged again."""
+    await db.rows(
+        "UPDATE compactions SET verdict = ?, derivation = ? WHERE session = ? AND number = ?",
+        *(record.verdict, DERIVATION, session.id, record.number),
+    )
 
 
 async def record_compaction(db: Connection, session: Session, new: Compaction) -> Compaction:
@@ -26,22 +42,20 @@ async def record_compaction(db: Connection, session: Session, new: Compaction) -
         *(*identity, new.summary_seq, new.detail),
     ) or await db.value(
         """INSERT INTO compactions
-           (session, first, last, mode, text, tokens_before, tokens_after, time, summary_seq, verdict, detail, number)
-           SELECT ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(max(number), 0) + 1 FROM compactions WHERE session = ?1
+           (session, first, last, mode, text, tokens_before, tokens_after, time, summary_seq, verdict, detail,
+            derivation, number)
+           SELECT ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(max(number), 0) + 1 FROM compactions WHERE session = ?1
            RETURNING number""",
         *(*identity, new.tokens_before, new.tokens_after, new.time, new.summary_seq, new.verdict, new.detail),
+        DERIVATION,
     )
     return replace(new, number=number)
 
 
 async def trim_details(db: Connection, session: Session) -> list[bytes]:
     """The `detail` of each trim in the session, and in its ancestors before it parted from them."""
-    rows = await db.rows(
-        """WITH RECURSIVE line (id, through) AS (
-               SELECT id, events FROM sessions WHERE id = ?
-               UNION SELECT parent, parent_seq FROM sessions JOIN line USING (id) WHERE parent NOT NULL
-           )
-           SELECT detail FROM line JOIN compactions ON session = id WHERE mode = 'trim' AND last <= through""",
+    return await db.column(
+        f"""{LINE} SELECT detail FROM line JOIN compactions AS c ON session = id
+            WHERE mode = 'trim' AND c.last <= line.last""",
         session.id,
     )
-    return [detail for (detail,) in rows]

@@ -6,6 +6,7 @@ every transaction is short.
 """
 
 import random
+import sqlite3
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -48,28 +49,29 @@ class Archive:
     async def vacuum(self) -> None:
         """Write the file anew, without its free pages."""
         async with self._writing:
+            await format_version(await self.reading())
             await _insist(await self._writable(), "VACUUM", time.monotonic() + self.wait)
 
     async def close(self) -> None:
         with anyio.CancelScope(shield=True):
             for connection in filter(None, (self._reader, self._writer)):
-                await connection.raw.close()
+                await connection.close()
         self._reader = self._writer = None
 
     async def _writable(self) -> Connection:
-        self._writer = self._writer or await Connection.open(self.path, wait=0)
+        self._writer = self._writer or Connection.open(self.path, wait=0)
         return self._writer
 
     async def _open(self) -> Connection:
         _create_privately(self.path)
-        reader = await Connection.open(self.path, self.wait)
+        reader = Connection.open(self.path, self.wait)
         try:
             if await format_version(reader) < len(MIGRATIONS):
                 async with self._transaction(self.wait) as db:
                     await migrate(db)
         except BaseException:
             with anyio.CancelScope(shield=True):
-                await reader.raw.close()
+                await reader.close()
             raise
         return reader
 
@@ -83,12 +85,13 @@ class Archive:
         try:
             db = await self._writable()
             await _insist(db, "BEGIN IMMEDIATE", deadline)
+            await format_version(db)  # A newer release may have migrated the file since we opened it.
             yield db
             await _insist(db, "COMMIT", time.monotonic() + wait)
         except BaseException:
             with anyio.CancelScope(shield=True):
                 if self._writer:
-                    await self._writer.raw.rollback()
+                    await self._writer.call(sqlite3.Connection.rollback)
             raise
         finally:
             self._writing.release()

@@ -1,39 +1,71 @@
 """Turns a reader's entries into what the archive stores. It is the costly step, so it runs outside the lock."""
 
 import hashlib
+from collections.abc import Callable
+from functools import partial
+from typing import cast
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from unabridged.events import PLAIN, Detail
+from unabridged.events import PLAIN, Detail, Event
 from unabridged.logs.entries import Entry
+from unabridged.text.known_secrets import KnownSecrets
 from unabridged.text.screen import screen_text
 from unabridged.text.shown import shown, stored_forms
+from unabridged.text.words import index_text
 
 _encode = msgspec.msgpack.Encoder().encode
+_decode = msgspec.msgpack.Decoder(Detail).decode
 
 
 class Draft(Struct, gc=False):
     """An event that is ready to be stored and has no seq yet."""
 
     entry: Entry
-    meaning: tuple[str, float | None, str, str, bytes | None]  # Its kind, time, name, call id and detail.
+    name: str
+    call_id: str
+    detail: bytes | None
     key: int | None
     text: bytes
     words: bytes
+    secrets: dict[str, str] | None = None  # The values that were masked in it, with their labels.
     spill: int | None = None
 
 
 def draft(entry: Entry, spilled: bytes | None = None) -> Draft:
     """`spilled` is the content of the entry's side file, where that was found."""
-    event = entry.event
+    event, found = entry.event, dict[str, str]()
     data = event.text.encode(errors="surrogatepass")
     whole = original_text(entry, spilled)
-    text, words = stored_forms(whole, data if spilled is None else whole.encode())
-    detail = None if event.detail is PLAIN else _encode(_shown_detail(event.detail))
-    meaning = event.kind.value, event.time, _plain(event.name), _plain(event.call_id), detail
-    return Draft(entry, meaning, _key(entry, data), text, b"" if event.detail.echo else words)
+    text, words = stored_forms(whole, data if spilled is None else whole.encode(), found)
+    detail = None if event.detail is PLAIN else _encode(_with_texts(event.detail, partial(shown, found=found)))
+    words = b"" if event.detail.echo else words
+    return Draft(
+        entry, _plain(event.name), _plain(event.call_id), detail, _key(entry, data), text, words, found or None
+    )
+
+
+def mask_known(each: Draft, known: KnownSecrets) -> None:
+    """Mask the secrets that were found in other events."""
+    if known.occur_in(each.text):
+        each.text = known.mask_bytes(each.text)
+        each.words = each.words and index_text(each.text.decode()).encode()
+    if each.detail and known.occur_in(each.detail):
+        each.detail = _encode(_with_texts(_decode(each.detail), known.mask))
+
+
+def unchanged_draft(event: Event) -> Draft:
+    """Of an event as the archive shows it."""
+    text = event.text.encode()
+    words = b"" if event.detail.echo else index_text(event.text).encode()
+    detail = None if event.detail is PLAIN else _encode(event.detail)
+    return Draft(Entry(event), event.name, event.call_id, detail, None, text, words)
+
+
+def unpack_detail(packed: bytes | None) -> Detail:
+    return PLAIN if packed is None else _decode(packed)
 
 
 def original_text(entry: Entry, spilled: bytes | None) -> str:
@@ -44,17 +76,20 @@ def _plain(name: str) -> str:
     return name if name.isprintable() else screen_text(name)
 
 
-def _shown_detail(detail: Detail) -> Detail:
-    if not (detail.command or detail.paths or detail.todos or detail.said or detail.job):
-        return detail
-    return replace(
-        detail,
-        command=shown(detail.command),
-        paths=tuple(map(shown, detail.paths)),
-        todos=tuple(replace(todo, text=shown(todo.text), id=_plain(todo.id)) for todo in detail.todos),
-        said=shown(detail.said),
-        job=_plain(detail.job),
-    )
+def _with_texts(detail: Detail, change: Callable[[str], str]) -> Detail:
+    """The detail with every string in it changed. Going by type, it cannot miss a field that is added later."""
+
+    def changed(value: object) -> object:
+        if type(value) is str:
+            return change(value)
+        if type(value) is tuple:
+            return tuple(map(changed, value))
+        if isinstance(value, Struct):
+            fields = {name: changed(field) for name in value.__struct_fields__ if (field := getattr(value, name))}
+            return replace(value, **fields)
+        return value
+
+    return cast("Detail", changed(detail))
 
 
 def _key(entry: Entry, text: bytes) -> int:

@@ -4,86 +4,103 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-import msgspec
-
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.drafts import Draft
-from unabridged.archive.store.pages import LAST_SEQ, SEPARATOR, append_text, read_text, row_id
-from unabridged.events import PLAIN, Detail, Event, Kind, Session
-from unabridged.text.screen import shorten
+from unabridged.archive.store.drafts import Draft, unpack_detail
+from unabridged.archive.store.pages import LAST_SEQ, SEPARATOR, append_text, read_text, row_id, row_ids
+from unabridged.events import Event, Kind, Session
 
-TITLE_LENGTH = 80
-STORED_COLUMNS = f"e.id & {LAST_SEQ}, kind, time, name, call_id, detail, position, text_start, e.text_size"
+STORED_COLUMNS = f"e.id & {LAST_SEQ}, kind, time, name, call_id, detail, position, text_start, e.text_size, superseded"
 _KINDS = {kind.value: kind for kind in Kind}
-_decode_detail = msgspec.msgpack.Decoder(Detail).decode
 
 
 class Stored(NamedTuple):
     """An event without its text, and where that lies in the session's pages."""
 
     event: Event
-    position: float
+    position: float  # Its seq, or for one that an upgrade found or moved, a fraction near its neighbour's.
     start: int
     size: int
+    superseded: bool = False
 
 
-async def append_events(db: Connection, session_id: int, source_id: int, drafts: Sequence[Draft]) -> range:
-    """Add events to the end of a session, and give their seqs."""
-    count, size = await db.row("SELECT events, text_size FROM sessions WHERE id = ?", session_id)
-    seqs = range(count + 1, count + 1 + len(drafts))
-    if not drafts:
-        return seqs
-    starts = await _append_texts(db, session_id, size, drafts)
-    rows = [_row(session_id, source_id, *each) for each in zip(seqs, drafts, starts, strict=False)]
-    await db.run_each("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
-    words = [(row[0], draft.words) for row, draft in zip(rows, drafts, strict=True) if draft.words]
-    await db.run_each("INSERT INTO words (rowid, text) VALUES (?, ?)", words)
-    times = [time for draft in drafts if (time := draft.entry.event.time) is not None]
-    await db.rows(
-        """UPDATE sessions SET events = ?1, text_size = ?2, title = iif(title = '', ?3, title),
-           started = coalesce(started, ?4), updated = coalesce(?5, unixepoch()) WHERE id = ?6""",
-        *(seqs[-1], starts[-1], _title(drafts), min(times, default=None), max(times, default=None), session_id),
+class EventRow(NamedTuple):
+    id: int
+    source: int
+    start: int
+    part: int
+    spill: int | None
+    position: float
+    key: int | None
+    kind: str
+    time: float | None
+    name: str
+    call_id: str
+    detail: bytes | None
+    text_start: int
+    text_size: int
+    superseded: bool = False
+
+
+def event_row(event_id: int, source_id: int, position: float, each: Draft, text_start: int) -> EventRow:
+    entry = each.entry
+    return EventRow(
+        id=event_id,
+        source=source_id,
+        start=entry.start,
+        part=entry.part,
+        spill=each.spill,
+        position=position,
+        key=each.key,
+        kind=entry.event.kind.value,
+        time=entry.event.time,
+        name=each.name,
+        call_id=each.call_id,
+        detail=each.detail,
+        text_start=text_start,
+        text_size=len(each.text),
     )
-    return seqs
+
+
+async def event_rows(db: Connection, session_id: int) -> list[EventRow]:
+    """All of a session's, by seq."""
+    columns = ", ".join(EventRow._fields)
+    return await db.named(
+        EventRow, f"SELECT {columns} FROM events WHERE id BETWEEN ? AND ? ORDER BY id", *row_ids(session_id)
+    )
+
+
+async def append_texts(db: Connection, session_id: int, drafts: Sequence[Draft]) -> list[int]:
+    """Add to the session's pages, and give where each one's text starts."""
+    size = await db.value("SELECT text_size FROM sessions WHERE id = ?", session_id)
+    await append_text(db, session_id, size, SEPARATOR.join([*(each.text for each in drafts), b""]))
+    *starts, end = accumulate((len(each.text) + len(SEPARATOR) for each in drafts), initial=size)
+    await db.rows("UPDATE sessions SET text_size = ? WHERE id = ?", end, session_id)
+    return starts
 
 
 async def rewrite_events(db: Connection, session_id: int, first: int, drafts: Sequence[Draft]) -> None:
     """Give events from `first` on their derived columns and text anew. The session's text must end before them."""
-    size = await db.value("SELECT text_size FROM sessions WHERE id = ?", session_id)
-    starts = await _append_texts(db, session_id, size, drafts)
+    starts = await append_texts(db, session_id, drafts)
+    rows = [event_row(row_id(session_id, first + n), 0, 0, each, starts[n]) for n, each in enumerate(drafts)]
     await db.run_each(
         """UPDATE events SET (kind, time, name, call_id, detail, text_start, text_size) = (?, ?, ?, ?, ?, ?, ?)
            WHERE id = ?""",
-        [(*_derived(draft, starts[n]), row_id(session_id, first + n)) for n, draft in enumerate(drafts)],
+        [
+            (row.kind, row.time, row.name, row.call_id, row.detail, row.text_start, row.text_size, row.id)
+            for row in rows
+        ],
     )
-    await db.rows("UPDATE sessions SET text_size = ? WHERE id = ?", starts[-1], session_id)
 
 
-async def _append_texts(db: Connection, session_id: int, size: int, drafts: Sequence[Draft]) -> list[int]:
-    """Where each one's text starts, and then where the last ends."""
-    await append_text(db, session_id, size, SEPARATOR.join([*(draft.text for draft in drafts), b""]))
-    return list(accumulate((len(draft.text) + len(SEPARATOR) for draft in drafts), initial=size))
-
-
-def _row(session_id: int, source_id: int, seq: int, draft: Draft, text_start: int) -> tuple[Any, ...]:
-    durable = row_id(session_id, seq), source_id, draft.entry.start, draft.entry.part, draft.spill
-    return *durable, seq, draft.key, *_derived(draft, text_start)
-
-
-def _derived(draft: Draft, text_start: int) -> tuple[Any, ...]:
-    return *draft.meaning, text_start, len(draft.text)
-
-
-def _title(drafts: Sequence[Draft]) -> str:
-    seen = (draft for draft in drafts if not draft.entry.event.detail.private)
-    said = (draft.text.decode() for draft in seen if draft.entry.event.kind in (Kind.PROMPT, Kind.NOTE))
-    # A bare command, such as /clear, says nothing about the work.
-    texts = (text for text in said if not text.startswith("/") or " " in text.strip())
-    return as_title(next(texts, ""))
-
-
-def as_title(text: str) -> str:
-    return shorten(text, TITLE_LENGTH)
+async def clear_derived(db: Connection, session_id: int) -> None:
+    """Remove the session's text, and what was made from it, save its part of the word index."""
+    await db.rows("DELETE FROM pages WHERE id BETWEEN ? AND ?", *row_ids(session_id))
+    await db.rows("DELETE FROM anchors WHERE session = ?", session_id)
+    await db.rows(
+        """UPDATE sessions SET text_size = 0, anchored = 0, counted = 0, tokens = 0, revision = revision + 1
+           WHERE id = ?""",
+        session_id,
+    )
 
 
 async def stored_events(db: Connection, session: Session, first: int, last: int, limit: int = -1) -> list[Stored]:
@@ -96,9 +113,15 @@ async def stored_events(db: Connection, session: Session, first: int, last: int,
 
 
 def as_stored(handle: str, columns: Sequence[Any]) -> Stored:
-    seq, kind, time, name, call_id, packed, position, start, size = columns
-    detail = PLAIN if packed is None else _decode_detail(packed)
-    return Stored(Event(_KINDS[kind], "", time, name, call_id, detail, handle, seq), position, start, size)
+    seq, kind, time, name, call_id, packed, position, start, size, superseded = columns
+    beside = 0 if position == seq else round(position)
+    event = Event(_KINDS[kind], "", time, name, call_id, unpack_detail(packed), handle, seq, beside)
+    return Stored(event, position, start, size, superseded)
+
+
+def in_order(stored: Sequence[Stored]) -> list[Event]:
+    """The events as the conversation had them."""
+    return [each.event for each in sorted(stored, key=lambda each: each.position) if not each.superseded]
 
 
 async def load_events(db: Connection, session: Session, first: int, last: int) -> list[Stored]:
@@ -107,15 +130,16 @@ async def load_events(db: Connection, session: Session, first: int, last: int) -
     if stored:
         base = stored[0].start
         text = await read_text(db, session.id, base, stored[-1].start + stored[-1].size)
-        for event, _, start, size in stored:
-            event.text = text[start - base : start - base + size].decode()
+        for each in stored:
+            each.event.text = text[each.start - base : each.start - base + each.size].decode()
     return stored
 
 
 async def last_summary(db: Connection, session: Session) -> int:
     """The seq of the client's latest summary, or 0."""
     seq = await db.value(
-        "SELECT id - ?1 FROM events WHERE id BETWEEN ?1 AND ?1 + ?2 AND kind = 'summary' ORDER BY id DESC LIMIT 1",
-        *(row_id(session.id, 0), LAST_SEQ),
+        """SELECT id - ?1 FROM events WHERE id BETWEEN ?1 AND ?2 AND kind = 'summary' AND NOT superseded
+           ORDER BY position DESC LIMIT 1""",
+        *row_ids(session.id),
     )
     return int(seq or 0)

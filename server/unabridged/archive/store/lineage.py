@@ -3,36 +3,63 @@
 from typing import NamedTuple
 
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.pages import LAST_SEQ, row_id
-from unabridged.archive.store.sessions import select_sessions
+from unabridged.archive.store.pages import session_of
+from unabridged.archive.store.secrets import mask_relatives, secrets_of
+from unabridged.archive.store.sessions import LATER_REVERTS, LINE, select_sessions
 from unabridged.errors import BadInputError
 from unabridged.events import Link, Session
 
 
 class Stretch(NamedTuple):
-    """A session's events up to `last`."""
+    """A session's events whose `place` is at most `last`."""
 
     session: Session
     last: int
 
 
+async def ancestors(db: Connection, session: Session) -> list[Session]:
+    """Its parent first."""
+    if not session.parent:
+        return []
+    found = {
+        each.handle: each for each in await select_sessions(db, f"s.id IN ({LINE} SELECT id FROM line)", session.id)
+    }
+    line = [found[session.parent]]
+    while parent := line[-1].parent:
+        line.append(found[parent])
+    return line
+
+
 async def lineage(db: Connection, session: Session) -> list[Stretch]:
     """What came before the session, oldest first, and then the session itself."""
-    stretches = [Stretch(session, session.events)]
-    for child, parent in await _ancestry(db, session):
-        # A fork holds its own copy of its parent's history.
-        if child.link is not Link.FORK and not parent.forgotten:
-            stretches.append(Stretch(parent, child.parent_seq))
+    stretches, child = [Stretch(session, session.events)], session
+    for parent in await ancestors(db, session):
+        last = await _before_copy(db, child, parent) if child.link is Link.FORK else child.parent_seq
+        if not parent.forgotten and (last or child.link is not Link.FORK):
+            stretches.append(Stretch(parent, last))
+        child = parent
     return stretches[::-1]
 
 
-async def _ancestry(db: Connection, session: Session) -> list[tuple[Session, Session]]:
-    pairs = []
-    while session.parent:
-        (parent,) = await select_sessions(db, "s.handle = ?", session.parent)
-        pairs.append((session, parent))
-        session = parent
-    return pairs
+async def _before_copy(db: Connection, fork: Session, parent: Session) -> int:
+    """A fork holds its own copy of its parent's history, but after a compaction only from the summary on."""
+    place = await db.value(
+        f"""SELECT min(round(position)) FROM events
+            WHERE {session_of()} = ? AND key = (SELECT opening_key FROM sessions WHERE id = ?)""",
+        *(parent.id, fork.id),
+    )
+    return int(place) - 1 if place else 0
+
+
+async def versions(db: Connection, session: Session) -> list[Session]:
+    """The sessions of a Codex thread that has been reverted, with the live one last. Otherwise only this one."""
+    reverted = session.hides and await select_sessions(
+        db,
+        f"""(s.native_id, s.client, s.agent_id) = (SELECT native_id, client, agent_id FROM sessions WHERE id = ?)
+            AND NOT s.forgotten ORDER BY (SELECT count(*) FROM ({LATER_REVERTS})) DESC, s.id""",
+        session.id,
+    )
+    return reverted if reverted and reverted[-1].link is Link.REVERT else [session]
 
 
 async def subagents(db: Connection, session: Session) -> list[Session]:
@@ -41,14 +68,26 @@ async def subagents(db: Connection, session: Session) -> list[Session]:
     )
 
 
+async def agent_name(db: Connection, subagent: Session) -> str:
+    """The id by which its parent's log knows it."""
+    return str(await db.value("SELECT iif(agent_id = '', native_id, agent_id) FROM sessions WHERE id = ?", subagent.id))
+
+
 async def link(db: Connection, child: Session, parent: Stretch, how: Link) -> None:
-    if await _descends(db, parent.session, child):
+    if await descends(db, parent.session, child):
         raise BadInputError(f"{child.handle} cannot continue {parent.session.handle}, which already continues it.")
+    own, inherited = await secrets_of(db, child.id), await secrets_of(db, parent.session.id)
+    await mask_relatives(db, child.id, {value: label for value, label in inherited.items() if value not in own})
+    await mask_relatives(
+        db, parent.session.id, {value: label for value, label in own.items() if value not in inherited}
+    )
     await db.rows(
         "UPDATE sessions SET parent = ?, parent_seq = ?, link = ? WHERE id = ?",
         *(parent.session.id, parent.last, how, child.id),
     )
-    if how is Link.BRANCH:  # It is the same conversation, so it has the same project and token.
+    if (
+        how is Link.BRANCH and child.link is not how
+    ):  # It is the same conversation, so it has the same project and token.
         await db.rows(
             """UPDATE sessions SET (root, fingerprint, token) =
                (SELECT root, fingerprint, token FROM sessions WHERE id = ?) WHERE id = ?""",
@@ -56,38 +95,5 @@ async def link(db: Connection, child: Session, parent: Stretch, how: Link) -> No
         )
 
 
-async def _descends(db: Connection, session: Session, ancestor: Session) -> bool:
-    return ancestor.id in {session.id, *(parent.id for _, parent in await _ancestry(db, session))}
-
-
-async def link_relatives(db: Connection, native_id: str, parent_id: str) -> None:
-    """Make the links that logs state, from or to one conversation. Either end may have been imported first."""
-    orphans = await db.rows(
-        """SELECT id, parent_native_id FROM sessions
-           WHERE parent IS NULL AND parent_native_id IN (?, ?) AND parent_native_id != ''""",
-        *(native_id, parent_id),
-    )
-    for orphan_id, wanted in orphans:
-        (child,) = await select_sessions(db, "s.id = ?", orphan_id)
-        # Unrelated logs share ids, so prefer the one in the same project that was running at the time.
-        parents = await select_sessions(
-            db,
-            """s.native_id = ? AND s.agent_id = '' AND s.client = ?
-               ORDER BY s.project = ? DESC, s.started <= ? DESC, s.started DESC LIMIT 1""",
-            *(wanted, child.client, child.project, child.started),
-        )
-        if parents and child.link and not await _descends(db, parents[0], child):
-            await link(db, child, Stretch(parents[0], await _parting_seq(db, child, parents[0])), child.link)
-
-
-async def _parting_seq(db: Connection, child: Session, parent: Session) -> int:
-    value: float
-    if child.link is Link.FORK:
-        condition, value = "key IN (SELECT key FROM events WHERE id >> 32 = ?)", child.id
-    else:
-        condition, value = "time <= ?", child.started or 0
-    base = row_id(parent.id, 0)
-    last = await db.value(
-        f"SELECT max(id) FROM events WHERE id BETWEEN ? AND ? AND {condition}", base, base + LAST_SEQ, value
-    )
-    return int(last - base) if last else 0
+async def descends(db: Connection, session: Session, ancestor: Session) -> bool:
+    return bool(await db.value(f"{LINE} SELECT 1 FROM line WHERE id = ?2", session.id, ancestor.id))

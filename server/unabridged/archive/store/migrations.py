@@ -130,9 +130,37 @@ _SECOND = (
         created REAL NOT NULL,
         removed INTEGER NOT NULL DEFAULT 0
     )""",
+    # The DERIVATION under which each was last read or written.
+    "ALTER TABLE sources ADD COLUMN derivation INTEGER NOT NULL DEFAULT 1",
+    "ALTER TABLE sessions ADD COLUMN derivation INTEGER NOT NULL DEFAULT 1",
+    "ALTER TABLE compactions ADD COLUMN derivation INTEGER NOT NULL DEFAULT 1",
+    "ALTER TABLE sources ADD COLUMN problems TEXT NOT NULL DEFAULT '[]'",  # JSON: its bad records
+    # A newer reader has replaced the event. It keeps its text for its ref's sake, and is in no history.
+    "ALTER TABLE events ADD COLUMN superseded INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE threads RENAME COLUMN seq TO position",
+    "ALTER TABLE sessions ADD COLUMN rearranged INTEGER NOT NULL DEFAULT 0",  # above this seq, position = seq
+    "ALTER TABLE sessions ADD COLUMN hides INTEGER NOT NULL DEFAULT 0",  # events may be private or taken back
+    "ALTER TABLE sessions ADD COLUMN named INTEGER NOT NULL DEFAULT 0",  # the log states its title
+    "ALTER TABLE sessions ADD COLUMN revert_id TEXT NOT NULL DEFAULT ''",  # of the file that a Codex revert opened
+    "ALTER TABLE sessions ADD COLUMN base_id TEXT NOT NULL DEFAULT ''",  # the Codex file that it goes on from
+    "ALTER TABLE sessions ADD COLUMN base_offset INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE sessions ADD COLUMN opening_key INTEGER",  # of the summary with which its log opens
+    "CREATE INDEX sessions_by_revert ON sessions (revert_id) WHERE revert_id != ''",
+    "CREATE INDEX sessions_by_base ON sessions (base_id) WHERE base_id != ''",
+    "CREATE INDEX sessions_by_opening ON sessions (opening_key) WHERE opening_key NOT NULL",
+    """CREATE TABLE secrets (           -- values found in a session, to mask wherever else they stand
+        session INTEGER NOT NULL,
+        value BLOB NOT NULL,
+        label TEXT NOT NULL,
+        PRIMARY KEY (session, value)
+    ) WITHOUT ROWID""",
 )
 
 MIGRATIONS: tuple[tuple[str, ...], ...] = (_FIRST, _SECOND)
+
+# The version of all that is derived from a source's bytes. Raise it in a release that changes what
+# a reader finds, what it keeps in a bookmark, or what is masked: older sessions are then read again.
+DERIVATION = 2
 
 
 async def format_version(db: Connection) -> int:
@@ -147,7 +175,7 @@ async def format_version(db: Connection) -> int:
     if version > len(MIGRATIONS):
         raise ArchiveError(
             f"The archive {db.path} has format {version}, newer than this release's {len(MIGRATIONS)}, "
-            "and was not touched. Upgrade unabridged."
+            "and was not touched. Upgrade unabridged, and restart any server that is running."
         )
     return int(version)
 

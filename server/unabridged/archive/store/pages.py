@@ -16,6 +16,16 @@ def row_id(session_id: int, number: int) -> int:
     return session_id << SEQ_BITS | number
 
 
+def session_of(column: str = "id") -> str:
+    """SQL for the session of an event or page. The index of events by key is built on just this expression."""
+    return f"{column} >> {SEQ_BITS}"
+
+
+def row_ids(session_id: int) -> tuple[int, int]:
+    """The bounds of the keys of a session's events or pages."""
+    return row_id(session_id, 0), row_id(session_id, LAST_SEQ)
+
+
 async def append_text(db: Connection, session_id: int, size: int, text: bytes) -> None:
     """Add to a session's text, which has `size` bytes so far."""
     first, used = divmod(size, PAGE_SIZE)

@@ -2,14 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from msgspec.structs import replace
-
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.event_rows import as_title
+from unabridged.archive.store.migrations import DERIVATION
 from unabridged.archive.store.projects import follow_log, place_sessions
+from unabridged.archive.store.titles import as_title
 from unabridged.errors import BadInputError, NotFoundError
 from unabridged.events import Link, Session
 from unabridged.logs.entries import Thread
@@ -19,10 +18,21 @@ from unabridged.text.shown import shown
 _LETTERS = "abcdefghjkmnpqrstuvwxyz"
 _DIGITS = "23456789"
 _HANDLE_LENGTH = 6
-_SELECT = """SELECT s.link, s.forgotten, s.id, s.handle, s.client, s.project, s.title, s.events, s.started, s.updated,
-    p.handle, s.parent_seq, s.revision, s.text_size,
-    EXISTS (SELECT 1 FROM sessions WHERE parent = s.id AND link = 'subagent')
+_SELECT = """SELECT s.id, s.handle, s.client, s.project, s.title, s.events, s.started, s.updated, p.handle AS parent,
+    s.parent_seq, s.revision, s.text_size AS size, s.link, s.forgotten, s.hides, s.derivation,
+    EXISTS (SELECT 1 FROM sessions WHERE parent = s.id AND link = 'subagent') AS has_subagents
     FROM sessions s LEFT JOIN sessions p ON p.id = s.parent"""
+# The table `line`: the session ?1 and its ancestors, each with the last of its events that leads up to the session.
+LINE = """WITH RECURSIVE line (id, last, depth) AS (
+    SELECT id, events, 0 FROM sessions WHERE id = ?1
+    UNION ALL SELECT parent, parent_seq, depth + 1 FROM sessions JOIN line USING (id) WHERE parent NOT NULL)"""
+# The ids of the Codex reverts that have replaced the session `s`.
+LATER_REVERTS = """SELECT r.id FROM sessions AS r
+    WHERE r.native_id = s.native_id AND r.client = s.client AND r.link = 'revert' AND NOT r.forgotten
+    AND (s.link IS NOT 'revert' OR (coalesce(r.started, 0), r.id) > (coalesce(s.started, 0), s.id))"""
+# The ids of the session ?1 and of all that parent links join it to.
+RELATIVES = f"""{LINE}, tree (id) AS (
+    SELECT id FROM line UNION SELECT s.id FROM tree JOIN sessions AS s ON s.parent = tree.id) SELECT id FROM tree"""
 
 
 class SessionFilter(NamedTuple):
@@ -40,13 +50,25 @@ SESSION_PASSES = "(?1 IS NULL OR s.root = ?1) AND (?2 IS NULL OR s.token IN (SEL
 
 
 async def select_sessions(db: Connection, where: str, *values: object) -> list[Session]:
-    """Sessions by a condition on `s`. For this package alone: callers above it write no SQL."""
-    rows = await db.rows(f"{_SELECT} WHERE {where}", *values)
-    return [_session(*row) for row in rows]
+    """Sessions by a condition on `s`. For this package alone: callers above it write no SQL.
+
+    Every door finds its sessions here, so this is where those of an older release are brought up to date.
+    """
+    rows = await db.named(_session, f"{_SELECT} WHERE {where}", *values)
+    if db.upgrade and (outdated := [session.id for session, is_outdated in rows if is_outdated]):
+        await db.upgrade(outdated)
+        rows = await db.named(_session, f"{_SELECT} WHERE {where}", *values)
+    return [session for session, _ in rows]
 
 
-def _session(link: str | None, forgotten: int, *fields: Any) -> Session:
-    return replace(Session(*fields), link=Link(link) if link else None, forgotten=bool(forgotten))
+def _session(link: str | None, forgotten: int, hides: int, derivation: int, **fields: Any) -> tuple[Session, bool]:
+    session = Session(**fields, link=Link(link) if link else None, forgotten=bool(forgotten), hides=bool(hides))
+    return session, derivation < DERIVATION and not forgotten
+
+
+async def session_by_id(db: Connection, session_id: int) -> Session:
+    (session,) = await select_sessions(db, "s.id = ?", session_id)
+    return session
 
 
 async def get_session(db: Connection, name: str, *, forgotten_too: bool = False) -> Session:
@@ -61,7 +83,7 @@ async def sessions_with_handle(db: Connection, handle: str) -> list[Session]:
 
 async def sessions_with_id(db: Connection, name: str) -> list[Session]:
     """By their client's id, or else by the id that a program gave its thread."""
-    condition = "s.native_id = ? AND s.agent_id = ''"
+    condition = f"s.native_id = ? AND s.agent_id = '' AND NOT EXISTS ({LATER_REVERTS})"
     found = await select_sessions(db, condition, _clean(name))
     return found or await select_sessions(db, condition, f"thread:{_clean(name)}")
 
@@ -121,21 +143,23 @@ async def create_session(db: Connection, thread: Thread, salt: str = "") -> Sess
         if not await db.value("SELECT 1 FROM sessions WHERE handle = ?", handle):
             break
     await db.rows(
-        """INSERT INTO sessions (handle, client, native_id, agent_id, parent_native_id, link, project, title, updated)
-           VALUES (?, ?, ?, ?, ?, ?, ?, ?, unixepoch())""",
+        """INSERT INTO sessions (handle, client, native_id, agent_id, parent_native_id, link, project, derivation,
+                                 title, updated)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, '', unixepoch())""",
         *(handle, thread.client, thread.native_id, thread.agent_id, thread.parent_id, thread.link),
-        *(thread.project, as_title(shown(thread.title))),
+        *(thread.project, DERIVATION),
     )
     await place_sessions(db)
     return await get_session(db, handle)
 
 
-async def describe_session(db: Connection, session_id: int, thread: Thread) -> None:
-    """Take the title and project that the log has stated since the session began."""
+async def describe_session(db: Connection, session_id: int, thread: Thread, mask: Callable[[str], str]) -> None:
+    """Take the title and project that the log has stated since the session began. `mask` hides its known secrets."""
     await db.rows(
-        """UPDATE sessions SET title = iif(?1 = '', title, ?1), project = iif(project = '', ?2, project),
-           root = iif(project = '' AND ?2 != '', NULL, root) WHERE id = ?3 AND NOT forgotten""",
-        *(as_title(shown(thread.title)), thread.project, session_id),
+        """UPDATE sessions SET title = iif(?1 = '', title, ?1), named = named OR ?1 != '',
+           project = iif(project = '', ?2, project), root = iif(project = '' AND ?2 != '', NULL, root)
+           WHERE id = ?3 AND NOT forgotten""",
+        *(as_title(mask(shown(thread.title))), thread.project, session_id),
     )
     await place_sessions(db)
     if thread.last_folder not in ("", thread.project):

@@ -10,10 +10,10 @@ from unabridged.archive.ingest.withholding import FORGOTTEN, withhold
 from unabridged.archive.read.replay import Replay
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.database import Archive
-from unabridged.archive.store.event_rows import load_events
+from unabridged.archive.store.event_rows import clear_derived, load_events
 from unabridged.archive.store.pages import LAST_SEQ, SEQ_BITS, row_id
 from unabridged.archive.store.sessions import select_sessions
-from unabridged.archive.upkeep.rebuild import clear_derived, rebuild_text, rebuild_words
+from unabridged.archive.upkeep.rebuild import rebuild_text, rebuild_words
 from unabridged.events import MARK, Session
 
 _LISTED = "(SELECT value FROM json_each(?1))"
@@ -137,10 +137,10 @@ async def _sources(db: Connection, sessions: Sequence[Session], copies: list[int
 
 
 async def _erase(db: Connection, session: Session) -> None:
-    await clear_derived(db, session)
+    await clear_derived(db, session.id)
     await db.rows("INSERT OR IGNORE INTO forgotten SELECT ?1, key FROM events WHERE id >> 32 = ?1", session.id)
     await db.rows("DELETE FROM events WHERE id BETWEEN ? AND ?", row_id(session.id, 0), row_id(session.id, LAST_SEQ))
-    for table in ("compactions", "lists", "threads"):
+    for table in ("compactions", "lists", "threads", "secrets"):
         await db.rows(f"DELETE FROM {table} WHERE session = ?", session.id)
     await db.rows("UPDATE sessions SET forgotten = 1, title = '', project = '' WHERE id = ?", session.id)
 

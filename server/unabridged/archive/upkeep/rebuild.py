@@ -3,8 +3,9 @@
 from unabridged.archive.read.replay import Replay
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.drafts import Draft, draft
-from unabridged.archive.store.event_rows import load_events, rewrite_events
-from unabridged.archive.store.pages import LAST_SEQ, row_id
+from unabridged.archive.store.event_rows import clear_derived, load_events, rewrite_events
+from unabridged.archive.store.pages import row_id
+from unabridged.archive.store.secrets import mask_drafts, secrets_of
 from unabridged.archive.store.sessions import select_sessions
 from unabridged.events import Session
 from unabridged.text.words import index_text
@@ -13,25 +14,16 @@ _BYTES_AT_ONCE = 4 << 20
 _EVENTS_AT_ONCE = 1000
 
 
-async def clear_derived(db: Connection, session: Session) -> None:
-    await db.rows("DELETE FROM pages WHERE id BETWEEN ? AND ?", row_id(session.id, 0), row_id(session.id, LAST_SEQ))
-    await db.rows("DELETE FROM anchors WHERE session = ?", session.id)
-    await db.rows(
-        """UPDATE sessions SET text_size = 0, anchored = 0, counted = 0, tokens = 0, revision = revision + 1
-           WHERE id = ?""",
-        session.id,
-    )
-
-
 async def rebuild_text(db: Connection, session: Session, replay: Replay) -> None:
     """The shown text and meaning of each event, read from its source again. Follow it with `rebuild_words`."""
-    await clear_derived(db, session)
+    await clear_derived(db, session.id)
     drafts: list[Draft] = []
-    size = 0
+    size, secrets = 0, await secrets_of(db, session.id)
     async for original in replay.originals(session, 1, session.events):
         drafts.append(draft(original.entry, original.spilled))
         size += len(drafts[-1].text)
         if size > _BYTES_AT_ONCE or original.seq == session.events:
+            mask_drafts(drafts, secrets)
             await rewrite_events(db, session.id, original.seq - len(drafts) + 1, drafts)
             drafts, size = [], 0
 

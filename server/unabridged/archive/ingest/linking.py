@@ -1,0 +1,149 @@
+"""Makes the parent links that logs state or imply. Either end may have been imported first."""
+
+import json
+from collections.abc import Sequence
+from itertools import takewhile
+
+from unabridged.archive.store.connection import Connection
+from unabridged.archive.store.drafts import Draft
+from unabridged.archive.store.lineage import Stretch, descends, link
+from unabridged.archive.store.pages import row_ids, session_of
+from unabridged.archive.store.sessions import select_sessions, session_by_id
+from unabridged.events import Kind, Link, Session
+from unabridged.logs.entries import Thread
+
+
+def revert_id(thread: Thread) -> str:
+    """Tells the file that a Codex revert opened from the thread's other files. Empty for any other log."""
+    if thread.rollout_id not in ("", thread.native_id):
+        return thread.rollout_id
+    is_revert = thread.base and thread.base.rollout_id == thread.native_id  # A renamed file still has its header.
+    return f"{thread.native_id}@{thread.base.end_offset}" if thread.base and is_revert else ""
+
+
+def opening_summary(drafts: Sequence[Draft]) -> Draft | None:
+    """The summary with which a log opens. The conversation that it sums up must then lie in another log."""
+    head = takewhile(lambda each: each.entry.event.kind in (Kind.INJECTED, Kind.SUMMARY), drafts)
+    return next((each for each in head if each.entry.event.kind is Kind.SUMMARY and each.entry.native_id), None)
+
+
+async def record_origin(db: Connection, session_id: int, thread: Thread, first: Sequence[Draft]) -> None:
+    """Keep what the start of a log says about where its session came from."""
+    if thread.link is Link.SUBAGENT:
+        return
+    summary = opening_summary(first)
+    await db.rows("UPDATE sessions SET opening_key = ? WHERE id = ?", summary and summary.key, session_id)
+    if thread.base:
+        await db.rows(
+            """UPDATE sessions SET base_id = ?, base_offset = ?, link = 'branch', parent = NULL, parent_seq = 0
+               WHERE id = ? AND link IS NOT 'resume'""",
+            *(thread.base.rollout_id, thread.base.end_offset, session_id),
+        )
+    if revert := revert_id(thread):
+        await db.rows(
+            "UPDATE sessions SET revert_id = ?, link = iif(link IS 'resume', link, 'revert') WHERE id = ?",
+            *(revert, session_id),
+        )
+
+
+async def link_relatives(db: Connection, session_id: int, thread: Thread, drafts: Sequence[Draft]) -> None:
+    """Link the session, which has just got these events, to its parent and its children."""
+    await _link_named(db, thread)
+    if thread.rollout_id or thread.base:
+        await _link_bases(db, session_id, thread)
+    if summaries := [each.key for each in drafts if each.entry.event.kind is Kind.SUMMARY]:
+        await _link_by_summaries(db, summaries)
+
+
+async def _link_named(db: Connection, thread: Thread) -> None:
+    orphans = await db.rows(
+        """SELECT id, parent_native_id FROM sessions
+           WHERE parent IS NULL AND parent_native_id IN (?, ?) AND parent_native_id != '' AND base_id = ''""",
+        *(thread.native_id, thread.parent_id),
+    )
+    for orphan_id, wanted in orphans:
+        child = await session_by_id(db, orphan_id)
+        # Unrelated logs share ids, so prefer the one in the same project that was running at the time.
+        parents = await select_sessions(
+            db,
+            """s.native_id = ? AND s.agent_id = '' AND s.client = ?
+               ORDER BY s.project = ? DESC, s.started <= ? DESC, s.started DESC LIMIT 1""",
+            *(wanted, child.client, child.project, child.started),
+        )
+        if parents and child.link in (Link.FORK, Link.SUBAGENT):
+            await _link(db, child, Stretch(parents[0], await _parting_seq(db, child, parents[0])), child.link)
+
+
+async def _link_bases(db: Connection, session_id: int, thread: Thread) -> None:
+    await db.rows(
+        """UPDATE sessions SET hides = 1 WHERE native_id = ?1 AND NOT hides
+           AND EXISTS (SELECT 1 FROM sessions WHERE native_id = ?1 AND link = 'revert')""",
+        thread.native_id,
+    )
+    # A link is made again as its base grows: the base may have been archived only in part.
+    children = await db.rows(
+        """SELECT id, base_id, base_offset FROM sessions
+           WHERE base_id != '' AND (base_id IN (?1, ?2) OR id = ?3) AND NOT forgotten""",
+        *(thread.rollout_id, thread.native_id, session_id),
+    )
+    for child_id, base_id, offset in children:
+        child = await session_by_id(db, child_id)
+        bases = await select_sessions(
+            db,
+            """s.id IN (SELECT id FROM sessions WHERE revert_id != '' AND revert_id = ?1
+                        UNION SELECT id FROM sessions WHERE native_id = ?1 AND revert_id = '' AND agent_id = '')
+               AND s.client = ?2 AND s.id != ?3 ORDER BY s.id LIMIT 1""",
+            *(base_id, child.client, child.id),
+        )
+        if bases and child.link:
+            await _link(db, child, Stretch(bases[0], await _last_before(db, bases[0], offset)), child.link)
+
+
+async def _link_by_summaries(db: Connection, keys: list[int | None]) -> None:
+    """A fork made after a compaction names no parent, but its first event is the parent's summary."""
+    orphans = await db.rows(
+        """SELECT id, opening_key FROM sessions
+           WHERE opening_key IN (SELECT value FROM json_each(?)) AND +parent IS NULL AND NOT forgotten""",
+        json.dumps(keys),
+    )
+    for orphan_id, key in orphans:
+        child = await session_by_id(db, orphan_id)
+        parents = await select_sessions(
+            db,
+            f"""s.client = ?1 AND s.opening_key IS NOT ?2 AND s.link IS NOT 'subagent'
+                AND EXISTS (SELECT 1 FROM events WHERE {session_of()} = +s.id AND key = ?2) ORDER BY s.id LIMIT 1""",
+            *(child.client, key),
+        )
+        if parents:
+            await _link(db, child, Stretch(parents[0], await _last_copied(db, child, parents[0])), Link.FORK)
+
+
+async def _link(db: Connection, child: Session, parent: Stretch, how: Link) -> None:
+    is_new = (child.parent, child.parent_seq) != (parent.session.handle, parent.last)
+    if is_new and not await descends(db, parent.session, child):
+        await link(db, child, parent, how)
+
+
+async def _parting_seq(db: Connection, child: Session, parent: Session) -> int:
+    if child.link is Link.FORK:
+        return await _last_copied(db, child, parent)
+    return await _last_place(db, parent, "time <= ?3", child.started or 0)
+
+
+async def _last_copied(db: Connection, fork: Session, parent: Session) -> int:
+    return await _last_place(db, parent, f"key IN (SELECT key FROM events WHERE {session_of()} = ?3)", fork.id)
+
+
+async def _last_before(db: Connection, base: Session, offset: int) -> int:
+    """The last event before this place in the log. Notes that follow it come with it."""
+    first_after = """SELECT min(position) FROM events WHERE id BETWEEN ?1 AND ?2 AND start >= ?3
+                     AND source IN (SELECT source FROM threads WHERE session = ?4)"""
+    return await _last_place(db, base, f"coalesce(position < ({first_after}), 1)", offset, base.id)
+
+
+async def _last_place(db: Connection, session: Session, condition: str, *values: object) -> int:
+    last = await db.value(
+        f"SELECT max(position) FROM events WHERE id BETWEEN ?1 AND ?2 AND NOT superseded AND {condition}",
+        *(*row_ids(session.id), *values),
+    )
+    return round(last or 0)

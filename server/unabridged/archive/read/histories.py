@@ -1,0 +1,87 @@
+"""Which events make up a session's history, and which of those are hidden."""
+
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+
+from unabridged.archive.store.connection import Connection
+from unabridged.archive.store.event_rows import in_order, stored_events
+from unabridged.archive.store.lineage import Stretch, ancestors, lineage, versions
+from unabridged.archive.store.pages import LAST_SEQ, session_of
+from unabridged.events import Event, Kind, Link, Ref, Session
+from unabridged.facts.branches import split_branches
+
+Load = Callable[[Session], Awaitable[list[Event]]]  # Gives a session's own events in order.
+
+
+class Hidden(NamedTuple):
+    taken_back: frozenset[Ref] = frozenset()
+    private: frozenset[Ref] = frozenset()
+
+
+async def hidden_events(db: Connection, session: Session) -> Hidden:
+    """Those of the session and its ancestors that were taken back or are private. It reads no text."""
+    if not any(each.hides for each in [session, *await ancestors(db, session)]):
+        return Hidden()
+
+    async def load(each: Session) -> list[Event]:
+        return in_order(await stored_events(db, each, 1, each.events))
+
+    live, taken_back = await branches_of(db, session, load)
+    private = (event.ref for event in live + taken_back if event.detail.private)
+    return Hidden(frozenset(event.ref for event in taken_back), frozenset(private))
+
+
+async def branches_of(db: Connection, session: Session, load: Load) -> tuple[list[Event], list[Event]]:
+    """The live events of the session's history, and those taken back."""
+    *replaced, current = await versions(db, session)
+    events = await _inherited(db, current, load)
+    live, taken_back = split_branches(events)
+    if replaced:
+        held = {event.ref for event in events}
+        taken_back = [event for each in replaced for event in await load(each) if event.ref not in held] + taken_back
+    return live, taken_back
+
+
+async def _inherited(db: Connection, session: Session, load: Load) -> list[Event]:
+    stretches = await lineage(db, session)
+    # A subagent never saw its parent's conversation, only its brief.
+    start = max((at for at, each in enumerate(stretches) if each.session.link is Link.SUBAGENT), default=0)
+    events: list[Event] = []
+    previous = None
+    for stretch in stretches[start:]:
+        own = [event for event in await load(stretch.session) if event.place <= stretch.last]
+        if stretch.session.link is Link.FORK:
+            repeated = await _repeated(db, stretch.session, previous) if previous else set[int]()
+            held = {event.ref for event in events}
+            notes = [note for note in await _notes_before(db, stretch.session, load) if note.ref not in held]
+            own = notes + [event for event in own if event.seq not in repeated]
+        events += own
+        previous = stretch
+    return events
+
+
+async def _repeated(db: Connection, fork: Session, before: Stretch) -> set[int]:
+    """The fork's copies of the turns that its parent's compaction kept."""
+    if fork.parent != before.session.handle:
+        return set()
+    seqs = await db.column(
+        f"""SELECT id & {LAST_SEQ} FROM events WHERE {session_of()} = ?
+            AND key IN (SELECT key FROM events WHERE {session_of()} = ? AND round(position) <= ?)""",
+        *(fork.id, before.session.id, before.last),
+    )
+    return set(seqs)
+
+
+async def _notes_before(db: Connection, fork: Session, load: Load) -> list[Event]:
+    """The notes that stood when the fork was made. No log holds them, so its copy of the history lacks them."""
+    parent = next(iter(await ancestors(db, fork)), None)
+    if parent is None or parent.forgotten:
+        return []
+    events = await _inherited(db, parent, load)
+    later = (
+        at
+        for at, event in enumerate(events)
+        if event.session == parent.handle and event.place > fork.parent_seq and event.kind is not Kind.NOTE
+    )
+    live, _ = split_branches(events[: next(later, len(events))])
+    return [event for event in live if event.kind is Kind.NOTE]
