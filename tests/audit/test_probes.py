@@ -5,7 +5,6 @@ from contextlib import closing
 
 import pytest
 from msgspec.structs import replace
-from unabridged.operations import replacing as compacting
 
 from support.logs import append, damage, said, step
 from unabridged.audit.probes import Findings
@@ -16,6 +15,7 @@ from unabridged.mcp.tools import call_tool, list_tools
 from unabridged.sessions.caller import need_session
 from unabridged.sessions.summaries import latest_salvage, quarantined_seqs
 from unabridged.text.tokens import count_tokens
+from unabridged.tools.compact import of_session as compacting
 from unabridged.tools.probe.probing import probe_anchors
 
 CLIENT_SUMMARY = "The user wants a fix. Edited reader.py."
@@ -73,11 +73,14 @@ async def test_probing_takes_24_anchors_unless_all_are_asked_for(library, log):
         ("INSERT INTO words (words) VALUES ('delete-all')", "index-search"),
     ],
 )
-async def test_damage_fails_its_probe_and_no_compaction_is_made(library, session, home, sql, probe):
+async def test_damage_fails_its_probe_and_only_a_lost_range_stops_a_compaction(library, session, home, sql, probe):
     await library.compact(session)
     damage(home, sql)
-    with pytest.raises(ArchiveError, match=f"Nothing was replaced, since the probe {probe} failed"):
-        await library.compact(session, budget=2000)
+    if probe == "index-search":
+        assert (await library.compact(session, budget=2000, preview=True)).text
+    else:
+        with pytest.raises(ArchiveError, match=f"Nothing was replaced, since the probe {probe} failed"):
+            await library.compact(session, budget=2000)
     async with Library() as fresh:
         reply = await fresh.probe(session)
     assert (reply.passed, failed(reply)) == (False, {probe})
@@ -116,8 +119,8 @@ async def test_a_stored_card_that_stops_short_of_its_range_fails(library, sessio
 
 
 async def test_a_new_card_with_a_wrong_pointer_is_never_returned(library, session, monkeypatch):
-    async def faulty(*arguments):
-        card = await make_card(*arguments)
+    async def faulty(*arguments, **options):
+        card = await make_card(*arguments, **options)
         return replace(
             card, anchors=[*card.anchors, ("flush_rows", (await library.transcripts.of(arguments[1])).events[0].ref)]
         )

@@ -127,7 +127,8 @@ async def test_calls_that_await_results_stay_last(library, shape):
     while messages[-1].get("role") in ("tool", "user") or "output" in messages[-1]:
         messages.pop()
     reply = await library.compact(messages=messages, budget=600)
-    assert reply.moved and reply.messages[-1] == messages[-1]
+    assert reply.messages[-1] == messages[-1]
+    assert bool(reply.moved) != ("signature" in json.dumps(messages[-1]))
 
 
 async def test_pinned_messages_over_the_budget_are_told_with_the_numbers(library):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from unabridged.events import Kind
 from unabridged.logs.dialogue import CALL_BLOCKS, RESULT_BLOCKS, THINKING_BLOCKS
-from unabridged.logs.messages import SPEAKERS, role_of
+from unabridged.logs.messages import COMPACTION_ITEMS, SPEAKERS, is_message, role_of
 from unabridged.logs.values import Json, content_text, first_string, mapping, objects, string
 
 # What becomes of a part: nothing is left, this text stands for all of it, or each text in it is changed.
@@ -14,6 +14,9 @@ Change = None | str | Callable[[str], str]
 _TEXT_OUTPUTS = ("function_call_output", "custom_tool_call_output", "local_shell_call_output")
 _REASONING_KEYS = ("reasoning_content", "reasoning", "reasoning_details", "thinking_blocks")
 _INPUT_BLOCKS = ("input_text", "input_image", "input_file")
+_CLAUDE_THINKING = ("thinking", "redacted_thinking")
+_PASSING_ITEMS = ("current_time_reminder", "reasoning_deadline")  # They mean nothing once their turn is over.
+_CALL_ITEMS = ("program", "mcp_approval_request")  # Calls whose types do not end in `_call`.
 
 
 class Part(NamedTuple):
@@ -24,6 +27,7 @@ class Part(NamedTuple):
     call: int | None = None  # Its place among OpenAI chat's calls.
     editable: bool = False
     signed: bool = False  # The API checks that it comes back as it was, with what followed it.
+    bound: bool = False  # The API also checks that all before it is as it was.
 
 
 def is_system(message: Json) -> bool:
@@ -31,8 +35,23 @@ def is_system(message: Json) -> bool:
 
 
 def is_from_model(message: Json) -> bool:
-    role = role_of(message)
-    return role == "assistant" or not (role or string(message.get("type")).endswith("_output"))
+    if role := role_of(message):
+        return role == "assistant"
+    kind = string(message.get("type"))
+    return is_message(message) and kind not in COMPACTION_ITEMS and not kind.endswith("_output")
+
+
+def opaque_part(message: Json) -> Json | None:
+    """What no card can stand for, as a message: an encrypted compaction, or an item of a type that we do not know."""
+    if not role_of(message):
+        kind = message.get("type")
+        return message if kind in COMPACTION_ITEMS or not (is_message(message) or kind in _PASSING_ITEMS) else None
+    blocks = [
+        block
+        for block in objects(message.get("content"))
+        if block.get("type") == "compaction" and (block.get("encrypted_content") or block.get("signature"))
+    ]
+    return {"role": message["role"], "content": blocks} if blocks else None
 
 
 def parts_of(message: Json) -> list[Part]:
@@ -49,7 +68,9 @@ def parts_of(message: Json) -> list[Part]:
     parts = []
     if places[Kind.REASONING] or any(message.get(key) for key in _REASONING_KEYS):
         signed = bool(places[Kind.REASONING] or message.get("reasoning_details") or message.get("thinking_blocks"))
-        parts.append(Part(Kind.REASONING, blocks=tuple(places[Kind.REASONING]), signed=signed))
+        parts.append(
+            Part(Kind.REASONING, blocks=tuple(places[Kind.REASONING]), signed=signed, bound=_is_claudes(message))
+        )
     parts += [Part(Kind.CALL, "", string(blocks[at].get("id")), (at,)) for at in places[Kind.CALL]]
     for at, call in enumerate(_chat_calls(message)):
         parts.append(Part(Kind.CALL, "", string(call.get("id")), call=at, signed="extra_content" in call))
@@ -81,6 +102,16 @@ def edit_message(message: Json, changes: Mapping[int, Change]) -> Json:
         edited = {key: value for key, value in edited.items() if key not in ("tool_calls", "function_call")}
         edited |= {"tool_calls": left} if left else {}
     return edited
+
+
+def _is_claudes(message: Json) -> bool:
+    """Whether its reasoning is Claude's, as Anthropic, LiteLLM, OpenRouter or the OpenAI Agents SDK passes it on."""
+    return (
+        any(block.get("type") in _CLAUDE_THINKING for block in objects(message.get("content")))
+        or bool(message.get("thinking_blocks"))
+        or any(string(each.get("format")).startswith("anthropic") for each in objects(message.get("reasoning_details")))
+        or "claude" in string(mapping(message.get("provider_data")).get("model")).lower()
+    )
 
 
 def _edit_blocks(blocks: dict[int, Any], part: Part, change: Change) -> None:
@@ -143,4 +174,6 @@ def _item(item: Json) -> Part:
     kind, call_id = string(item.get("type")), first_string(item, "call_id", "id")
     if kind.endswith("_output"):
         return Part(Kind.RESULT, content_text(item.get("output")), call_id, editable=kind in _TEXT_OUTPUTS)
-    return Part(Kind.CALL, "", call_id) if kind.endswith("_call") else Part(Kind.REASONING, signed=True)
+    if kind.endswith("_call") or kind in _CALL_ITEMS:
+        return Part(Kind.CALL, "", call_id)
+    return Part(Kind.REASONING, signed=True, bound=_is_claudes(item)) if is_from_model(item) else Part(Kind.INJECTED)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from unabridged.events import Event, Kind, Outcome
 from unabridged.logs.dialogue import Dialogue, reasoning
-from unabridged.logs.prompts import summary
+from unabridged.logs.prompts import injected, summary
 from unabridged.logs.values import (
     Json,
     content_text,
@@ -20,7 +20,8 @@ from unabridged.logs.values import (
 
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "function": "tool"}
 SPEAKERS = {"user": Kind.PROMPT, "assistant": Kind.REPLY}
-_ITEMS = ("reasoning", "compaction", "compaction_summary")
+COMPACTION_ITEMS = ("compaction", "compaction_summary")
+_ITEMS = ("reasoning", "program", "program_output", *COMPACTION_ITEMS)
 # Responses items that say nothing of their own. They are archived, and give no event.
 _SILENT_ITEMS = ("item_reference", "mcp_list_tools", "mcp_approval_request", "mcp_approval_response")
 _ARGUMENT_KEYS = ("arguments", "input", "action", "operation", "code", "queries", "revised_prompt")
@@ -92,8 +93,10 @@ def _item_events(dialogue: Dialogue, item: Json) -> list[Event]:
         return []
     if kind == "reasoning":
         return reasoning(content_text([*objects(item.get("summary")), *objects(item.get("content"))]))
-    if kind in _ITEMS:
+    if kind in COMPACTION_ITEMS:
         return [summary("")]  # Encrypted.
+    if not is_message(item):
+        return [injected(render(item))]
     if kind.endswith("_output"):
         return [_output(dialogue, item, call_id)]
     name = string(item.get("name")) or kind.removesuffix("_call")
@@ -111,7 +114,7 @@ def _output(dialogue: Dialogue, item: Json, call_id: str) -> Event:
         groups = objects(item["tools"])
         tools = [tool for group in groups for tool in objects(group.get("tools")) or [group]]
         return dialogue.result("\n".join(string(tool.get("name")) for tool in tools), call_id)
-    output = item.get("output")
+    output = item.get("output", item.get("result"))
     wrapper = mapping(unwrap(output))
     if not isinstance(wrapper.get("output"), str):
         return dialogue.result(content_text(output), call_id)

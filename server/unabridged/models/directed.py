@@ -77,8 +77,8 @@ def _chunks(conversation: Conversation, session: str, room: int) -> Iterator[dic
     chunk: dict[Item, str] = {}
     left, boundaries = room, set(conversation.boundaries)
     for item in conversation.items:
-        is_awaited = conversation.awaited is not None and item.at >= conversation.awaited
-        if not item.events or is_awaited or is_system(conversation.entries[item.at].message):
+        stays = item.at >= conversation.unseen or item.at in conversation.held
+        if not item.events or stays or is_system(conversation.entries[item.at].message):
             continue
         text = clip_tokens(_numbered(item, session), room - 10).rstrip("\n") + "\n"
         size = count_tokens(text)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import anyio.to_thread
 import msgspec
+from msgspec.structs import replace
 
 from unabridged.archive.ingest.withholding import WITHHELD
 from unabridged.archive.store.appending import append_events
@@ -15,14 +16,22 @@ from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.drafts import Draft, draft
 from unabridged.archive.store.lineage import Stretch, link
 from unabridged.archive.store.pages import row_id
-from unabridged.archive.store.sessions import create_session, get_session, select_sessions
+from unabridged.archive.store.sessions import (
+    SESSION_PASSES,
+    SessionFilter,
+    create_session,
+    get_session,
+    select_sessions,
+)
 from unabridged.archive.store.sources import Block, Source, latest_source, save_source, source_bytes
+from unabridged.compaction.messages.threads import Lists
 from unabridged.errors import BadInputError
-from unabridged.events import Kind, Link, Session, Slot
+from unabridged.events import Event, Kind, Link, Session
 from unabridged.logs.entries import Thread
 from unabridged.logs.notes import decode_messages
 from unabridged.logs.parser import Parser
 from unabridged.logs.values import Json
+from unabridged.text.shown import shown
 
 
 def supplied_path(session: Session) -> str:
@@ -32,6 +41,16 @@ def supplied_path(session: Session) -> str:
 async def start_session(db: Connection, project: str = "") -> Session:
     """A new session with no log. Content cannot identify one, so its id is random."""
     return await create_session(db, Thread("messages", uuid.uuid4().hex, project=project))
+
+
+async def name_thread(db: Connection, session: Session, thread: str) -> None:
+    await db.rows("UPDATE sessions SET native_id = ? WHERE id = ?", f"thread:{thread}", session.id)
+
+
+async def thread_sessions(db: Connection, thread: str, only: SessionFilter) -> list[Session]:
+    """Each caller's session for this thread id, newest first."""
+    where = f"{SESSION_PASSES} AND s.native_id = ?3 AND s.client = 'messages' AND NOT s.forgotten ORDER BY s.id DESC"
+    return await select_sessions(db, where, *only.values, f"thread:{thread}")
 
 
 async def fork_session(db: Connection, parent: Stretch, identity: str) -> Session:
@@ -44,13 +63,12 @@ async def fork_session(db: Connection, parent: Stretch, identity: str) -> Sessio
     return await get_session(db, child.handle)
 
 
-async def load_lists(db: Connection, session: Session) -> list[list[Slot]]:
-    """The message list last sent for a session, then the one returned for it, if any."""
+async def load_lists(db: Connection, session: Session) -> Lists:
     packed = await db.value("SELECT slots FROM lists WHERE session = ?", session.id)
-    return msgspec.msgpack.decode(packed, type=list[list[Slot]]) if packed else []
+    return msgspec.msgpack.decode(packed, type=Lists) if packed else Lists()
 
 
-async def save_lists(db: Connection, session: Session, lists: list[list[Slot]]) -> None:
+async def save_lists(db: Connection, session: Session, lists: Lists) -> None:
     await db.rows("INSERT OR REPLACE INTO lists VALUES (?, ?)", session.id, msgspec.msgpack.encode(lists))
 
 
@@ -68,6 +86,15 @@ async def append_records(db: Connection, session: Session, records: Sequence[byt
     for seq, each in zip(await append_events(db, session.id, source.id, drafts), drafts, strict=True):
         seqs[bisect_right(starts, each.entry.start) - 1].append((each.entry.event.kind, seq))
     return seqs
+
+
+def unsaved_events(session: Session, records: Sequence[bytes]) -> list[Event]:
+    """The events that these lines would become, as they would be shown."""
+    entries = Parser(Path(supplied_path(session))).feed(b"".join(records), last=True).entries if records else []
+    return [
+        replace(entry.event, text=shown(entry.event.text), session=session.handle, seq=seq)
+        for seq, entry in enumerate(entries, session.events + 1)
+    ]
 
 
 async def supplied_messages(db: Connection, stretch: Stretch) -> list[Json]:

@@ -3,21 +3,37 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from unabridged.events import Event, Kind, Ref, Slot, pair_calls
-from unabridged.logs.message_parts import Part, is_from_model, is_system, parts_of
-from unabridged.logs.values import Json
+from unabridged.events import Event, Kind, Ref, pair_calls
+from unabridged.logs.message_parts import Part, is_from_model, is_system, opaque_part, parts_of
+from unabridged.logs.values import Json, objects
 from unabridged.text.tokens import count_tokens
 
 _IMAGE_TOKENS = 1500
-_BINARY = re.compile(r'(?:;base64,|"(?:data|file_data|result)": ")[A-Za-z0-9+/=]{1024,}')
+_BINARY = re.compile(r'(?:;base64,|"(?:data|base64|file_data|result)": ")[A-Za-z0-9+/=]{1024,}')
+
+
+class Slot(Struct, frozen=True, array_like=True):
+    """What the archive knows of one message in a program's list."""
+
+    hash: bytes
+    tokens: int
+    ref: Ref | None  # The events that it holds or stands for.
+    parts: list[list[int]]  # The seqs of each of its parts. Those of our own markers and cards are empty.
+    system: bool = False
+    judged: bool = False  # An earlier prune has seen it.
+    shortened: tuple[int, ...] = ()  # The seqs whose text is no longer the original.
+    ours: bool = False  # A card, summary or marker.
+    number: int = 0  # Counts the messages that a thread was sent. As text, it is the node of the message's events.
+
 
 # Counts a message's tokens, given the seqs of its parts.
 Measure = Callable[[Json, Slot], int]
@@ -47,6 +63,10 @@ class Conversation:
         self.entries, self.history, self.measure = entries, history, measure
         self.tokens = sum(entry.slot.tokens for entry in entries)
 
+    @property
+    def slots(self) -> list[Slot]:
+        return [slot for _, slot in self.entries]
+
     def with_entries(self, entries: Sequence[Entry]) -> "Conversation":
         return Conversation(entries, self.history, self.measure)
 
@@ -59,8 +79,20 @@ class Conversation:
         return self.entry({"role": "user", "content": text}, Slot(b"", 0, ref, [[]], ours=True))
 
     @cached_property
+    def _events(self) -> dict[tuple[str, int], Event]:
+        return {(event.session, event.seq): event for event in self.history}
+
+    def stale_thinking(self, at: int) -> list[Item]:
+        """The thinking that an earlier compaction took out of a message."""
+        slot = self.entries[at].slot
+        keys = [(slot.ref.session, seq) for seq in range(slot.ref.first, slot.ref.last + 1)] if slot.ref else []
+        events = [self._events[key] for key in keys if key in self._events and not any(key[1] in p for p in slot.parts)]
+        thoughts = [event for event in events if event.kind is Kind.REASONING and not slot.ours]
+        return [Item(at, 0, Part(Kind.REASONING), thoughts)] if thoughts else []
+
+    @cached_property
     def items(self) -> list[Item]:
-        events = {(event.session, event.seq): event for event in self.history}
+        events = self._events
         return [
             Item(
                 at,
@@ -88,6 +120,8 @@ class Conversation:
     def turns(self) -> list[list[Item]]:
         """What the model gave in one response each. OpenAI Responses spreads that over several items."""
         spoken = [is_from_model(message) for message, _ in self.entries]
+        for at in self.held:
+            spoken[at] |= self._follows_reasoning(at)
         return [list(items) for is_model, items in groupby(self.items, lambda item: spoken[item.at]) if is_model]
 
     @cached_property
@@ -107,16 +141,69 @@ class Conversation:
     @cached_property
     def awaited(self) -> int | None:
         """Where the last turn starts, if the program has yet to add results for its calls."""
-        turn = self.turns[-1] if self.turns else []
-        is_open = any(item.part.kind is Kind.CALL and item not in self.partners for item in turn)
-        moved_on = turn and any(item.part.kind is Kind.PROMPT for item in self.items if item.at > turn[-1].at)
-        return turn[0].at if is_open and not moved_on else None
+        prompt = max((item.at for item in self.items if item.part.kind is Kind.PROMPT), default=-1)
+        for turn in self.turns:
+            calls = [item for item in turn if item.part.kind is Kind.CALL and item not in self.partners]
+            # An OpenAI program stays open over the turns in which it calls tools.
+            is_program = any(self.entries[call.at].message.get("type") == "program" for call in calls)
+            if calls and turn[-1].at > prompt and (is_program or turn is self.turns[-1]):
+                return turn[0].at
+        return None
 
-    def replace_span(self, start: int, stop: int, text: str) -> "Conversation":
-        """One message of ours in place of those between two boundaries, system messages aside."""
-        staying = [entry for entry in self.entries[start:stop] if is_system(entry.message)]
+    @cached_property
+    def unseen(self) -> int:
+        """The boundary from which all must stay: what came after the model last spoke, with the calls it answers."""
+        at = self.turns[-1][-1].at + 1 if self.turns else self.lead
+        while at < len(self.entries) and self.entries[at].slot.ours:
+            at += 1
+        return max(each for each in self.boundaries if each <= at)
+
+    @cached_property
+    def lead(self) -> int:
+        """How many system messages open the list."""
+        return next((at for at, entry in enumerate(self.entries) if not is_system(entry.message)), len(self.entries))
+
+    @cached_property
+    def held(self) -> set[int]:
+        """The messages that only the API can read, each with any reasoning item that it needs."""
+        opaque = {at for at, entry in enumerate(self.entries) if opaque_part(entry.message)}
+        return opaque | {at - 1 for at in opaque if self._follows_reasoning(at)}
+
+    @cached_property
+    def lasting(self) -> set[int]:
+        """What no card replaces: the held messages, and system messages but those that ran out or came again."""
+        last_user = max((at for at, entry in enumerate(self.entries) if entry.message.get("role") == "user"), default=0)
+        newest = {
+            slot.hash or at: at
+            for at, (message, slot) in enumerate(self.entries)
+            if is_system(message) and not (at < last_user and _has_run_out(message))
+        }
+        return {*range(self.lead), *newest.values(), *self.held}
+
+    @cached_property
+    def orphans(self) -> list[Item]:
+        """The results whose calls are not in the list."""
+        return [item for item in self.items if item.part.kind is Kind.RESULT and item not in self.partners]
+
+    def _follows_reasoning(self, at: int) -> bool:
+        previous = self.entries[at - 1].message if at else {}
+        return previous.get("type") == "reasoning" and self.entries[at].message.get("type") != "compaction"
+
+    def replace_span(self, start: int, stop: int, text: str, sparing: Collection[int] = ()) -> "Conversation":
+        """One message of ours in place of those between two boundaries, but for the lasting ones and `sparing`."""
+        staying = [at for at in range(start, stop) if at in self.lasting or at in sparing]
+        later = [at for at in staying if at >= self.lead and is_system(self.entries[at].message)]
+        # An API ignores what stands before its own compaction, so ours comes after that.
+        earlier = [self._opaque_entry(at) for at in staying if at not in later]
         ours = self.own_entry(text, self.covered(start, stop))
-        return self.with_entries([*self.entries[:start], *staying, ours, *self.entries[stop:]])
+        following = [*(self.entries[at] for at in later), *self.entries[stop:]]
+        return self.with_entries([*self.entries[:start], *earlier, ours, *following])
+
+    def _opaque_entry(self, at: int) -> Entry:
+        """The message, cut down to its opaque part if it has one."""
+        message, slot = self.entries[at]
+        part = opaque_part(message)
+        return self.entries[at] if part is None or part == message else self.entry(part, replace(slot, parts=[[]]))
 
     def events_between(self, start: int, stop: int) -> list[Event]:
         """The archived events that these messages hold or stand for."""
@@ -126,6 +213,12 @@ class Conversation:
 
     def covered(self, start: int, stop: int) -> Ref | None:
         return newest_span(slot.ref for message, slot in self.entries[start:stop] if not is_system(message))
+
+
+def _has_run_out(system: Json) -> bool:
+    """Whether Anthropic stops showing it once the user has spoken again. Its changes of tools would still count."""
+    is_text = all(block.get("type") == "text" for block in objects(system.get("content")))
+    return system.get("clear_at") == "next_user_message" and is_text
 
 
 def newest_span(refs: Iterable[Ref | None]) -> Ref | None:

@@ -29,7 +29,7 @@ def apply_edits(conversation: Conversation, edits: Mapping[Item, Edit], preface:
     gone: list[tuple[Item, str]] = []
     is_due = False  # The preface has yet to be given for an edit that has been made.
     for at, items in conversation.items_at.items():
-        entry = _edited(conversation, items, edits)
+        entry = edited_entry(conversation, items, edits)
         if entry and at in boundaries and (gone or is_due):
             entries.append(_marker(conversation, gone, preface))
             gone, is_due, preface = [], False, ""
@@ -37,6 +37,7 @@ def apply_edits(conversation: Conversation, edits: Mapping[Item, Edit], preface:
         gone += [
             (item, edits[item].note) for item in items if item in edits and edits[item].change is None and item.events
         ]
+        gone += [] if entry else [(item, edits[items[0]].note) for item in conversation.stale_thinking(at)]
         is_due |= bool(preface) and any(item in edits for item in items)
     if gone or is_due:
         entries.append(_marker(conversation, gone, preface))
@@ -60,7 +61,7 @@ def _respecting_signatures(conversation: Conversation, edits: Mapping[Item, Edit
     return allowed
 
 
-def _edited(conversation: Conversation, items: list[Item], edits: Mapping[Item, Edit]) -> Entry | None:
+def edited_entry(conversation: Conversation, items: list[Item], edits: Mapping[Item, Edit]) -> Entry | None:
     entry = conversation.entries[items[0].at]
     changes = {item.index: edits[item].change for item in items if item in edits}
     left = [item for item in items if changes.get(item.index, "") is not None]

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from unabridged.compaction.messages.conversation import Conversation, Entry
-from unabridged.events import Event, Kind, Ref, Slot, pair_calls
+from unabridged.compaction.messages.conversation import Conversation, Entry, Slot
+from unabridged.events import Event, Kind, Ref, pair_calls
 from unabridged.logs.message_parts import parts_of
 from unabridged.logs.values import Json
 from unabridged.text.tokens import count_tokens

@@ -40,7 +40,8 @@ def pinned_messages(conversation: Conversation) -> set[int]:
     entries = conversation.entries
     system = {at for at, entry in enumerate(entries) if is_system(entry.message)}
     first = next((at for at in range(len(entries)) if at not in system), 0)
-    return system | {first, *range(max(0, len(entries) - PINNED_MESSAGES), len(entries))}
+    newest = min(max(0, len(entries) - PINNED_MESSAGES), conversation.unseen)
+    return system | conversation.held | {first, *range(newest, len(entries))}
 
 
 def find_candidates(conversation: Conversation, *, again: bool) -> list[Candidate]:

@@ -59,6 +59,7 @@ def _targets(conversation: Conversation, operation: Operation) -> Iterator[Item]
         if ref.last > ends.get(ref.session, 0):
             raise operation.error(f"{ref} is not in this conversation, whose last event is #{ends.get(ref.session, 0)}")
         items = [item for item in conversation.items if any(_holds(ref, event.ref) for event in item.events)]
+        items = [item for item in items if item.at not in conversation.held]
         if not items and operation.verb != "delete":
             raise operation.error(f"{ref} is no longer in the list")
         for item in items:

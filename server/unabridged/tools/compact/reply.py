@@ -43,12 +43,13 @@ class CompactReply(Reply):
     messages: list[dict[str, Any]] | None = None  # What replaces the list that was sent.
     refs: list[str | None] | None = None  # Of each message that was sent.
     returned_refs: list[str | None] | None = None  # Of each message in `messages`.
+    origins: list[int | None] | None = None  # For each in `messages`, the index of the sent one that it is or was.
     moved: str | None  # The events that the result stands for.
     tokens_before: int
     tokens_after: int
     model_tokens: int = 0
     compaction: int | None = None  # Its number; none for a preview, or where nothing changed.
-    reason: str | None = None  # Why the input came back, or why a card was made in place of the mode asked for.
+    reason: str | None = None  # Why the input came back, a card stands in for the mode, or it is over the budget.
     verdicts: list[VerdictLine] = []
     status: Status | None = None  # The guard's, on a summary.
     reasons: list[Reason] = []

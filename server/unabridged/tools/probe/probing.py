@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from unabridged.archive.read.integrity import unindexed_seqs, verify_range
-from unabridged.audit.probes import Findings, Probe, first_uncovered, spread
+from unabridged.audit.probes import Findings, Probe, first_uncovered
 from unabridged.errors import ArchiveError, BusyError, NotFoundError, UnabridgedError
 from unabridged.events import Compaction, Event, Ref, Session
 from unabridged.sessions import reach
@@ -14,9 +14,6 @@ from unabridged.text.words import index_text
 from unabridged.tools.read_event.tool import read_event
 from unabridged.tools.search.tool import LONGEST_QUERY, search
 
-# Before a compaction is returned, this many of its anchors go through `read_event` and `search`.
-_FOLLOWED = 2
-
 
 async def probe_before_return(
     context: Context, session: Session, record: Compaction, anchors: Sequence[tuple[str, Ref]] = ()
@@ -24,12 +21,10 @@ async def probe_before_return(
     """Raise unless all that `record` replaces can be had back. `anchors` are the literals it lists, with their refs."""
     findings = Findings()
     probe_replacement(findings, record)
-    if events := await probe_range(context, findings, session, record.ref):
-        texts = {event.seq: event.text for event in events}
-        for value, ref in anchors:
-            if ref.session == session.handle and ref.first in texts:
-                findings.add(Probe.POINTER, ref, _unless_held(value, texts[ref.first]))
-        await probe_anchors(context, findings, spread(anchors, _FOLLOWED))
+    texts = {event.seq: event.text for event in await _whole_range(context, findings, session, record.ref)}
+    for value, ref in anchors:
+        if ref.session == session.handle and ref.first in texts:
+            findings.add(Probe.POINTER, ref, _unless_held(value, texts[ref.first]))
     if findings.failures:
         raise ArchiveError(
             f"Nothing was replaced, since the probe {findings.failures[0]} "
@@ -39,16 +34,20 @@ async def probe_before_return(
 
 async def probe_range(context: Context, findings: Findings, session: Session, span: Ref) -> list[Event]:
     """Check that a range is whole and indexed, and give its events if it is whole."""
-    db, events = await context.archive.reading(), []
-    with _noting(findings, Probe.SOURCE_RANGE, span):
-        await verify_range(db, session, span.first, span.last)
-        events = [e for e in await reach.visible_events(context, session) if span.first <= e.seq <= span.last]
+    db, events = await context.archive.reading(), await _whole_range(context, findings, session, span)
     # Search also scans text, so it can find a literal though the event is lost to every search by words.
     unindexed = await unindexed_seqs(db, session, span.first, span.last)
     for event in events:
         if event.seq in unindexed and not event.detail.echo and index_text(event.text):
             findings.add(Probe.INDEX_SEARCH, event.ref, "The word index lacks the event. Run `unabridged doctor`.")
     return events
+
+
+async def _whole_range(context: Context, findings: Findings, session: Session, span: Ref) -> list[Event]:
+    with _noting(findings, Probe.SOURCE_RANGE, span):
+        await verify_range(await context.archive.reading(), session, span.first, span.last)
+        return [e for e in await reach.visible_events(context, session) if span.first <= e.seq <= span.last]
+    return []
 
 
 async def probe_anchors(context: Context, findings: Findings, anchors: Iterable[tuple[str, Ref]]) -> None:
