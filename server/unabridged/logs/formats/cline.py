@@ -55,6 +55,7 @@ class Cline(Reader):
             return spoken("user", tagged(text, "task"))
         if text.startswith("<environment_details>") and (project := _PROJECT.search(text)):
             self.thread.project = self.thread.project or project[1]
+            self.mode.hear(folder=project[1])
         if text.startswith("<environment_details>") and (modes := _MODE.findall(text)):
             self.mode.hear(planning=modes[-1] == "PLAN")
         is_resumed = text.startswith(("[TASK RESUMPTION]", "New instructions for task continuation", "New message to"))

@@ -3,9 +3,12 @@
 import re
 from typing import Any, ClassVar
 
+from msgspec import field
+
 from unabridged.events import Event, Link
 from unabridged.logs.dialogue import as_briefs, spoken
-from unabridged.logs.formats.marks import with_exit_code, with_mode
+from unabridged.logs.formats.marks import with_exit_code
+from unabridged.logs.formats.mode import ModeNews
 from unabridged.logs.prompts import summary
 from unabridged.logs.reader import Output, Reader
 from unabridged.logs.values import Json, content_text, mapping, objects, render, string, unwrap
@@ -26,6 +29,7 @@ class ClineSession(Reader):
 
     format: ClassVar[str] = "cline-session"
 
+    mode: ModeNews = field(default_factory=ModeNews)
     wraps: bool = False  # What the person types comes wrapped, so a bare text is Cline's own.
 
     @staticmethod
@@ -37,11 +41,12 @@ class ClineSession(Reader):
         thread.client, thread.native_id, thread.rewritten = "cline", string(record["sessionId"]), True
         if project := _PROJECT.search(string(record.get("system_prompt"))):
             thread.project = project[1].strip()
+            self.mode.hear(folder=thread.project)
         if record.get("agent", "lead") != "lead":
             thread.link, thread.parent_id = Link.SUBAGENT, thread.native_id.partition("__")[0]
         for index, message in enumerate(record["messages"]):
             with out.guard("message", index):
-                events = self._message(message)
+                events = self.mode.tell(self._message(message))
                 out.add(as_briefs(events) if thread.link else events, message.get("ts"), string(message.get("id")))
 
     def _message(self, message: Json) -> list[Event]:
@@ -71,7 +76,7 @@ class ClineSession(Reader):
         words = typed["words"].strip()
         events = spoken("user", f"/{typed['command']} {words}".strip() if typed["command"] else words)
         if typed["mode"]:
-            with_mode(events, planning=typed["mode"] == "plan")
+            self.mode.hear(planning=typed["mode"] == "plan")
         return spoken("system", typed["notice"].strip()) + events + spoken("system", typed["attached"].strip())
 
     def _results(self, block: Json) -> list[Event]:
@@ -88,7 +93,9 @@ class ClineSession(Reader):
         error = string(operation.get("error"))
         text = "\n".join(filter(None, (content_text(operation.get("result")), error)))
         result = self.dialogue.result(text, call_id, failed=failed or not operation["success"])
-        return with_exit_code(result, int(code[1])) if (code := _EXIT.fullmatch(error)) else result
+        if code := _EXIT.fullmatch(error):
+            return with_exit_code(result, int(code[1]))
+        return with_exit_code(result, 0) if result.name == _SHELL and operation["success"] and not failed else result
 
 
 def _commands(given: Any) -> list[Any]:

@@ -7,7 +7,7 @@ from msgspec import field
 from unabridged.events import Act, Event, Kind, Link, Outcome, Rewind
 from unabridged.logs.dialogue import as_briefs, reasoning, spoken
 from unabridged.logs.entries import Thread
-from unabridged.logs.formats.marks import mark, went_back, with_exit_code
+from unabridged.logs.formats.marks import cleared, mark, went_back, with_exit_code, with_mode
 from unabridged.logs.formats.mode import ModeNews
 from unabridged.logs.prompts import summary
 from unabridged.logs.reader import Output, Reader
@@ -40,7 +40,7 @@ class Copilot(Reader):
         kind, data, agent = string(record.get("type")), mapping(record.get("data")), string(record.get("agentId"))
         if kind == "subagent.started":
             call = self.agents[agent or string(data.get("toolCallId"))] = string(data.get("toolCallId"))
-            events = spoken("user", self.briefs.pop(call, ""))
+            events = with_mode(spoken("user", self.briefs.pop(call, "")), folder=self.thread.last_folder or None)
         else:
             call = string(data.get("parentToolCallId")) or (agent and self.agents.get(agent, agent))
             events = self._events(kind, data, out) if not call or not kind.startswith("session.") else []
@@ -63,6 +63,8 @@ class Copilot(Reader):
             return [self._result(data)]
         if kind == "session.compaction_complete":
             return [summary(string(data.get("summaryContent")))] if data.get("success") else []
+        if kind == "session.context_cleared":
+            return [cleared()]
         if kind == "session.snapshot_rewind":
             removed = tuple(map(string, data.get("eventIds") or ()))
             return [went_back(Rewind(withdraws=removed) if removed else Rewind(before=string(data["upToEventId"])))]

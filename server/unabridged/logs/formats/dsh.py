@@ -6,6 +6,7 @@ from msgspec import field
 
 from unabridged.events import Event, Link
 from unabridged.logs.dialogue import as_briefs, spoken
+from unabridged.logs.formats.mode import ModeNews
 from unabridged.logs.prompts import summary
 from unabridged.logs.reader import Output, Reader, Trail
 from unabridged.logs.values import Json, content_text, first_string, mapping, objects, string
@@ -21,6 +22,7 @@ class DeepSeekHarness(Reader):
     format: ClassVar[str] = "dsh"
 
     trail: Trail = field(default_factory=Trail)
+    mode: ModeNews = field(default_factory=ModeNews)
     seq: int = 0  # Snapshots leave it out, so it is also counted.
     summarised: bool = False  # The next replacing message repeats a summary.
 
@@ -37,10 +39,12 @@ class DeepSeekHarness(Reader):
         self.seq = seq + (len(data.get("texts") or data.get("args") or "1") if kind.endswith("-chunks") else 1)
         if events := self._events(kind, data, isinstance(record.get("surfaceOp"), dict), out):
             self.trail.add(str(seq), len(events))
+            self.mode.tell(events)
             out.add(as_briefs(events) if self.thread.link is Link.SUBAGENT else events, record.get("time"))
 
     def _identify(self, header: Json) -> None:
         self.thread.native_id, self.thread.project = string(header.get("id")), string(header.get("cwd"))
+        self.mode.hear(folder=self.thread.project or None)
         if parent := string(header.get("parentSession")):
             self.thread.link = Link.SUBAGENT if header.get("delegationDepth") else Link.FORK
             self.thread.parent_id = parent

@@ -8,7 +8,8 @@ from msgspec import field
 
 from unabridged.events import Event, Link, Rewind
 from unabridged.logs.dialogue import as_briefs, reasoning, spoken
-from unabridged.logs.formats.marks import mark, went_back
+from unabridged.logs.formats.marks import mark, went_back, with_exit_code
+from unabridged.logs.formats.mode import ModeNews
 from unabridged.logs.prompts import summary
 from unabridged.logs.reader import Output, Reader
 from unabridged.logs.values import Json, block_text, content_text, first_string, mapping, objects, render, string
@@ -17,6 +18,7 @@ _ROLES = {"user": "user", "gemini": "assistant", "info": "system", "error": "sys
 _REMEMBERED = 300
 _WORKSPACE = re.compile(r"\A<session_context>.{0,2000}?Workspace Directories:\W*\n\s*- ([^\n]+)", re.DOTALL)
 _NOTICES = ("System: Please continue.", "I ran the following shell command:\n```sh")
+_PROCESS_GROUP = re.compile(r"\nProcess Group PGID: \d+\s*(?:</\w+>)?\Z")
 _PASTED_FILES = "\n--- Content from referenced files ---"
 
 
@@ -25,6 +27,7 @@ class Gemini(Reader):
 
     format: ClassVar[str] = "gemini"
 
+    mode: ModeNews = field(default_factory=ModeNews)
     seen: list[str] = field(default_factory=list)
     replaying: bool = False  # After a summary, the turns that were kept are written again under new ids.
     nodes: dict[str, str] = field(default_factory=dict)  # The node that holds each recent message's events, if any.
@@ -104,6 +107,7 @@ class Gemini(Reader):
         self._remember(name, name if events else "")
         if role == "user" and events:
             self.checksums[name] = checksum
+        self.mode.tell(events)
         out.add(mark(as_briefs(events) if self.thread.link else events, node=name), message.get("timestamp"))
 
     def _said(self, role: str, texts: list[str], displayed: str) -> list[Event]:
@@ -114,6 +118,7 @@ class Gemini(Reader):
             return [summary(text)]
         if workspace := _WORKSPACE.match(text):
             self.thread.project = self.thread.project or workspace[1].strip()
+            self.mode.hear(folder=self.thread.project)
         if role == "user" and text.startswith(_NOTICES):
             return spoken("system", text)
         if role == "user" and displayed.startswith("/") and not text.startswith(displayed):
@@ -139,7 +144,11 @@ class Gemini(Reader):
             return []
         response = mapping(result.get("response"))
         text = first_string(response, "error", "output") if response.keys() <= {"error", "output"} else render(response)
-        return [self.dialogue.result(text, string(result.get("id")), failed="error" in response)]
+        event = self.dialogue.result(text, string(result.get("id")), failed="error" in response)
+        has_ended = (
+            event.name == "run_shell_command" and not event.detail.outcome and _PROCESS_GROUP.search(text[-200:])
+        )
+        return [with_exit_code(event, 0) if has_ended else event]  # Gemini states any other exit code.
 
     def _is_new(self, key: str) -> bool:
         if key in self.seen:

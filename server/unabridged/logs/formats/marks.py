@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from unabridged.events import Detail, Event, Kind, ModeChange, Outcome, Rewind
 
 WENT_BACK = "[the conversation goes back to an earlier point]"
+_EVERY_TURN = 10**9
 
 
 def mark(events: list[Event], **fields: Any) -> list[Event]:
@@ -19,6 +20,11 @@ def mark(events: list[Event], **fields: Any) -> list[Event]:
 def went_back(rewind: Rewind, text: str = WENT_BACK) -> Event:
     """A rewind gets an event of its own, so that it counts even when nothing has been said since."""
     return Event(Kind.INJECTED, text, detail=Detail(rewind=rewind))
+
+
+def cleared() -> Event:
+    """The person emptied the context, and the client goes on in the same log."""
+    return went_back(Rewind(turns=_EVERY_TURN), "[the conversation starts afresh]")
 
 
 def with_exit_code(result: Event, code: object) -> Event:

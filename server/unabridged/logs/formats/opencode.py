@@ -29,6 +29,7 @@ class OpenCode(Reader):
         link = Link.SUBAGENT if parent else None
         out.threads[key] = Thread(self.format, key, "", project, title, link, parent, rewritten=True)
         revert, mode = mapping(info.get("revert")), ModeNews()
+        mode.hear(folder=project or None)
         undone, first_undone = False, ""
         for index, message in enumerate(record["messages"]):
             with out.guard("message", index):

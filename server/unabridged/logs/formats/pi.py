@@ -8,13 +8,14 @@ from msgspec import field
 from unabridged.events import Event, Link, Outcome, Rewind
 from unabridged.logs.dialogue import spoken
 from unabridged.logs.formats import openclaw
-from unabridged.logs.formats.marks import mark, went_back, with_exit_code
+from unabridged.logs.formats.marks import cleared, mark, went_back, with_exit_code
+from unabridged.logs.formats.mode import ModeNews
 from unabridged.logs.formats.tree import Tree
 from unabridged.logs.prompts import summary
 from unabridged.logs.reader import Output, Reader, Trail
 from unabridged.logs.values import Json, content_text, first_string, mapping, objects, string
 
-_BOOKKEEPING = ("model_change", "thinking_level_change", "label", "custom", "usage")
+_BOOKKEEPING = ("model_change", "thinking_level_change", "label", "custom", "usage", "leaf")
 _REMEMBERED = 2000
 
 
@@ -23,6 +24,7 @@ class Pi(Reader):
 
     trail: Trail = field(default_factory=Trail)
     records: int = 0  # Before version 2, a compaction names a record by its index.
+    mode: ModeNews = field(default_factory=ModeNews)
     tree: Tree = field(default_factory=Tree)
     results: list[str] = field(default_factory=list)  # The ids of the latest records that hold one.
 
@@ -38,14 +40,14 @@ class Pi(Reader):
         self.records += 1
         events = self._events(record, out)
         if record_id:
-            jump = self.tree.go_to(string(record["parentId"]))
+            jump = self.tree.go_to(string(record["targetId" if record.get("type") == "leaf" else "parentId"]))
             out.add(jump, record.get("timestamp"))
             self.trail.events += len(jump)
             if mapping(record.get("message")).get("role") == "toolResult":
                 self.results = [*self.results[-_REMEMBERED:], record_id]
             self.tree.grow(record_id, events)
         self.trail.add(key, len(events))
-        out.add(events, record.get("timestamp"), record_id)
+        out.add(self.mode.tell(events), record.get("timestamp"), record_id)
 
     def _events(self, record: Json, out: Output) -> list[Event]:
         kind = record.get("type")
@@ -56,6 +58,8 @@ class Pi(Reader):
             return [summary(string(record.get("summary")), self.trail.span("", kept))]
         if kind in ("branch_summary", "custom_message"):
             return spoken("system", content_text(record.get("summary") or record.get("content")))
+        if kind == "reset":
+            return [summary("")] if record.get("firstKeptEntryId") else [cleared()]
         if kind == "context_edit":
             return self._context_edit(string(record["targetId"]), record.get("replacement"))
         if kind == "session":
@@ -81,6 +85,7 @@ class Pi(Reader):
         if self.thread.native_id:
             return
         self.thread.native_id, self.thread.project = string(header.get("id")), string(header.get("cwd"))
+        self.mode.hear(folder=self.thread.project or None)
         if parent := first_string(header, "parentSession", "branchedFrom"):  # A path that ends in <time>_<id>.jsonl
             self.thread.link, self.thread.parent_id = Link.FORK, PureWindowsPath(parent).stem.rpartition("_")[2]
 
@@ -90,6 +95,8 @@ class Pi(Reader):
             text, name = content_text(message.get("content")), string(message.get("toolName"))
             failed = bool(message.get("isError"))
             result = self.dialogue.result(text, string(message.get("toolCallId")), failed=failed, name=name)
+            if result.name == "bash" and message.get("isError") is False:  # Any other exit code is an error to pi.
+                with_exit_code(result, result.detail.exit_code or 0)
             return [openclaw.with_process(result, mapping(message.get("details")))]
         if role == "bashExecution":
             return self._own_command(message)
