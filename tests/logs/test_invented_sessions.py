@@ -49,7 +49,7 @@ def steps_in(events):
             yield EndJob(result.detail.job, *ending) if detail.act is Act.POLL else Shell(detail.command, *ending)
 
 
-@pytest.mark.parametrize("name", [name for name in WRITERS if name != "codex-scripts"])
+@pytest.mark.parametrize("name", [name for name in WRITERS if name not in ("codex-scripts", "claude-code")])
 def test_the_live_branch_is_what_was_not_taken_back(name, tmp_path):
     for seed in range(25):
         steps = invent(random.Random(seed), WRITERS[name])

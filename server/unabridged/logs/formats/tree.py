@@ -24,8 +24,8 @@ class Tree(Struct):
         return [went_back(Rewind(after=node) if node else Rewind(before=self.first))]
 
     def grow(self, record_id: str, events: list[Event]) -> None:
-        """Add a child of the leaf. Private events make no node, since whoever follows the branches never sees them."""
-        if any(not event.detail.private for event in events):
+        """Add a child of the leaf."""
+        if events:
             mark(events, node=record_id)
             self.first = self.first or record_id
         else:
