@@ -119,6 +119,7 @@ class Detail(Struct, frozen=True, omit_defaults=True):
     mid_turn: bool = False  # A prompt that was typed while the agent worked.
     private: bool = False  # The person kept it from the model, so it is for the archive's owner alone.
     node: str = ""
+    sends: str = ""  # The node of a prompt that was queued earlier, and joins the conversation only here.
     rewind: Rewind | None = None
     mode: ModeChange | None = None
 

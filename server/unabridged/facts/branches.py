@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from unabridged.events import Event, Kind, Rewind
 
 _START = -1
@@ -9,6 +11,8 @@ _START = -1
 
 def split_branches(events: Sequence[Event]) -> tuple[list[Event], list[Event]]:
     """The live events, and those taken back. It reads no text. A rewind to an unknown node takes nothing back."""
+    if any(event.detail.sends for event in events):
+        events = _as_sent(events)
     if not any(event.detail.rewind for event in events):
         return list(events), []
     tree = _Tree(events)
@@ -16,6 +20,24 @@ def split_branches(events: Sequence[Event]) -> tuple[list[Event], list[Event]]:
         tree.grow(at, event)
     live = {at for at in tree.path(len(events) - 1) if events[at].detail.node not in tree.withdrawn}
     return [e for at, e in enumerate(events) if at in live], [e for at, e in enumerate(events) if at not in live]
+
+
+def _as_sent(events: Sequence[Event]) -> list[Event]:
+    """Move each queued prompt from where it was typed to where the model got it."""
+    sent = {event.detail.sends for event in events} - {""}
+    held: dict[str, list[Event]] = {}
+    ordered: list[Event] = []
+    for event in events:
+        detail = event.detail
+        if detail.node in sent:
+            held.setdefault(detail.node, []).append(event)
+            continue
+        ordered.append(event)
+        sent.discard(detail.sends)
+        for prompt in held.pop(detail.sends, ()):
+            as_sent = replace(prompt.detail, mid_turn=detail.mid_turn and prompt.kind is Kind.PROMPT)
+            ordered.append(replace(prompt, detail=as_sent, beside=event.place))
+    return ordered
 
 
 class _Tree:

@@ -11,6 +11,7 @@ _REFUSAL = re.compile(
     r"The user doesn't want to (?:proceed with this tool use|take this action right now)\b"
     r"|(?:Error: )?The user rejected (?:permission to use this specific tool call|this tool call)"
     r"|The user chose to skip the tool call|The user denied this operation\.|User rejected tool use$"
+    r"|Permission to use \S+(?: with command .*)? has been denied|Claude requested permissions to "
     r"|\[Operation Cancelled\] Reason: User|(?:exec command |patch )?rejected by user$"
 )
 _REASON = re.compile(

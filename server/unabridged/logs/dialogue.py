@@ -4,10 +4,10 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from unabridged.events import OPENING, Act, Detail, Event, Kind, Voice
+from unabridged.events import OPENING, Act, Event, Kind, Voice
 from unabridged.logs.answers import questions_put
 from unabridged.logs.outcomes import OpenCall, describe_result
-from unabridged.logs.prompts import injected, summary, user_events
+from unabridged.logs.prompts import amend, injected, summary, user_events
 from unabridged.logs.tools import describe_call
 from unabridged.logs.values import Json, block_text, content_text, first_string, mapping, string, unwrap
 
@@ -16,7 +16,6 @@ THINKING_BLOCKS = {"thinking", "reasoning", "redacted_thinking"}
 CALL_BLOCKS = {"tool_use", "server_tool_use", "mcp_tool_use", "toolCall", "tool-call"}
 RESULT_BLOCKS = ("tool_result", "tool-result")  # How their types end.
 _TEXT_BLOCKS = {"text", "input_text", "output_text", ""}
-_BRIEF = Detail(voice=Voice.AGENT)
 
 
 class Dialogue(Struct):
@@ -92,5 +91,5 @@ def as_briefs(events: list[Event]) -> list[Event]:
     """In a subagent's thread, the prompts are its parent's."""
     for event in events:
         if event.kind is Kind.PROMPT:
-            event.detail = _BRIEF
+            amend(event, voice=Voice.AGENT)
     return events

@@ -25,6 +25,12 @@ _OPERATORS = ";&|<>()\n"
 
 _WRAPPED_CARD = re.compile(r"(?:^|\n|>|: )[ \t]{0,8}" + OPENING.pattern)
 _WRAPPER_CHARS = 600
+_LISTS_OF_LINES = (f"{MARK}card", f"{MARK}salvage", f"{MARK}contents")  # The others may hold any text.
+# Each opens with a pointer. On cards of the first release, a few words of heading came before it.
+_ANCHOR_LINES = rf"(?:\r?\n[ \t>]*(?:[A-Z][^\n#]{{0,80}}: )?(?:{_HANDLE})?#[0-9]+ [^\r\n]*)*"
+_BLANK_LINE = re.compile(r"\r?\n\r?\n(?![ \t#])")
+_PASTE_OPENING = re.compile(r'(?:```\w*|"""|<pasted[^<>\n]*>)\s{0,8}\Z')
+_PASTE_CLOSING = re.compile(r'\s*(?:```|"""|</pasted[^<>\n]*>)')
 _MARKERS = (f"{MARK}removed\n", f"{MARK}trim", f"{MARK}prune")
 
 
@@ -52,6 +58,34 @@ def is_our_card(text: str) -> bool:
     """Whether this is a card or note of ours, perhaps after a few words of a client's wrapper."""
     head = text[:_WRAPPER_CHARS]
     return MARK in head and _WRAPPED_CARD.search(head) is not None
+
+
+def find_card(text: str) -> tuple[int, int] | None:
+    """Where a card or note of ours starts and ends in a user message. The person may have typed on both sides."""
+    opening = _WRAPPED_CARD.search(text)
+    if opening is None:
+        return None
+    start = text.index(MARK, opening.start())
+    if text.lstrip().startswith("<") and start < _WRAPPER_CHARS and not text.lstrip().startswith("<pasted"):
+        return 0, len(text)  # A program put it there.
+    margin = text[text.rfind("\n", 0, start) + 1 : start]
+    margin = "" if margin.strip(" \t>") else margin  # What a terminal or a quote put before every line.
+    end = _card_end(text, start, margin)
+    before, after = _PASTE_OPENING.search(text, 0, start - len(margin)), _PASTE_CLOSING.match(text, end)
+    return (before.start(), after.end()) if before and after else (start - len(margin), end)
+
+
+def _card_end(text: str, start: int, margin: str) -> int:
+    if not text.startswith(_LISTS_OF_LINES, start):
+        return len(text)
+    following = re.compile(rf"\n{re.escape(margin)}{OPENING.pattern}").search(text, start)
+    limit = following.start() if following else len(text)
+    if text.startswith(f"{MARK}card", start):
+        for indent in (re.escape(margin), r"[ \t]+"):  # Pasting may strip the first line's margin alone.
+            if anchors := re.compile(rf"\n{indent}## Anchors(?![^\r\n]){_ANCHOR_LINES}").search(text, start, limit):
+                return anchors.end()
+    blank = _BLANK_LINE.search(text, start, limit)
+    return blank.start() if blank else limit
 
 
 def _names_our_session(arguments: Json) -> bool:

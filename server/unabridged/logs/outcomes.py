@@ -12,7 +12,12 @@ from unabridged.logs.tools import is_foreign, stops_job
 from unabridged.logs.values import Json, first_string, mapping, render, string, unwrap
 
 _WITH_STATUS = (Act.RUN, Act.EDIT, Act.POLL, Act.DELEGATE)
-_INTERRUPTIONS = ("[Request interrupted", "Interrupted by user", "aborted", "Command aborted", "Tool execution aborted")
+# How an error opens when the call was cut short, or never ran.
+_INTERRUPTION = re.compile(
+    r"(?:<tool_use_error>)?(?:\[Request interrupted|Interrupted by user|(?:Command |Tool execution )?aborted"
+    r"|Sibling tool call errored|Cancelled: parallel tool call|PreToolUse:\S+ hook|Hook PreToolUse:|Blocked: "
+    r"|(?:Exit code \d+\n)?(?:Command timed out after|\[Request interrupted))"
+)
 _FAILURES = ("apply_patch verification failed", "exec_command failed", "write_stdin failed", "failed to parse function")
 _JOB_IS_GONE = re.compile(
     r"write_stdin failed: Unknown process id|(?:<tool_use_error>)?(?:No (?:task|shell) found|Task \S+ is not running)"
@@ -49,7 +54,7 @@ def describe_result(call: OpenCall, text: str, failed: bool) -> Detail:
     if is_refusal(text) and (failed or text.endswith("rejected by user")):
         # A server words its own errors, so there the wording alone cannot show that the person spoke.
         return Detail(outcome=Outcome.REJECTED, said="" if is_foreign(call.name) else refusal_reason(text))
-    if failed and text.startswith(_INTERRUPTIONS):
+    if failed and _INTERRUPTION.match(text):
         return Detail(outcome=Outcome.INTERRUPTED)
     if call.act in _WITH_STATUS or call.name == "exec":
         return _ending(call, text, failed)

@@ -82,7 +82,7 @@ def _spelling(name: str) -> str:
 
 
 @lru_cache(maxsize=512)
-def _act(name: str) -> Act | None:
+def tool_act(name: str) -> Act | None:
     if act := _ACTS.get(_spelling(name)):
         return act
     words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+", name.rpartition("__")[2])}
@@ -95,7 +95,7 @@ def describe_call(name: str, given: Any) -> tuple[str, Detail]:
     """A call's text, with its main argument first, and its meaning."""
     arguments: Json = given if isinstance(given, dict) else {} if given is None else {"input": given}
     # OpenClaw's `exec` is a shell, and Codex's takes JavaScript.
-    act = Act.RUN if name == "exec" and "command" in arguments else _act(name)
+    act = Act.RUN if name == "exec" and "command" in arguments else tool_act(name)
     if act is Act.RUN:
         arguments = _with_command_line(arguments)
     main = ""

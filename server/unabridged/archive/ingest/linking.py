@@ -23,8 +23,17 @@ def revert_id(thread: Thread) -> str:
 
 def opening_summary(drafts: Sequence[Draft]) -> Draft | None:
     """The summary with which a log opens. The conversation that it sums up must then lie in another log."""
-    head = takewhile(lambda each: each.entry.event.kind in (Kind.INJECTED, Kind.SUMMARY), drafts)
-    return next((each for each in head if each.entry.event.kind is Kind.SUMMARY and each.entry.native_id), None)
+    # A prompt that waits in Claude Code's queue has no id, and may be logged before the history that a fork copies.
+    logged = (each for each in drafts if each.entry.native_id or not each.entry.event.detail.node)
+    head = takewhile(lambda each: each.entry.event.kind in (Kind.INJECTED, Kind.SUMMARY), logged)
+    return next(filter(_replaces_history, head), None)
+
+
+def _replaces_history(draft: Draft) -> bool:
+    """Whether it is a client's summary, or our card in its place, with an id by which a copy is known."""
+    event = draft.entry.event
+    is_card = event.kind is Kind.INJECTED and event.detail.echo
+    return bool(draft.entry.native_id) and (event.kind is Kind.SUMMARY or is_card)
 
 
 async def record_origin(db: Connection, session_id: int, thread: Thread, first: Sequence[Draft]) -> None:
@@ -51,7 +60,7 @@ async def link_relatives(db: Connection, session_id: int, thread: Thread, drafts
     await _link_named(db, thread)
     if thread.rollout_id or thread.base:
         await _link_bases(db, session_id, thread)
-    if summaries := [each.key for each in drafts if each.entry.event.kind is Kind.SUMMARY]:
+    if summaries := [each.key for each in drafts if _replaces_history(each)]:
         await _link_by_summaries(db, summaries)
 
 
