@@ -258,7 +258,8 @@ class ClaudeCode(Reader):
         uuid, parent = record.uuid or "", record.parent_uuid or None
         if queued and (turned or queued.comes_late):
             events = [sent_here(queued.node), *events]
-        self.mode.open_turn(is_rewound=turned is not None)
+        if turned:
+            self.mode.restate()
         if events:
             amend(events[0], node=key(uuid), rewind=turned[0] if turned else events[0].detail.rewind)
             self.branches.open_turn(uuid, parent, key(uuid))
@@ -275,7 +276,7 @@ class ClaudeCode(Reader):
             return []
         self.branches.stand_at(leaf)
         self.working = False
-        self.mode.open_turn(is_rewound=True)
+        self.mode.restate()
         rewind, ending = turned
         notice = Event(Kind.INJECTED, _REWOUND, detail=Detail(rewind=rewind))
         self.mode.tell(notice)

@@ -15,6 +15,7 @@ _PLANNING_NOTICES = {"plan_mode": True, "plan_mode_reentry": True, "plan_mode_ex
 class ModeTracker(Struct):
     known: dict[str, Any] = field(default_factory=dict)  # By the fields of `ModeChange`.
     news: dict[str, Any] = field(default_factory=dict)  # What no event carries yet.
+    goal: str = ""  # Apart from the rest, since it goes with the turn that set it.
 
     def note_place(self, folder: str | None, branch: str | None) -> None:
         if folder:
@@ -36,12 +37,13 @@ class ModeTracker(Struct):
             return self.plan_notice()
         if kind != "goal_status":
             return []
-        condition = string(attachment.get("condition"))
-        has_ended = any(attachment.get(flag) for flag in ("met", "failed", "paused"))
-        if not attachment.get("sentinel") and not has_ended and self.known.get("goal") == condition:
-            return []
-        self.known["goal"] = self.news["goal"] = "" if has_ended else condition
-        return [Event(Kind.INJECTED, "[goal ended]" if has_ended else f"[goal] {condition}")]
+        if any(attachment.get(flag) for flag in ("met", "failed", "paused")):
+            self.news["goal"] = self.goal = ""
+            return [Event(Kind.INJECTED, "[goal ended]")]
+        # It is logged before the command that sets it. That command carries it, so that a rewind takes both.
+        if attachment.get("sentinel") or self.goal != attachment.get("condition"):
+            self.news["goal"] = self.goal = string(attachment.get("condition"))
+        return []
 
     def plan_notice(self) -> list[Event]:
         """An event to carry a change of plan mode, which may be the last thing in the log."""
@@ -49,14 +51,9 @@ class ModeTracker(Struct):
             return []
         return [Event(Kind.INJECTED, f"[plan mode {'on' if self.news['planning'] else 'off'}]")]
 
-    def open_turn(self, *, is_rewound: bool) -> None:
-        """A rewind takes back the events that stated the mode, but not the mode.
-
-        A goal goes with its turn. It is logged just before the command that sets it, so it lasts for one opening.
-        """
-        if is_rewound:
-            self.news = dict(self.known)
-        self.known.pop("goal", None)
+    def restate(self) -> None:
+        """A rewind takes back the events that stated the mode, but not the mode."""
+        self.news = self.known | self.news
 
     def tell(self, event: Event) -> None:
         if self.news:
