@@ -92,6 +92,95 @@ INSERT INTO users (name, password) VALUES ('tom', '§');
 name,password,role⏎tom,§,admin
 USER    PASSWORD⏎tom     §
 **Password:** `§`
+db_password: §
+ansible_become_pass: §
+password "§"
+password: '§',
+:password => "§",
+"Password": "§"
+$password = "§";
+String dbPassword = "§";
+const DB_PASS: &str = "§";
+#define WIFI_PASSWORD "§"
+const char* password = "§";
+val password = "§"
+Password: "§",
+set DB_PASSWORD=§
+$env:DB_PASSWORD = "§"
+setx DB_PASSWORD §
+set -x DB_PASSWORD §
+heroku config:set DB_PASSWORD=§ -a app
+helm install db --set auth.rootPassword=§ chart
+java -Ddb.password=§ -jar a.jar
+wget --http-password=§ http://x.test
+smbclient //h/s -U bob%§
+mount -t cifs //h/s /m -o username=bob,password=§,vers=3
+nmcli dev wifi connect Home password §
+sshpass -p '§' ssh a@b
+zip -P § a.zip b
+net use Z: \\h\s /user:bob §
+lftp -u bob,§ ftp.test
+ALTER ROLE app PASSWORD '§';
+alter user app password '§';
+UPDATE users SET password = '§' WHERE id=1;
+SET PASSWORD FOR 'a'@'h' = '§';
+db.createUser({user:"a", pwd:"§", roles:[]})
+storePassword '§'
+auth_pass §
+user admin insecure-password §
+snmp-server community § RO
+enable secret §
+sasl.jaas.config=x.PlainLoginModule required username="a" password="§";
+amqp://guest:§@mq:5672/
+mongodb+srv://a:§@c.mongodb.net/db?retryWrites=true
+<Password>§</Password>
+<input type="password" name="pw" value="§">
+await page.fill('#password', '§');
+curl -d "username=a&password=§" http://x.test
+curl -d '{"user":"a","password":"§"}' http://x.test
+DB_PASSWORD      §
+Password: §
+Username: bob⏎Password: §⏎
+user: bob pass: §
+pw is §
+my password's §
+the root pw: §
+ssh in as deploy, pass §
+login: bob / §
+The admin login is bob@x.test / §
+You can use § for the db password
+password for bob: §
+Temporary password generated for root@localhost: §
+the passphrase is "§"
+Our wifi password is §, don't share
+Set the postgres password to § and restart
+Mein Passwort ist §.
+la password è §
+パスワード：§
+密码 §
+账号admin，密码§
+пароль §
+mật khẩu là §
+password: >-⏎  §
+PASSWORD = (⏎    "§"⏎)
+INFO connecting user=a password=§ host=b
+DbConfig(user='a', password='§')
+Config{User:a Password:§ Host:b}
+"password" = "§"
+credentials = ("bob", "§")
+new NetworkCredential("bob", "§")
+JWT_SECRET=§
+client_secret: §
+secret: "§"
+the secret is §
+jwt.sign(payload, '§')
+app.secret_key = '§'
+bcrypt.hash('§', 10)
+-  DB_PASSWORD: "§"
+config/db.yml-12-  password: §
+echo "DB_PASSWORD=§" >> .env
+- DB_PASSWORD=§
+["DB_PASSWORD=§","A=b"]
 The password for the staging database is § so use that.
 I changed the password to §.
 log in as admin with password § and look around
@@ -125,6 +214,58 @@ https://example.test/map?key=§&z=2
 - name: API_TOKEN⏎  value: §
 client-key-data: §
 service,api_key⏎maps,§
+api_key: §
+apikey=§
+DD_API_KEY=§
+token: §
+key: §
+key = "§"
+"key": "§",
+Ocp-Apim-Subscription-Key: §
+PRIVATE-TOKEN: §
+X-Vault-Token: §
+Authorization: Bearer §
+oauth_token: §
+AccountKey=§;EndpointSuffix=core
+"SecretAccessKey": "§",
+aws_session_token = §
+new Client({ apiKey: '§' })
+client = OpenWeather(api_key="§")
+conn.setRequestProperty("x-api-key", "§");
+req.Header.Set("X-API-Key", "§")
+proxy_set_header X-Api-Key §;
+https://x.test/a?token=§
+https://x.test/a?appid=§&q=1
+https://oauth2:§@git.test/a.git
+Your new token:⏎§
+token                §
+Unseal Key 1: §
+the key is §
+here's the key for staging: §
+use the token § for the deploy
+§ is my api key
+Der API-Schlüssel lautet §
+mi clave de API es §
+APIキーは§です
+мой токен §
+PrivateKey = §
+kubeadm join h:6443 --token §
+ngrok config add-authtoken §
+vault kv put secret/a api_key=§
+gh secret set DEPLOY --body "§"
+<ApiKey>§</ApiKey>
+<string name="maps_api_key">§</string>
+<meta-data android:name="com.x.API_KEY" android:value="§"/>
+| Stripe | API key | § |
+SECRET_KEY_BASE=§
+define('AUTH_SALT', '§');
+_auth=§
+Cookie: session=§
+document.cookie = "token=§"
+localStorage.setItem('token', '§')
+secure: §
+API_TOKEN_GITHUB=§
+tokens = ["§"]
 deploy --token § --yes
 我的密钥是 §
 """

@@ -31,7 +31,8 @@ _NEXT_LINE = rf"(?:[|>][-+]?|[(\\])?[ \t]*{BREAK}{MARGIN}[ \t]*"
 _PAIR = (
     rf"(?:{QUOTE}|</\w+>)?[ \t,{{]*(?:{BREAK}{MARGIN}[ \t]*(?:(?:type|description"
     rf"|sensitive) *[=:][^\n]{{0,200}}?{BREAK}{MARGIN} *){{0,3}})?"
-    rf"(?:(?:{QUOTE})?(?:[Vv]alue|ParameterValue|default)(?:{QUOTE})? *[:=] *|<(?:value|string)>|--(?:value"
+    rf"(?:(?:{QUOTE})?(?:(?:android:)?[Vv]alue|ParameterValue|default)(?:{QUOTE})? *[:=] *|<(?:value|string)>"
+    rf"|--(?:value"
     rf"|body|secret-string)[ =])"
 )
 _LINKS = {
@@ -160,7 +161,10 @@ def _is_bare_secret(field: _Field, value: str, follows: str) -> bool:
             "requirepass",
             "masterauth",
         )
-        return bool(is_directive) and _is_secret(field, value)
+        if is_directive:
+            return _is_secret(field, value)
+        opens_line = compiled(_OPENS_LINE).fullmatch(field.before) and follows[:1] in ("", "\n", ";")
+        return bool(field.holds_password and opens_line and is_likely_password(value))
     if field.link == "space" and value[0] == "-":
         return False
     return not _is_code(field, value, follows) and _is_secret(field, value)
@@ -231,12 +235,16 @@ def _is_code(field: _Field, value: str, follows: str) -> bool:
     return not (is_in_string or (ends_line and is_setting and first.isalpha() and first.islower()))
 
 
-_PAIR_LEAD = r"(?:</\w+>|\\n|[^A-Za-z])+(?:[Vv]alue|ParameterValue|default|type|description|sensitive|string>|body)"
+_PAIR_LEAD = (
+    r"(?:</\w+>|\\n|[^A-Za-z])+(?:[Vv]alue|ParameterValue|default|type|description|sensitive|android:|string>"
+    r"|body)"
+)
+_SPACED_LEAD = r"(?i:password|passwd|passphrase|(?:require|store|key|[_-])pass|(?:bind|root)pw|masterauth) "
 _LINK_LEAD = rf"{_SIGN}[^= \t]|{_PAIR_LEAD}|(?:{QUOTE})?>|{_LINKS['argument']}{QUOTE}| +(?:{QUOTE}|[\w-]*[A-Za-z][0-9])"
 RULES = (
     Rule(
         "secret",
-        rf"(?:{_PASSWORD}|{_KEY}){_VARIANT}(?:{_LINK_LEAD})|(?i:password|passwd|passphrase|[e-]pass|masterauth) ",
+        rf"(?:{_PASSWORD}|{_KEY}){_VARIANT}(?:{_LINK_LEAD})|{_SPACED_LEAD}",
         _named_value,
     ),
 )

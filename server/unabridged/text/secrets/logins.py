@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from unabridged.text.secrets.rule import ARGUMENT, QUOTE, QUOTED, Rule, Span, compiled, line_before, pattern_rule
 from unabridged.text.secrets.values import (
+    UUID,
     is_evident_password,
     is_generated,
     is_likely_password,
@@ -25,16 +26,20 @@ _COMMANDS = {
     r"openssl": "(?:-k +|-pass(?:in|out|word)? pass:)",
     r"ssh-keygen": "-[NP] +",
     r"smbclient|rpcclient": r"-U ?[^\s%]{1,80}%",
+    r"lftp": r"-u ?[^\s,]{1,80},",
+    r"net use": r"/user:\S{1,80} +",
     r"gh secret set": "(?:-b|--body) ?",
 }
 _POSITIONAL = (
     rf"htpasswd -\w*b\w* +(?:-\w+ +)*{_USER}(?:{_USER})?|rabbitmqctl (?:add_user|change_password) {_USER}"
     rf"|net user {_USER}"
     rf"|wpa_passphrase {_USER}|mc alias set {_USER}{_USER}{_USER}|ConvertTo-SecureString (?:-String )?|vault login "
+    r"|snmp-server community |(?:bcrypt\.hash(?:Sync|pw)?|password_hash)\(b?(?=['\"])"
     r"|(?i:identified (?:with \w+ )?by (?:password )?)"
 )
 _LOGIN_CALLS = (
     r"(?:[Aa]uth|[Cc]redentials?|[Ll]og[Ii]n|[Aa]uthenticate|getConnection|mysqli?(?:_connect)?|PDO"
+    r"|jwt\.(?:sign|verify|encode|decode)"
     r"|[Aa]uthentication|basic)"
     r"(?:\(|(?:=|: | = )[(\[])"
 )
@@ -87,8 +92,10 @@ def _in_cookies(text: str, start: int) -> Iterator[Span]:
         cookies = compiled(r"""(?<![\w.-])([\w.-]{1,64}+)=(?:\\{0,7}")?([^\s;"'\\`]{6,}+)""")
         for cookie in cookies.finditer(text, start, header.end()) if stop < 0 or stop > start + 24 else ():
             is_login = compiled("(?i)sess|sid|auth|token|jwt|remember|login|[cx]srf").search(cookie[1])
-            if is_random(cookie[2]) or (
-                is_login and is_generated(cookie[2]) and not compiled(r"[\w.]+\(|\W").match(cookie[2])
+            if (
+                is_random(cookie[2])
+                or compiled(UUID).fullmatch(cookie[2])
+                or (is_login and is_generated(cookie[2]) and not compiled(r"[\w.]+\(|\W").match(cookie[2]))
             ):
                 yield cookie.span(2)
 
@@ -106,6 +113,9 @@ RULES = (
         r"oracle:thin:|\b(?:sqlplus|expdp|impdp) ",
         r"(?:oracle:thin:|\w+ (?:-\w+ )*)\w++/\"?(?P<secret>[^\s\"]{3,128})\"?@",
         is_password,
+    ),
+    pattern_rule(  # A line of Postfix's sasl_passwd.
+        "password", r"\]:(?:25|465|587)\s", r"\]:[0-9]++[ \t]++[^\s:]{1,80}+:(?P<secret>\S{3,256}+)", is_password
     ),
     pattern_rule(  # A line of .pgpass.
         "password",
@@ -126,7 +136,8 @@ RULES = (
     pattern_rule("password", r" -[pP] [\"']?[\w-]*[A-Z!#%@]", rf" -[pP] {ARGUMENT}", is_evident_password),
     pattern_rule(
         "password",
-        r"htpasswd -|rabbitmqctl |net user |wpa_passphrase |mc alias |ConvertTo-Sec|vault login "
+        r"snmp-server |bcrypt\.hash|password_hash\("
+        r"|htpasswd -|rabbitmqctl |net user |wpa_passphrase |mc alias |ConvertTo-Sec|vault login "
         r"|(?i:identified (?:by|with) )",
         rf"(?:{_POSITIONAL})(?![a-z]++ [a-z]++ |[a-z]++[.,]){ARGUMENT}",
         is_likely_password,
