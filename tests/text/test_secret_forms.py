@@ -50,6 +50,9 @@ variable "db_password" {⏎  type = string⏎  default = "§"⏎}
 apiVersion: v1⏎stringData:⏎  db: §⏎kind: Secret⏎metadata:⏎  name: shop
 {"kind": "Secret", "data": {"db": "§"}}
 <password>§</password>
+kind: Secret⏎stringData:⏎  notes: |⏎    §⏎  db: §⏎type: Opaque
+cy.get('[name=password]').type('§')
+[smtp.test]:587 bob@x.test:§
 <add key="ClearTextPassword" value="§" />
 <property name="connection.password">§</property>
 <user username="tom" password="§"/>
@@ -182,6 +185,7 @@ echo "DB_PASSWORD=§" >> .env
 - DB_PASSWORD=§
 ["DB_PASSWORD=§","A=b"]
 The password for the staging database is § so use that.
+the password for the zip file is §
 I changed the password to §.
 log in as admin with password § and look around
 use § as the password

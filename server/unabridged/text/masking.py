@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 
 import re2
 
-from unabridged.text.secrets import fields, logins, mentions, shapes, tables
+from unabridged.text.secrets import fields, logins, mentioned_keys, mentioned_passwords, shapes, tables
 from unabridged.text.secrets.values import distinctive_values
 
 MASKED = "[masked:"
 # Where two rules find one secret, the earlier names it: `GITHUB_TOKEN=ghp_…` is best named by its value.
-RULES = (*shapes.RULES, *logins.RULES, *fields.RULES, *tables.RULES, *mentions.RULES)
-_FIRST_GUESS = len(RULES) - len(mentions.RULES)
+_EXACT_RULES = (*shapes.RULES, *logins.RULES, *fields.RULES, *tables.RULES)
+RULES = (*_EXACT_RULES, *mentioned_passwords.RULES, *mentioned_keys.RULES)
+_FIRST_GUESS = len(_EXACT_RULES)
 LEADS = "|".join(rule.lead for rule in RULES).encode()
 
 _WINDOW_BYTES = 16384  # RE2 may read on long after a lead. Without an end, many leads would take quadratic time.

@@ -163,7 +163,7 @@ def _is_bare_secret(field: _Field, value: str, follows: str) -> bool:
         )
         if is_directive:
             return _is_secret(field, value)
-        opens_line = compiled(_OPENS_LINE).fullmatch(field.before) and follows[:1] in ("", "\n", ";")
+        opens_line = compiled(_OPENS_LINE).fullmatch(field.before) and follows[:1] in ("", "\n", "\\", ";")
         return bool(field.holds_password and opens_line and is_likely_password(value))
     if field.link == "space" and value[0] == "-":
         return False

@@ -102,7 +102,7 @@ def _in_cookies(text: str, start: int) -> Iterator[Span]:
 
 RULES = (
     Rule("password", r"://[^\s:/]*:[^\s\"]*@", _in_url),
-    pattern_rule("token", r"://[\w-]{20}", r"://(?P<secret>[\w-]{20,256}+)(?::|:x-oauth-basic)?@", is_random),
+    pattern_rule("token", r"://[\w-]{20}", r"://(?P<secret>[\w+=-]{20,256}+)(?::|:x-oauth-basic)?@", is_random),
     _before_mark(r"@(?:tcp|unix)\(", r"""(?:^|[\s"'`=(])[\w.-]++:(?!\s)(?P<secret>\S++)$"""),
     _before_mark(
         r"\| *(?:sudo -S|(?:sudo )?chpasswd|passwd |[a-z]+ (?:registry )?login|(?:gh|docker|wrangler) secret )",
@@ -115,12 +115,16 @@ RULES = (
         is_password,
     ),
     pattern_rule(  # A line of Postfix's sasl_passwd.
-        "password", r"\]:(?:25|465|587)\s", r"\]:[0-9]++[ \t]++[^\s:]{1,80}+:(?P<secret>\S{3,256}+)", is_password
+        "password",
+        r"\]:(?:25|465|587)\s",
+        r"\]:[0-9]++[ \t]++[^\s:]{1,80}+:(?P<secret>(?:(?!\\n)\S){3,256}+)",
+        is_password,
     ),
     pattern_rule(  # A line of .pgpass.
         "password",
         r"[A-Za-z0-9*]:(?:[0-9]{4,5}|\*):[\w*-]+:[\w*@.-]+:\S",
-        r".:[0-9*]++:(?![0-9]++:)[\w*-]{1,64}+:(?![0-9]++:)[\w*@.-]{1,64}+:(?P<secret>(?:(?!\\n)\S){3,256}+)(?=\n|\\n|\Z)",
+        r".:[0-9*]++:(?![0-9]++:)[\w*-]{1,64}+:(?![0-9]++:)[\w*@.-]{1,64}+:"
+        r"(?P<secret>(?:(?!\\n)\S){3,256}+)(?=\n|\\n|\Z)",
         is_password,
     ),
     pattern_rule(

@@ -14,7 +14,7 @@ QUOTE = r"""\\{0,7}["'`]"""
 MARGIN = r"(?:[\w./-]{1,200}?[:-][0-9]{1,7}[:-]|[ ]{0,8}[0-9]{1,7}(?:→|\t|[:-]| ?\|| ?│)|[+>]|-(?=  ))?"
 # The group `secret` is what stands between the quotes, or else up to the next space.
 QUOTED = (
-    r"""(?P<quote>\"{3}|'{3}|\\{0,7}["'`])"""
+    r"""(?P<quote>(?:\\?"){3}|'{3}|\\{0,7}["'`])"""
     r"""(?P<secret>(?:(?!(?P=quote))(?:\\["'\\]|[^\n])|''(?=\w)){1,4096}+)(?P=quote)"""
 )
 ARGUMENT = (
@@ -24,8 +24,8 @@ ARGUMENT = (
 
 PASSWORD_WORDS = (
     r"pass(?:word|wd|phrase|code|wort)|kennwort|contrase(?:ñ|n)a|mot de passe|senha|wachtwoord|has(?:ł|l)o|lösenord"
-    r"|(?:ş|Ş)ifre|parola|kata sandi|mật khẩu|(?:п|П)арол(?:ь|ем"
-    r"|я)|密码|密碼|口令|パスワード|비밀번호|비번|पासवर्ड|كلمة (?:المرور|السر)"
+    r"|(?:ş|Ş)ifre|parola|kata sandi|mật khẩu|(?:п|П)арол(?:ь|ем|я)"
+    r"|密码|密碼|口令|パスワード|비밀번호|비번|पासवर्ड|كلمة (?:المرور|السر)"
 )
 
 

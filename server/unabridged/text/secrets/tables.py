@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from unabridged.text.secrets.rule import BREAK, MARGIN, PASSWORD_WORDS, QUOTE, Rule, Span, compiled, line_before
-from unabridged.text.secrets.values import is_likely_password, is_password, is_random
+from unabridged.text.secrets.values import is_likely_password, is_password
 
 _COLUMN = rf"(?i:{PASSWORD_WORDS}|secret|token|(?:api|access)[ _]?key)"
 _LONGEST_ROW = 1000
@@ -69,16 +69,18 @@ def _in_kubernetes_secret(text: str, kind: int) -> Iterator[Span]:
     end = compiled(rf"(?<!-)(?:{ends})").search(text, kind + 4, kind + _MANIFEST_REACH)
     high = end.start() if end else min(len(text), kind + _MANIFEST_REACH)
     entry = compiled(
-        rf"[ ,{{]*+(?:{BREAK}{MARGIN})?(?P<indent> *+)(?:{QUOTE})?[\w.-]++(?:{QUOTE})?: ?"
+        rf"[ ,{{]*+(?:{BREAK}{MARGIN})?(?P<indent> *+)(?P<key>(?:{QUOTE})?[\w.-]++(?:{QUOTE})?:(?: |(?=\W)))?"
         rf"(?:(?P<quote>{QUOTE})(?P<quoted>[^\n]*?)(?P=quote)|(?P<bare>(?:(?!\\n)[^\n])*+))"
     )
     for data in compiled(
         rf"(?<! )( *+)(?:{QUOTE})?(?:(?<=\\n)|\b)(?:data|stringData)(?:{QUOTE})?:(?P<json> ?\{{)?"
     ).finditer(text, low, high):
         at = data.end()
-        while (item := entry.match(text, at, high)) and (data["json"] or len(item["indent"]) > len(data[1])):
+        while (item := entry.match(text, at, high)) and (
+            item["key"] if data["json"] else len(item["indent"]) > len(data[1])
+        ):
             at, group = item.end(), "quoted" if item["quote"] else "bare"
-            if is_password(item[group]) or is_random(item[group]):
+            if is_password(item[group]):
                 yield item.span(group)
 
 
