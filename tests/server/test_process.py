@@ -69,7 +69,8 @@ def test_it_outlives_a_malformed_request():
     assert pong == {"jsonrpc": "2.0", "id": 4, "result": {}}
 
 
-async def test_reads_are_answered_while_a_write_waits_for_the_lock(session):
+async def test_reads_are_answered_while_a_write_waits_for_the_lock(session, monkeypatch):
+    monkeypatch.setenv("UNABRIDGED_REACH", "all")
     async with stdio_client() as client:
         with closing(sqlite3.connect(os.environ["UNABRIDGED_ARCHIVE"], isolation_level=None)) as other:
             other.execute("BEGIN IMMEDIATE")

@@ -12,7 +12,7 @@ from unabridged.errors import UnabridgedError
 
 @click.command()
 @click.argument("sessions", metavar="[SESSION]...", nargs=-1)
-@click.option("--project", help="Every session of this working folder.")
+@click.option("--project", help="Every session of this project, with its subfolders and worktrees.")
 @click.option("--before", help="Every session last active before this date, in UTC.")
 @click.option("--yes", is_flag=True, help="Do it. Without this, it only shows what would go.")
 @options.as_json
@@ -28,7 +28,9 @@ def forget(sessions: tuple[str, ...], project: str | None, before: str | None, y
         *(f"Also: the text of {card}" for card in report.cards),
         *(f"Also: the bytes of {path}; its other sessions keep their events" for path in report.shared_files),
     ]
-    if not report.sessions:
+    if report.unfinished:
+        lines.append(f"Also: the rest of an earlier forget of {', '.join(report.unfinished)}, which stopped half-way")
+    if not lines:
         ending = "No session matches."
     elif yes:
         ending = "Forgotten. The clients' own logs, and any backups and exports, still hold the text."

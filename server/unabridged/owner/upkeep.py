@@ -5,13 +5,15 @@ from pathlib import Path
 from msgspec import Struct
 
 from unabridged.archive.store.pages import SEQ_BITS
-from unabridged.archive.store.sessions import get_session
-from unabridged.archive.upkeep import forgetting
+from unabridged.archive.upkeep import choosing, forgetting
 from unabridged.archive.upkeep.health import Health, back_up, examine
-from unabridged.errors import BadInputError
+from unabridged.errors import ArchiveError, BadInputError, BusyError
+from unabridged.events import Session
 from unabridged.replies import read_time
+from unabridged.sessions import reach
 from unabridged.sessions.context import Context
 from unabridged.sessions.listing import SessionLine
+from unabridged.settings import Settings
 
 
 class ForgetReport(Struct):
@@ -21,6 +23,7 @@ class ForgetReport(Struct):
     copies: dict[str, int]  # How many events of each other session repeat their text.
     cards: list[str]
     shared_files: list[str]
+    unfinished: list[str]  # Sessions whose `forget` had stopped half-way. Any that is not a preview finishes it.
 
 
 async def forget(
@@ -36,16 +39,12 @@ async def forget(
         raise BadInputError("forget: the project or the date is empty. Give it, or leave the option out.")
     if bool(sessions) == bool(project or before):
         raise BadInputError("forget: name some sessions, or else give a project, a date or both.")
-    chosen = [await get_session(db, name, forgotten_too=True) for name in sessions]
-    if not sessions:
-        # The folder may be gone, or have been on another machine.
-        for folder in {str(project), str(Path(project).resolve())} if project else [None]:
-            chosen += await forgetting.chosen_sessions(db, folder, read_time("before", before))
-    if preview or not chosen:
-        plan = await forgetting.plan_forgetting(db, chosen)
-    else:
-        plan = await forgetting.forget(context.archive, chosen)
-        _remove_pages(context.settings.page_of("*"), [session.handle for session in plan.sessions + plan.holders])
+    chosen = [await reach.named_session(context, name, forgotten_too=True) for name in sessions]
+    chosen = chosen or await _matching(context, project, read_time("before", before))
+    unfinished = [session.handle for session in await forgetting.unswept_sessions(db)]
+    plan = await forgetting.plan_forgetting(db, chosen)
+    if not preview:
+        plan = await _carry_out(context, plan)
     return ForgetReport(
         done=not preview,
         sessions=[session.handle for session in plan.sessions],
@@ -53,15 +52,45 @@ async def forget(
         copies={each.handle: sum(copy >> SEQ_BITS == each.id for copy in plan.copies) for each in plan.holders},
         cards=[f"compaction {number} of {handle}" for handle, number in plan.cards],
         shared_files=plan.shared_files,
+        unfinished=unfinished,
     )
 
 
-def _remove_pages(pattern: Path, handles: list[str]) -> None:
-    """A page also shows its session's ancestors."""
+async def _matching(context: Context, project: Path | str | None, before: float | None) -> list[Session]:
+    db, chosen = await context.archive.reading(), []
+    if project is None:
+        chosen = await choosing.every_session(db)
+    else:
+        # The folder may be gone, or have been on another machine.
+        for folder in {str(project), str(Path(project).expanduser().absolute())}:
+            await reach.settle_project(context, folder)
+            chosen += await choosing.under_folder(db, folder)
+    return chosen if before is None else await choosing.last_active_before(db, chosen, before)
+
+
+async def _carry_out(context: Context, plan: forgetting.Plan) -> forgetting.Plan:
+    """The files go first: once the sessions are gone, a second run could not tell which files held them."""
+    state = "Nothing was forgotten yet."
+    try:
+        if plan.sessions:
+            _remove_files(context.settings, [session.handle for session in plan.sessions + plan.holders])
+            plan = await forgetting.forget(context.archive, plan.sessions)
+        state = "The sessions are gone, but the free space in the archive's file may still hold their text."
+        await forgetting.sweep(context.archive)
+    except (ArchiveError, OSError) as error:
+        failure = BusyError if isinstance(error, BusyError) else ArchiveError
+        raise failure(f"forget stopped half-way: {str(error).rstrip('.')}. {state} Run it again to finish.") from error
+    return plan
+
+
+def _remove_files(settings: Settings, handles: list[str]) -> None:
+    """A page also shows its session's ancestors, and the record of a fault may quote any log."""
+    pattern = settings.page_of("*")
     for page in pattern.parent.glob(pattern.name):
         html = page.read_bytes()
         if any(handle.encode() in html for handle in handles):
             page.unlink()
+    settings.diagnostics.unlink(missing_ok=True)
 
 
 async def backup(context: Context, target: Path | str) -> None:

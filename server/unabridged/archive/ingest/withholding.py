@@ -1,6 +1,7 @@
 """Files that hold forgotten text. Their bytes are not kept, so their other events move to a source of our own."""
 
-from collections.abc import Container, Sequence
+import re
+from collections.abc import Container, Iterable, Sequence, Set
 from itertools import accumulate
 
 from msgspec.structs import replace
@@ -9,15 +10,17 @@ from unabridged.archive.read.replay import Replay
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.drafts import Draft, draft
 from unabridged.archive.store.pages import row_id
-from unabridged.archive.store.sessions import select_sessions
+from unabridged.archive.store.sessions import WAS_FORGOTTEN, select_sessions
 from unabridged.archive.store.sources import Block, Source, latest_source, save_source
-from unabridged.events import Detail, Event, Link, Session
+from unabridged.events import Detail, Event, Kind, Link, Session
 from unabridged.logs.entries import Thread
 from unabridged.logs.notes import encode_event
 
 WITHHELD = "withheld"  # The format of such a source.
 FORGOTTEN = "[forgotten]"
 _EVENTS_AT_ONCE = 500
+_REFUSAL_CHARACTERS = 300  # With what a client wraps round it.
+_WORD = re.compile(r"(?:\\n)?([a-z0-9]+)")  # A reply may be logged as JSON, with `\n` before a handle.
 
 
 async def is_forgotten(db: Connection, thread: Thread) -> bool:
@@ -31,27 +34,81 @@ async def is_forgotten(db: Connection, thread: Thread) -> bool:
 
 
 async def blank_copies(db: Connection, thread: Thread, drafts: list[Draft]) -> list[Draft]:
-    """Blank what a fork copied from a forgotten session, and give the drafts that were replaced."""
-    if thread.link is not Link.FORK:
-        return []
-    rows = await db.rows(
-        """WITH RECURSIVE line (native_id) AS (
-               SELECT ?1 UNION SELECT parent_native_id FROM sessions JOIN line USING (native_id) WHERE link = 'fork'
-           )
-           SELECT key FROM line JOIN sessions USING (native_id) JOIN forgotten ON session = id""",
-        thread.parent_id,
-    )
-    keys, copies = {key for (key,) in rows}, []
-    for at, each in enumerate(drafts):
-        if each.key in keys:
-            drafts[at] = replace(draft(replace(each.entry, event=_blank(each.entry.event))), key=each.key)
-            thread.title = ""
-            copies.append(each)
+    """Blank what repeats a forgotten session, and give the drafts that were replaced."""
+    copied, quotes = await _copied_by_fork(db, thread, drafts), await _quoting_forgotten(db, drafts)
+    if copied:
+        thread.title = ""
+    copies = []
+    for at in sorted({*copied, *quotes}):
+        copies.append(each := drafts[at])
+        drafts[at] = replace(draft(replace(each.entry, event=_blank(each.entry.event))), key=each.key)
     return copies
 
 
+def quoting(events: Iterable[tuple[int, Event]], handles: Set[str]) -> list[int]:
+    """Of our own numbered calls, replies and cards, those that name these sessions or answer a call that does."""
+    calls, found = set(), []
+    for number, event in events:
+        if not handles.isdisjoint(_WORD.findall(event.text)) or (event.kind is Kind.RESULT and event.call_id in calls):
+            found.append(number)
+            if event.kind is Kind.CALL and event.call_id:
+                calls.add(event.call_id)
+    return found
+
+
+async def _copied_by_fork(db: Connection, thread: Thread, drafts: list[Draft]) -> list[int]:
+    keys = await _forgotten_before(db, thread, drafts)
+    found = [at for at, each in enumerate(drafts) if each.key in keys]
+    # A copy comes first in its log. All of it goes, though an earlier release's reader gave some events other keys.
+    last = max((at for at in found if drafts[at].entry.native_id), default=-1)
+    return [*range(last + 1), *(at for at in found if at > last)]
+
+
+async def _forgotten_before(db: Connection, thread: Thread, drafts: list[Draft]) -> set[int]:
+    """The keys of the forgotten sessions that this thread was forked from."""
+    keys = []
+    if thread.link is Link.FORK:
+        keys += await db.column(
+            """WITH RECURSIVE line (native_id) AS (
+                   SELECT ?1
+                   UNION SELECT parent_native_id FROM sessions JOIN line USING (native_id) WHERE link = 'fork'
+               )
+               SELECT key FROM line JOIN sessions USING (native_id) JOIN forgotten ON session = id""",
+            thread.parent_id,
+        )
+    # A fork made after a compaction names no parent, but opens with its summary.
+    if drafts and drafts[0].entry.event.kind is Kind.SUMMARY and drafts[0].entry.native_id:
+        keys += await db.column(
+            """SELECT key FROM forgotten WHERE session IN (
+                   SELECT id FROM sessions AS s JOIN forgotten AS f ON f.session = id
+                   WHERE f.key = ?1 AND s.opening_key IS NOT ?1)""",
+            drafts[0].key,
+        )
+    return set(keys)
+
+
+async def _quoting_forgotten(db: Connection, drafts: list[Draft]) -> list[int]:
+    ours = {at: each for at, each in enumerate(drafts) if each.entry.event.detail.echo}
+    handles = set(await db.column("SELECT handle FROM sessions WHERE forgotten")) if ours else set()
+    if not handles:
+        return []
+    events = {at: replace(each.entry.event, text=each.text.decode()) for at, each in ours.items()}
+    # Asking for a session that is gone, and being refused, must not cost a log its bytes.
+    return [
+        at
+        for at in quoting(events.items(), handles)
+        if events[at].kind is not Kind.CALL and not _is_refusal(events[at])
+    ]
+
+
+def _is_refusal(event: Event) -> bool:
+    return WAS_FORGOTTEN in event.text and len(event.text) < _REFUSAL_CHARACTERS
+
+
 def _blank(event: Event) -> Event:
-    return Event(event.kind, FORGOTTEN, event.time, "", event.call_id, Detail(echo=True))
+    """It keeps its place among the conversation's branches."""
+    detail = Detail(echo=True, node=event.detail.node, rewind=event.detail.rewind)
+    return Event(event.kind, FORGOTTEN, event.time, "", event.call_id, detail)
 
 
 async def keep_apart(db: Connection, session_id: int, drafts: Sequence[Draft]) -> int:

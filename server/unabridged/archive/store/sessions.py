@@ -15,6 +15,7 @@ from unabridged.logs.entries import Thread
 from unabridged.text.screen import screen_text
 from unabridged.text.shown import shown
 
+WAS_FORGOTTEN = "was forgotten by the archive's owner"
 _LETTERS = "abcdefghjkmnpqrstuvwxyz"
 _DIGITS = "23456789"
 _HANDLE_LENGTH = 6
@@ -97,7 +98,7 @@ def only_session(name: str, found: list[Session], *, forgotten_too: bool = False
         handles = ", ".join(session.handle for session in found[:20])
         raise BadInputError(f"Several sessions have the id {name}. Name one of: {handles}.")
     if found[0].forgotten and not forgotten_too:
-        raise NotFoundError(f"Session {found[0].handle} was forgotten by the archive's owner. Its text is gone.")
+        raise NotFoundError(f"Session {found[0].handle} {WAS_FORGOTTEN}. Its text is gone.")
     return found[0]
 
 

@@ -2,27 +2,32 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from msgspec import Struct
 
 from unabridged.archive.ingest.supplied import supplied_path
-from unabridged.archive.ingest.withholding import FORGOTTEN, withhold
+from unabridged.archive.ingest.withholding import FORGOTTEN, quoting, withhold
 from unabridged.archive.read.replay import Replay
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.database import Archive
 from unabridged.archive.store.event_rows import clear_derived, load_events
+from unabridged.archive.store.migrations import DERIVATION
 from unabridged.archive.store.pages import LAST_SEQ, SEQ_BITS, row_id
 from unabridged.archive.store.sessions import select_sessions
+from unabridged.archive.upkeep.choosing import with_relatives
 from unabridged.archive.upkeep.rebuild import rebuild_text, rebuild_words
 from unabridged.events import MARK, Session
+from unabridged.text.screen import screen_text
 
 _LISTED = "(SELECT value FROM json_each(?1))"
+_DONE, _UNSWEPT = 1, 2  # Values of `sessions.forgotten`. Until the file is swept, its free pages may hold the text.
 
 
 class Plan(Struct):
     """What forgetting some sessions takes."""
 
-    sessions: list[Session]  # With their subagents, and the other versions of their logs.
+    sessions: list[Session]  # With their subagents, and the other versions of their logs or lists.
     copies: list[int]  # The ids of other sessions' events that repeat them: in forks, and in our own replies.
     holders: list[Session]  # The sessions of those events.
     cards: list[tuple[str, int]]  # Other sessions' compactions that may quote them, by handle and number.
@@ -30,27 +35,8 @@ class Plan(Struct):
     shared_files: list[str]  # Those of the sources that other sessions came from too.
 
 
-async def chosen_sessions(db: Connection, project: str | None, before: float | None) -> list[Session]:
-    return await select_sessions(
-        db,
-        """NOT s.forgotten AND (?1 IS NULL OR s.project = ?1)
-           AND (?2 IS NULL OR s.updated < ?2 AND (s.link IS NOT 'subagent' OR s.parent IS NULL))""",
-        *(project, before),
-    )
-
-
 async def plan_forgetting(db: Connection, chosen: Sequence[Session]) -> Plan:
-    sessions = await select_sessions(
-        db,
-        """s.id IN (
-                WITH RECURSIVE family (id) AS (
-                    SELECT value FROM json_each(?1)
-                    UNION SELECT o.id FROM family JOIN sessions AS f USING (id) JOIN sessions AS o
-                    ON o.native_id = f.native_id AND o.client = f.client AND f.agent_id IN ('', o.agent_id)
-                    UNION SELECT o.id FROM family JOIN sessions AS o ON o.parent = family.id AND o.link = 'subagent'
-                ) SELECT id FROM family) ORDER BY s.id""",
-        _ids(chosen),
-    )
+    sessions = await with_relatives(db, chosen)
     ids = _ids(sessions)
     copies = sorted({*await _in_forks(db, ids), *await _in_echoes(db, sessions)})
     holders = await select_sessions(db, f"s.id IN {_LISTED}", json.dumps([each >> SEQ_BITS for each in copies]))
@@ -70,6 +56,9 @@ async def plan_forgetting(db: Connection, chosen: Sequence[Session]) -> Plan:
 
 
 async def forget(archive: Archive, chosen: Sequence[Session]) -> Plan:
+    """All or nothing. Follow it with `sweep`."""
+    # Selecting a session of an earlier release derives it again, which cannot be done inside the transaction.
+    await select_sessions(await archive.reading(), "s.derivation < ?", DERIVATION)
     async with archive.writing() as db:
         plan = await plan_forgetting(db, chosen)
         await db.rows("PRAGMA secure_delete = ON")
@@ -81,10 +70,22 @@ async def forget(archive: Archive, chosen: Sequence[Session]) -> Plan:
         replay = Replay(db)
         for holder in plan.holders:
             await db.rows("UPDATE sessions SET title = '' WHERE id = ? AND link = 'fork'", holder.id)
+            await _drop_copied_secrets(db, holder, replay)
             await rebuild_text(db, holder, replay)
         await rebuild_words(db)
-    await archive.vacuum()  # Pages that were freed long ago hold text too.
     return plan
+
+
+async def unswept_sessions(db: Connection) -> list[Session]:
+    return await select_sessions(db, "s.forgotten = ? ORDER BY s.id", _UNSWEPT)
+
+
+async def sweep(archive: Archive) -> None:
+    """Write the file anew if a `forget`, this one or one that was stopped, has left text in its free pages."""
+    if sessions := await unswept_sessions(await archive.reading()):
+        await archive.vacuum()
+        async with archive.writing() as db:
+            await db.rows(f"UPDATE sessions SET forgotten = ?2 WHERE id IN {_LISTED}", _ids(sessions), _DONE)
 
 
 def _ids(sessions: Iterable[Session]) -> str:
@@ -106,14 +107,16 @@ async def _in_forks(db: Connection, ids: str) -> list[int]:
 
 async def _in_echoes(db: Connection, sessions: Sequence[Session]) -> list[int]:
     rows = await db.rows(
-        f"SELECT id FROM events WHERE instr(detail, CAST('echo' AS BLOB)) AND id >> 32 NOT IN {_LISTED}", _ids(sessions)
+        f"SELECT id FROM events WHERE instr(detail, CAST('echo' AS BLOB)) AND id >> 32 NOT IN {_LISTED} ORDER BY id",
+        _ids(sessions),
     )
-    found = []
-    for (event_id,) in rows:
-        (holder,), seq = await select_sessions(db, "s.id = ?", event_id >> SEQ_BITS), event_id & LAST_SEQ
-        event = (await load_events(db, holder, seq, seq))[0].event
-        if event.detail.echo and any(session.handle in event.text for session in sessions):
-            found.append(event_id)
+    handles, found = {session.handle for session in sessions}, []
+    for holder_id, event_ids in groupby((event_id for (event_id,) in rows), lambda event_id: event_id >> SEQ_BITS):
+        (holder,) = await select_sessions(db, "s.id = ?", holder_id)
+        events = {
+            each: (await load_events(db, holder, each & LAST_SEQ, each & LAST_SEQ))[0].event for each in event_ids
+        }
+        found += quoting((pair for pair in events.items() if pair[1].detail.echo), handles)
     return found
 
 
@@ -142,7 +145,19 @@ async def _erase(db: Connection, session: Session) -> None:
     await db.rows("DELETE FROM events WHERE id BETWEEN ? AND ?", row_id(session.id, 0), row_id(session.id, LAST_SEQ))
     for table in ("compactions", "lists", "threads", "secrets"):
         await db.rows(f"DELETE FROM {table} WHERE session = ?", session.id)
-    await db.rows("UPDATE sessions SET forgotten = 1, title = '', project = '' WHERE id = ?", session.id)
+    await db.rows(
+        "UPDATE sessions SET forgotten = ?, title = '', project = '', root = '', fingerprint = '' WHERE id = ?",
+        *(_UNSWEPT, session.id),
+    )
+
+
+async def _drop_copied_secrets(db: Connection, holder: Session, replay: Replay) -> None:
+    """A session keeps the secrets found in it, to mask them. Those that stood only in its blanked events go."""
+    if values := await db.column("SELECT value FROM secrets WHERE session = ?", holder.id):
+        async for original in replay.originals(holder, 1, holder.events):
+            text = screen_text(original.text).encode()
+            values = [value for value in values if value not in text]
+        await db.run_each("DELETE FROM secrets WHERE session = ? AND value = ?", [(holder.id, each) for each in values])
 
 
 async def _blank_cards(db: Connection, cards: list[tuple[str, int]]) -> None:
