@@ -65,7 +65,7 @@ async def test_a_foreign_session_cannot_be_told_from_a_missing_one(library, home
                 str(await client.list_resources()),
                 str(await client.complete(PromptReference(name="resume"), {"name": "session", "value": ""})),
             ]
-            summary = f"See {logged}#1, {theirs}#1 and z9zzzz#1."
+            summary = f"## Anchors\n- {logged}#1\n- {theirs}#1\n- z9zzzz#1"
             assert len((await json_of(client, "probe", session=own, summary=summary))["unresolved"]) == 3
     assert all(own in each and logged not in each and theirs not in each for each in shown)
 

@@ -1,7 +1,7 @@
 """What the probes look at, and how they report. The operations run them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import TypeVar
 
@@ -71,10 +71,10 @@ def spread(items: Sequence[T], count: int) -> list[T]:
     return [items[n * len(items) // count] for n in range(count)]
 
 
-def first_uncovered(replacement: str, span: Ref) -> int | None:
-    """The first event of `span` that no pointer in its replacement leads to."""
+def first_uncovered(replacement: str, span: Ref, hidden: Iterable[Ref] = ()) -> int | None:
+    """The first event of `span` that no pointer in its replacement leads to. The `hidden` need none."""
     wanted = span.first
-    for ref in sorted(pointers_in(replacement, span.session).values()):
+    for ref in sorted([*pointers_in(replacement, span.session).values(), *hidden]):
         if ref.session == span.session and ref.first <= wanted:
             wanted = max(wanted, ref.last + 1)
     return wanted if wanted <= span.last else None

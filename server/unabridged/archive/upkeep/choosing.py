@@ -86,4 +86,4 @@ async def _earlier_lists(db: Connection, sessions: Sequence[Session]) -> list[Se
 
 async def _sent(db: Connection, session: Session) -> list[bytes]:
     """The hashes of the messages last sent, without the system's, which change from call to call."""
-    return [slot.hash for slots in (await load_lists(db, session))[:1] for slot in slots if not slot.system]
+    return [slot.hash for slot in (await load_lists(db, session)).sent if not slot.system]

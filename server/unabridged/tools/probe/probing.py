@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from unabridged.archive.read.histories import hidden_events
 from unabridged.archive.read.integrity import unindexed_seqs, verify_range
 from unabridged.audit.probes import Findings, Probe, first_uncovered
 from unabridged.errors import ArchiveError, BusyError, NotFoundError, UnabridgedError
@@ -20,7 +21,7 @@ async def probe_before_return(
 ) -> None:
     """Raise unless all that `record` replaces can be had back. `anchors` are the literals it lists, with their refs."""
     findings = Findings()
-    probe_replacement(findings, record)
+    await probe_replacement(context, findings, session, record)
     texts = {event.seq: event.text for event in await _whole_range(context, findings, session, record.ref)}
     for value, ref in anchors:
         if ref.session == session.handle and ref.first in texts:
@@ -61,13 +62,14 @@ async def probe_anchors(context: Context, findings: Findings, anchors: Iterable[
             await _search_for(context, ref, value)
 
 
-def probe_replacement(findings: Findings, record: Compaction) -> None:
+async def probe_replacement(context: Context, findings: Findings, session: Session, record: Compaction) -> None:
     """Ours must point to all that they replace. A client's has no pointers, but must follow its range in the log."""
     if record.summary_seq:
         cause = None if record.summary_seq > record.ref.last else "The summary comes before the end of its range."
         findings.add(Probe.REPLACEMENT_POINTER, record.ref, cause)
     elif not record.mode.startswith(CHECKED):
-        lost = first_uncovered(record.text, record.ref)
+        hidden = await hidden_events(await context.archive.reading(), session)
+        lost = first_uncovered(record.text, record.ref, hidden.private | hidden.taken_back)
         findings.add(Probe.REPLACEMENT_POINTER, record.ref, f"No pointer leads to #{lost}." if lost else None)
 
 

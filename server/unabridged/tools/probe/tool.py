@@ -58,7 +58,7 @@ async def probe(context: Context, request: ProbeRequest) -> ProbeReply:
         records = [numbered(records, request.compaction, current)]
         events = [event for event in events if records[0].ref.first <= event.seq <= records[0].ref.last]
     for record in records:
-        probe_replacement(findings, record)
+        await probe_replacement(context, findings, current, record)
     reply = await _probe_events(context, findings, current, events, None if request.all_anchors else SAMPLE)
     reply.notices = notices
     reply.compactions = [_compaction_line(record, findings) for record in reversed(records)]
