@@ -314,19 +314,6 @@ class History(Struct, frozen=True):
     anchors: list[Anchor] = []
 
 
-class Slot(Struct, frozen=True, array_like=True):
-    """What the archive knows of one message in a program's list."""
-
-    hash: bytes
-    tokens: int
-    ref: Ref | None  # The events that it holds or stands for.
-    parts: list[list[int]]  # The seqs of each of its parts. Those of our own markers and cards are empty.
-    system: bool = False
-    judged: bool = False  # An earlier prune has seen it.
-    shortened: tuple[int, ...] = ()  # The seqs whose text is no longer the original.
-    ours: bool = False  # A card, summary or marker.
-
-
 class Compaction(Struct):
     """The stored record of one card, prune, trim or summary."""
 

@@ -19,7 +19,7 @@ from unabridged.tools.toc import toc
 
 
 class Library(Context):
-    """An archive and its operations. Use it with `async with`: an open archive keeps the process alive."""
+    """An archive and its operations. `async with` closes it, and one left open does not keep the process alive."""
 
     compact = compact
     toc = toc

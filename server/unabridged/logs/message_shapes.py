@@ -1,6 +1,6 @@
 """Refuses a list that is in none of the shapes that we read, and says which shape it is in."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping
 
 from unabridged.errors import BadInputError
 from unabridged.logs.message_parts import parts_of
@@ -15,15 +15,19 @@ _ADVICE = (
 _CONVERSE_BLOCKS = {"text", "toolUse", "toolResult", "reasoningContent", "image", "document", "video", "cachePoint"}
 
 
-def check_messages(messages: Sequence[Json], places: Iterable[int] | None = None) -> None:
-    """Raise unless the messages at `places`, or all of them, can be read."""
-    for at in range(len(messages)) if places is None else places:
+def check_list(messages: list[Json]) -> None:
+    check_messages(dict(enumerate(messages)))
+    if not any(map(is_message, messages)):
+        raise BadInputError(f"Nothing was archived: no message has a `role`, or a `type` that we know. {_ADVICE}")
+
+
+def check_messages(messages: Mapping[int, Json]) -> None:
+    """The keys are their places in a list."""
+    for at, message in messages.items():
         try:
-            _check(messages[at])
+            _check(message)
         except MISSHAPEN as error:
             raise BadInputError(f"Nothing was archived: messages[{at}] cannot be read ({error}). {_ADVICE}") from None
-    if places is None and not any(map(is_message, messages)):
-        raise BadInputError(f"Nothing was archived: no message has a `role`, or a `type` that we know. {_ADVICE}")
 
 
 def _check(message: Json) -> None:

@@ -212,8 +212,9 @@ def with_prefix(state: ThreadState, sent: Conversation) -> Conversation:
     if not old or not old.keys() <= numbers or any(slot.hash in prefix.written for _, slot in entries):
         return sent
     later = takewhile(lambda slot: slot.number not in old, reversed(state.live))
-    if any(slot.number in prefix.gone for slot in later):  # The list was cut back into what the card tells of.
-        return sent
+    ends_unseen = sent.unseen < len(entries) and entries[-1].slot.number in prefix.gone
+    if ends_unseen or any(slot.number in prefix.gone for slot in later):
+        return sent  # The list was cut back into what the card tells of.
     kept = [
         Entry(json.loads(prefix.written[slot.hash]) if slot.hash in prefix.written else old[slot.number], slot)
         for slot in prefix.slots

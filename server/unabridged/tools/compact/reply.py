@@ -54,6 +54,10 @@ class CompactReply(Reply):
     status: Status | None = None  # The guard's, on a summary.
     reasons: list[Reason] = []
 
+    def is_over(self, trigger: int) -> bool:
+        """Whether a list missed its trigger or its budget. Then `reason` says why."""
+        return self.tokens_after > trigger or bool(self.moved and self.reason)
+
     def receipt(self) -> str:
         record = f"Compaction {self.compaction}" if self.compaction else "Preview" if self.moved else "Unchanged"
         lines = [

@@ -55,6 +55,8 @@ def check_limits(trigger: int | None, budget: int | None) -> None:
 
 
 def check_thread(thread: str) -> None:
+    if not isinstance(thread, str):
+        raise BadInputError(f"Bad `thread` {thread!r:.40}. Give a string.")
     if not (0 < len(thread) <= _LONGEST_THREAD and thread.isprintable() and thread == thread.strip()):
         raise BadInputError(
             f"Bad `thread` {thread[:40]!r}. Give 1 to {_LONGEST_THREAD} printable characters, with no space at an end."

@@ -19,7 +19,7 @@ from unabridged.compaction.messages.threads import Lists, ThreadState, advance, 
 from unabridged.errors import NotFoundError
 from unabridged.events import OPENING, REF, Session
 from unabridged.logs.message_parts import is_system
-from unabridged.logs.message_shapes import check_messages
+from unabridged.logs.message_shapes import check_list
 from unabridged.logs.notes import Place, encode_message
 from unabridged.logs.values import Json, string
 from unabridged.sessions import reach
@@ -71,8 +71,8 @@ async def archive_messages(
             return supplied._replace(session=await get_session(db, supplied.session.handle))
 
 
-def _checked_hashes(messages: Sequence[Json]) -> list[bytes]:
-    check_messages(messages)
+def _checked_hashes(messages: list[Json]) -> list[bytes]:
+    check_list(messages)
     return list(map(message_hash, messages))
 
 
