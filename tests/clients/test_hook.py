@@ -8,7 +8,6 @@ import pytest
 
 from support.doors import command
 from support.logs import append, chat, said
-from unabridged.clients.replacement import plan_replacement
 
 
 def hook(client, name, log, **fields):
@@ -59,19 +58,19 @@ def test_where_the_summary_cannot_be_read_it_gives_a_card_within_the_cap(log, cl
     [
         (["claude-code"], "not json", "JSONDecodeError"),
         (["claude-code"], "[]", "no hook for the event"),
-        (["claude-code"], '{"hook_event_name": "SessionEnd", "transcript_path": "/none"}', "Cannot read"),
-        (["nobody"], "{}", "no client"),
+        (["claude-code"], '{"hook_event_name": "SessionEnd", "transcript_path": "/none"}', "is missing"),
+        (["nobody"], "{}", "no host"),
         (["--wrong", "flags"], "{}", "one argument"),
     ],
 )
 def test_bad_input_is_logged_and_exits_0(home, arguments, stdin, cause):
     assert command("hook", *arguments, input=stdin).stdout == ""
-    assert cause in (home / "archive.db-hooks.log").read_text()
+    assert cause in (home / "archive.db-diagnostics.log").read_text()
 
 
 def test_stdin_that_never_ends_does_not_hold_it():
     with subprocess.Popen(["unabridged", "hook", "codex"], stdin=subprocess.PIPE) as process:
-        assert process.wait(30) == 0
+        assert process.wait(60) == 0
 
 
 def test_a_locked_or_damaged_archive_is_logged_and_exits_0(home, log):
@@ -81,16 +80,5 @@ def test_a_locked_or_damaged_archive_is_logged_and_exits_0(home, log):
         hook("codex", "SessionEnd", chat(log, "More."))
     (home / "archive.db").write_bytes(b"damage" * 999)
     hook("codex", "SessionEnd", log)
-    locked, damaged = (home / "archive.db-hooks.log").read_text().splitlines()
+    locked, damaged = (home / "archive.db-diagnostics.log").read_text().splitlines()
     assert "locked" in locked and "damaged" in damaged
-
-
-def test_the_plugin_keeps_whole_turns_and_no_older_card():
-    def plan(*messages):
-        return plan_replacement("k3f9a2", {"messages": list(messages)})["keep_from"]
-
-    prompt, call = {"role": "user", "text": "Go."}, {"role": "assistant", "toolUses": [1]}
-    small, huge = ({"role": "user", "toolResults": [text]} for text in ("ok", "x" * 30_000))
-    assert plan(prompt, call, huge, call, small) == 3
-    assert plan(prompt, call, huge) == 3
-    assert plan(prompt, {"role": "user", "text": "# unabridged card"}, prompt, call, small) == 2

@@ -77,7 +77,9 @@ def anthropic_events(step):
     if isinstance(step, Say):
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step.text}
     else:
-        name = {"shell": "Bash", "Agent": "Agent"}.get(step.tool, f"mcp__unabridged__{step.tool}")
+        name = (
+            "Bash" if step.tool == "shell" else step.tool if step.tool[0].isupper() else f"mcp__unabridged__{step.tool}"
+        )
         block = {"type": "tool_use", "id": f"toolu_{step.id}", "name": name, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}
     usage = {"input_tokens": step.tokens, "output_tokens": 1}
@@ -91,6 +93,17 @@ def anthropic_events(step):
         {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage},
         {"type": "message_stop"},
     ]
+
+
+def with_thinking(events):
+    """The same Anthropic reply, after a signed thinking block."""
+    deltas = [{"type": "thinking_delta", "thinking": "Let me see."}, {"type": "signature_delta", "signature": "signed"}]
+    thinking = [
+        {"type": "content_block_start", "index": 0, "content_block": {"type": "thinking", "thinking": ""}},
+        *({"type": "content_block_delta", "index": 0, "delta": delta} for delta in deltas),
+        {"type": "content_block_stop", "index": 0},
+    ]
+    return [events[0], *thinking, *(event | {"index": 1} if "index" in event else event for event in events[1:])]
 
 
 def responses_events(step):
@@ -133,6 +146,7 @@ class Handler(BaseHTTPRequestHandler):
         streams = {"messages": anthropic_events, "responses": responses_events, "streamGenerateContent": gemini_events}
         if endpoint in streams:
             events = streams[endpoint](self.server.answer(Request(body)))
+            events = with_thinking(events) if self.server.thinks else events
             names = [f"event: {event['type']}\n" if "type" in event else "" for event in events]
             lines = [f"{name}data: {json.dumps(event)}\n\n" for name, event in zip(names, events, strict=True)]
             self.reply("text/event-stream", "".join(lines))
@@ -159,6 +173,7 @@ class ScriptedModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = deque()
+        self.thinks = False
         self.requests = []
         self.summariser_requests = []
         threading.Thread(target=self.serve_forever, daemon=True).start()

@@ -15,7 +15,7 @@ from unabridged.errors import UnabridgedError
     commands=[
         *(serving.serve, importing.import_logs, listing.sessions, viewing.view, exporting.export),
         *(tools.compact, tools.toc, tools.read, tools.search, tools.probe, tools.questions),
-        *(clients.install, clients.hook, tokens.token, upkeep.forget, upkeep.backup, upkeep.doctor),
+        *(clients.install, clients.status, clients.hook, tokens.token, upkeep.forget, upkeep.backup, upkeep.doctor),
     ]
 )
 @click.version_option(__version__, message="%(version)s")

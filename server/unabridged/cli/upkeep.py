@@ -64,7 +64,7 @@ def doctor(rebuild: bool, as_json: bool) -> None:
         )
         clients = check_clients()
     except UnabridgedError as error:
-        sound, faults, clients = [], [str(error)], check_clients(with_log=False)
+        sound, faults, clients = [], [str(error)], check_clients()
     sound, faults = sound + clients.sound, faults + clients.faults
     if as_json:
         show_json({"passed": not faults, "sound": sound, "faults": faults})

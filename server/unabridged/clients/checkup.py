@@ -1,16 +1,17 @@
-"""Checks the chain from each client that is set up to the archive, and names the fix for each fault."""
+"""Checks the chain from each host that is set up to the archive, and names the fix for each fault."""
 
 import os
 import subprocess
 import time
 from typing import Any, NamedTuple
 
-from unabridged.clients import entries
-from unabridged.clients.install import has_plugin, plan_install, read_config
-from unabridged.clients.known import Client, clients
+from unabridged.clients.host import Host, Mode
+from unabridged.clients.hosts import all_hosts
+from unabridged.clients.install import Plan, installed_mode, plan_install
+from unabridged.clients.parts import OwnFile
+from unabridged.diagnostics import diagnostics_file
 from unabridged.errors import UnabridgedError
 from unabridged.logs.folders import log_folders
-from unabridged.settings import load_settings
 
 _START_LIMIT = 60
 _RECENT = 7 * 86_400
@@ -25,40 +26,55 @@ class Checkup(NamedTuple):
     faults: list[str]
 
 
-def check_clients(*, with_log: bool = True) -> Checkup:
+def check_clients() -> Checkup:
     checkup = Checkup([], [])
-    for client in clients().values():
+    for host in all_hosts():
         try:
-            _check(client, checkup)
+            _check(host, checkup)
         except UnabridgedError as error:
-            checkup.faults.append(f"{client.name}: {error}")
+            checkup.faults.append(f"{host.name}: {error}")
     if not checkup.sound and not checkup.faults:
-        checkup.sound.append("No client is set up. To set one up: unabridged install CLIENT")
-    log = load_settings().beside_archive("hooks.log") if with_log else None
-    if log and log.is_file() and log.stat().st_mtime > time.time() - _RECENT:
-        last = log.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
-        checkup.sound.append(f"Hooks log what they could not do in {log}. The last: {last}")
+        checkup.sound.append("No host is set up. To set up those on this machine: unabridged install")
+    log = diagnostics_file()
+    if log.is_file() and log.stat().st_mtime > time.time() - _RECENT:
+        lines = log.read_text(encoding="utf-8", errors="replace").splitlines()
+        last = next((line for line in reversed(lines) if not line.startswith(" ")), "")
+        checkup.sound.append(f"What hooks and servers could not do is logged in {log}. The last: {last}")
     return checkup
 
 
-def _check(client: Client, checkup: Checkup) -> None:
-    config = read_config(client.servers_file)
-    entry = config if client.servers_file.suffix == ".yml" else config.get(client.servers_key, {}).get(entries.NAME)
-    if not entry:
+def _check(host: Host, checkup: Checkup) -> None:
+    if (mode := installed_mode(host)) is None:
         return
-    fix = f"Run: unabridged install {client.name}"
-    if cause := _why_no_answer(entry):
-        checkup.faults.append(f"{client.name}: the server in {client.servers_file} does not start ({cause}). {fix}")
-        return
-    changes = plan_install(client)
-    if stale := [str(change.path) for change in changes if change.path != client.servers_file]:
-        checkup.faults.append(f"{client.name}: hooks are missing or out of date in {', '.join(stale)}. {fix}")
-    elif client.hooks_file == client.servers_file and changes:
-        checkup.faults.append(f"{client.name}: {client.servers_file} is out of date. {fix}")
+    server, plan = host.server(), plan_install(host, mode)
+    fix = f"Run: unabridged install {host.name}"
+    if cause := _why_no_answer(server.installed()):
+        faults = [f"the server in {server.path} does not start ({cause}). {fix}"]
     else:
-        logs = sum(len(folder.logs()) for folder in log_folders(()) if folder.client == client.name)
-        parts = ["the server starts", client.hooks and "hooks are set", has_plugin(client) and "the plugin is in place"]
-        checkup.sound.append(f"{client.name}: {', '.join(map(str, filter(None, parts)))}; {logs} log(s) found.")
+        faults = [plan.obstacle] if plan.obstacle else [f"{fault}. {fix}" for fault in _out_of_date(plan)]
+    checkup.faults.extend(f"{host.name}: {fault}" for fault in faults)
+    if not faults:
+        logs = sum(len(folder.logs()) for folder in log_folders(()) if folder.client == host.name)
+        parts = [
+            "the server starts",
+            host.hooks and "hooks are set",
+            mode is Mode.REPLACE and mode.meaning,
+        ]
+        checkup.sound.append(f"{host.name}: {', '.join(map(str, filter(None, parts)))}; {logs} log(s) found.")
+
+
+def _out_of_date(plan: Plan) -> list[str]:
+    """A server entry that starts is no fault, though it is not the one that `install` would write."""
+    changed, parts = {change.path for change in plan.changes}, plan.host.other_parts()
+    stale = {part.path: part for part in reversed(parts) if part.path in changed}
+    plugin = [str(path) for path, part in stale.items() if isinstance(part, OwnFile) and part.replaces]
+    others = [str(path) for path in stale if str(path) not in plugin]
+    faults = []
+    if plugin:
+        faults.append(f"the plugin in {os.path.commonpath(plugin)} is from an older release, or was changed")
+    if others:
+        faults.append(f"hooks are missing or out of date in {', '.join(others)}")
+    return faults
 
 
 def _why_no_answer(entry: Any) -> str:

@@ -1,189 +1,207 @@
-"""`unabridged hook CLIENT`: archives at a client's events, and reminds its agent after a compaction.
+"""`unabridged hook HOST`: the one path from every host's hooks and plugin.
 
-It must never hold the person up, so whatever goes wrong is logged and it exits with 0.
+It must never hold the person up, so whatever goes wrong is logged and it exits with 0. Many calls
+have nothing to do, so the archive's code is loaded only once there is work for it.
 """
 
-import glob
-import hashlib
 import json
+import logging
 import os
 import sys
 import threading
 import time
-from collections.abc import Sequence
-from contextlib import suppress
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 
-import anyio
-from msgspec.structs import replace
+from unabridged.clients.host import Call, Duty, Host
+from unabridged.clients.hosts import get_host
+from unabridged.clients.journal import Ending, HostCompaction, record
+from unabridged.clients.marks import Mark
+from unabridged.errors import BadInputError, UnabridgedError
+from unabridged.logs.values import Json, mapping, string
 
-from unabridged.archive.ingest.importing import import_file
-from unabridged.archive.store.database import Archive
-from unabridged.archive.store.event_rows import last_summary
-from unabridged.clients.known import Client, Duty, get_client
-from unabridged.errors import BadInputError, NotFoundError
-from unabridged.events import Session
-from unabridged.logs.callers import subagent_logs
-from unabridged.logs.folders import log_folders
-from unabridged.logs.values import Json, first_string, mapping, string
-from unabridged.settings import Settings, load_settings
-from unabridged.text.shown import shown
+_STDIN_WAIT = 10.0
+_TIME_LIMIT = 25.0  # Hosts allow 30 seconds. An import that is cut short goes on from there next time.
+_SAME_COMPACTION = 60.0  # Seconds within which a host's summariser starts after our plugin gave up.
+_LONGEST_CAUSE = 300
 
-PLUGIN_EVENT = "session.compact"
-_LOCK_WAIT = 2.0
-_STDIN_WAIT = 3.0
-_TIME_LIMIT = 25.0  # Clients allow 30 seconds. An import that is cut short goes on from there next time.
-_LOG_BYTES = 256 << 10
-
-
-class Call(NamedTuple):
-    settings: Settings
-    client: Client
-    event: Json
-
-    @property
-    def name(self) -> str:
-        return string(self.event.get("hook_event_name"))
-
-    @property
-    def conversation(self) -> str:
-        return first_string(self.event, "session_id", "conversation_id", "sessionId")
-
-    @property
-    def subagent(self) -> str:
-        return Path(string(self.event.get("agent_id"))).name
-
-    def mark(self, what: str) -> Path:
-        """A file that stands for one reminder. Whoever removes or creates it gives the reminder, so it comes once."""
-        folder = self.settings.beside_archive("hooks")
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return folder / f"{hashlib.sha256(ascii((self.conversation, self.subagent)).encode()).hexdigest()[:16]}.{what}"
+_logger = logging.getLogger(__name__)
 
 
 def run_hook(arguments: Sequence[str]) -> None:
-    watchdog = _give_up_after(_STDIN_WAIT, "stdin did not end")
     try:
         if len(arguments) != 1:
-            raise BadInputError("it takes one argument, the client's name")
-        client, event = get_client(arguments[0]), json.loads(sys.stdin.buffer.read())
-        watchdog.cancel()
-        watchdog = _give_up_after(_TIME_LIMIT, "it ran out of time")
-        settings = load_settings()
-        call = Call(replace(settings, lock_wait=min(settings.lock_wait, _LOCK_WAIT)), client, mapping(event))
-        if reply := anyio.run(_answer, call):
-            print(json.dumps(reply), flush=True)
+            raise BadInputError("it takes one argument, the host's name")
+        host = get_host(arguments[0])
+        with _time_limit(_STDIN_WAIT, partial(_logger.error, "hook %s: stdin did not end", host.name)):
+            call = Call(mapping(json.loads(sys.stdin.buffer.read())))
+        run = _Run(host, call)
+        with _time_limit(_TIME_LIMIT, lambda: _print(run.give_up(UnabridgedError("it ran out of time")))):
+            _print(run.answer())
     except Exception as error:
-        _log(f"{' '.join(arguments)}: {type(error).__name__}: {error}")
-    finally:
-        watchdog.cancel()
+        _log_failure(" ".join(arguments), error)
 
 
-async def _answer(call: Call) -> Json | None:
-    if call.name == PLUGIN_EVENT:
-        from unabridged.clients.replacement import plan_replacement
+class _Run:
+    def __init__(self, host: Host, call: Call) -> None:
+        self.host, self.call, self.duty, self.started = host, call, host.duty(call), time.monotonic()
 
-        return plan_replacement((await _archive(call))[0].handle, call.event)
-    duty = next((hook.duty for hook in call.client.hooks if hook.event == call.name), None)
-    if duty is None:
-        raise BadInputError(f"there is no hook for the event {call.name[:80]!r}")
-    text = await _perform(call, duty)
-    if text and call.client.name == "cursor":
-        return {"additional_context": text}
-    return {"hookSpecificOutput": {"hookEventName": call.name, "additionalContext": text}} if text else None
+    def answer(self) -> Json | None:
+        try:
+            if self.duty is Duty.HAND_OVER:
+                return self._hand_over()
+            text = self._perform()
+        except Exception as error:
+            return self.give_up(error)
+        return self.host.text_reply(self.call, text) if text else None
 
+    def give_up(self, error: Exception) -> Json | None:
+        cause = _log_failure(f"{self.host.name} {self.call.name}", error)
+        if self.duty not in (Duty.HAND_OVER, Duty.FILL_WINDOW):
+            return None
+        self._record(Ending.FALLBACK, cause=cause)
+        if self.duty is Duty.FILL_WINDOW:
+            return self.host.text_reply(self.call, _without_a_card(self.call, cause))
+        self._mark("fell-back").leave(str(time.time()))
+        return {"error": cause}
 
-async def _perform(call: Call, duty: Duty) -> str:
-    """The text to inject, if any."""
-    if duty in (Duty.ARCHIVE, Duty.BEFORE):
-        session, _ = await _archive(call)
-        if duty is Duty.BEFORE:
-            for what in ("remind", "salvage") if call.client.summary_comes_late else ("remind",):
-                call.mark(what).write_text(str(session.events))
+    def _hand_over(self) -> Json:
+        from unabridged.clients.hand_over import hand_over
+
+        conversation = self.host.conversation(self.call)
+        result, tokens = hand_over(conversation, self.call)
+        reply = self.host.hand_over_reply(self.call, conversation, result)
+        self._record(Ending.CARD, tokens=tokens, session=result.session)
+        return reply
+
+    def _fill_window(self) -> str:
+        from unabridged.clients.hand_over import fill_window
+
+        result, tokens, trouble = fill_window(self.host.find_log(self.call), self.call)
+        self._record(Ending.CARD, cause=trouble, tokens=tokens, session=result.session)
+        return result.text
+
+    def _perform(self) -> str:
+        """The text to put before the model, if any."""
+        if self.duty is Duty.FILL_WINDOW:
+            return self._fill_window()
+        if self.duty is Duty.IF_SUMMARISED:
+            return self._remind_if_summarised()
+        if self.duty is Duty.CLEARED:
+            return self._name_cleared()
+        if self.duty in (Duty.AFTER, Duty.IF_DUE, Duty.SALVAGE):
+            return self._remind_if_due()
+        self._archive()
         return ""
-    if duty is Duty.IF_SUMMARISED:
-        session, summary = await _archive(call)
-        since = summary - 1 if summary and _claim_new(call.mark(f"told-{summary}")) else None
-    elif (since := _claim(call.mark("salvage" if duty is Duty.SALVAGE else "remind"))) is not None:
-        session, summary = await _archive(call)
-    if since is None:
-        return ""
-    from unabridged.clients import reminders
 
-    if duty is Duty.SALVAGE:
-        return await reminders.salvage(call.settings, session, string(call.event.get("compact_summary")), since)
-    return await reminders.remind(
-        call.settings, session, is_logged=summary > since, comes_late=call.client.summary_comes_late
+    def _archive(self) -> None:
+        """The marks are left first, so that they stand even if the archive is locked."""
+        due = [self._mark(what) for what in ("remind", "salvage")[: 1 + self.host.summary_comes_late]]
+        if self.duty is Duty.BEFORE:
+            self._record_summary()
+            for mark in due:
+                mark.leave()
+        log = self.host.find_log(self.call)
+        if self.duty is Duty.CLEARING:
+            self._cleared_mark().leave(str(log))
+        from unabridged.clients.archiving import archive_log
+
+        session = archive_log(log).session
+        for mark in due if self.duty is Duty.BEFORE else ():
+            mark.leave(str(session.events))
+
+    def _remind_if_due(self) -> str:
+        mark = self._mark("salvage" if self.duty is Duty.SALVAGE else "remind")
+        if (events_before := mark.take()) is None:
+            return ""
+        from unabridged.clients import reminders
+
+        log, last = self.host.find_log(self.call), int(events_before) if events_before else None
+        if self.duty is Duty.SALVAGE:
+            return reminders.salvage(log, string(self.call.event.get("compact_summary")), last)
+        return reminders.remind(log, last, comes_late=self.host.summary_comes_late)
+
+    def _remind_if_summarised(self) -> str:
+        from unabridged.clients.archiving import archive_log
+
+        log = self.host.find_log(self.call)
+        summary = archive_log(log).last_summary
+        if not summary or not self._mark(f"told-{summary}").leave_first():
+            return ""
+        from unabridged.clients import reminders
+
+        self._record_summary()
+        return reminders.remind(log, summary - 1, comes_late=False)
+
+    def _name_cleared(self) -> str:
+        if not (log := self._cleared_mark().take()):
+            return ""
+        from unabridged.clients import reminders
+
+        return reminders.name_previous(log)
+
+    def _record_summary(self) -> None:
+        """The host is writing a summary of its own."""
+        gave_up = float(self._mark("fell-back").take() or 0)
+        if not self.host.is_replacing():
+            record(HostCompaction(self.host.name, time.time(), Ending.SUMMARY))
+        elif gave_up < time.time() - _SAME_COMPACTION:
+            cause = f"the plugin did not run, or got no answer. Restart {self.host.name}, and run `unabridged doctor`."
+            record(HostCompaction(self.host.name, time.time(), Ending.FALLBACK, cause))
+
+    def _record(self, ending: Ending, *, cause: str = "", tokens: int = 0, session: str = "") -> None:
+        seconds = round(time.monotonic() - self.started, 2)
+        try:
+            record(HostCompaction(self.host.name, time.time(), ending, cause, seconds, tokens, session))
+        except OSError as error:  # A full disk must not cost the agent its answer.
+            _log_failure(self.host.name, error)
+
+    def _mark(self, purpose: str) -> Mark:
+        return Mark(purpose, self.call.conversation, self.call.subagent)
+
+    def _cleared_mark(self) -> Mark:
+        """The conversation after a clear has a new id, and only its folder in common with the one before."""
+        return Mark("cleared", self.host.name, self.call.project)
+
+
+def _without_a_card(call: Call, cause: str) -> str:
+    log = string(call.event.get("transcript_path"))
+    return (
+        f"The conversation so far was dropped from your context, and unabridged could not write its card: {cause}\n"
+        + (f"It is all in {json.dumps(log)}. Read the user's messages there before you go on. " if log else "")
+        + "Tell the user that this happened."
     )
 
 
-def _claim(mark: Path) -> int | None:
-    """How many events the session had when the reminder fell due."""
-    try:
-        since = int(mark.read_text())
-        mark.unlink()
-    except FileNotFoundError:
-        return None
-    return since
+def _print(reply: Json | None) -> None:
+    if reply:
+        print(json.dumps(reply), flush=True)
 
 
-def _claim_new(mark: Path) -> bool:
-    try:
-        mark.touch(exist_ok=False)
-    except FileExistsError:
-        return False
-    return True
+def _log_failure(where: str, error: Exception) -> str:
+    """Gives the cause, on one line and masked."""
+    from unabridged.text.shown import shown
+
+    is_foreseen = isinstance(error, UnabridgedError | json.JSONDecodeError)
+    cause = str(error) if isinstance(error, UnabridgedError) else f"{type(error).__name__}: {error}"
+    cause = " ".join(shown(cause).split())[:_LONGEST_CAUSE]
+    _logger.error("hook %s: %s", where, cause, exc_info=None if is_foreseen else error)
+    return cause
 
 
-async def _archive(call: Call) -> tuple[Session, int]:
-    """The conversation's session, and the seq of its latest summary or 0."""
-    log, archive = _log_of(call), Archive(call.settings.archive, call.settings.lock_wait)
-    try:
-        session = (await import_file(archive, log, quick=True)).main
-        for path in subagent_logs(str(log)):
-            with suppress(BadInputError):  # One that has just begun.
-                await import_file(archive, Path(path), quick=True)
-        if session is None:
-            raise NotFoundError(f"{log} gives no session")
-        return session, await last_summary(await archive.reading(), session)
-    finally:
-        await archive.close()
-
-
-def _log_of(call: Call) -> Path:
-    # VS Code hands its hooks a transcript in a format of their own.
-    if (stated := string(call.event.get("transcript_path"))) and call.client.name != "vscode":
-        own = [log for log in subagent_logs(stated) if call.subagent and call.subagent in Path(log).name]
-        if call.subagent and not own:
-            raise NotFoundError(f"no log was found for the subagent {call.subagent[:80]!r}")
-        return Path(own[0] if own else stated)
-    name = f"{glob.escape(Path(call.conversation).name)}.json*"
-    for folder in log_folders(()):
-        for log in folder.named(name) if folder.client == call.client.name else ():
-            return log
-    raise NotFoundError(f"no log was found for the conversation {call.conversation[:80]!r}")
-
-
-def _give_up_after(seconds: float, cause: str) -> threading.Timer:
+@contextmanager
+def _time_limit(seconds: float, last_words: Callable[[], object]) -> Iterator[None]:
     def give_up() -> None:
-        _log(cause)
-        os._exit(0)
+        try:
+            last_words()
+        finally:
+            os._exit(0)
 
     timer = threading.Timer(seconds, give_up)
     timer.daemon = True
     timer.start()
-    return timer
-
-
-def _log(cause: str) -> None:
-    line = (
-        f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} unabridged hook {' '.join(shown(cause).split())[:600]}\n"
-    )
-    with suppress(Exception):
-        sys.stderr.write(line)
-    with suppress(Exception):
-        path = load_settings().beside_archive("hooks.log")
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.touch(mode=0o600)
-        with path.open("w" if path.stat().st_size > _LOG_BYTES else "a", encoding="utf-8") as file:
-            file.write(line)
+    try:
+        yield
+    finally:
+        timer.cancel()

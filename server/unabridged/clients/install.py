@@ -1,32 +1,21 @@
-"""Sets a client up, or undoes that. Every file is planned before any is written."""
+"""Sets a host up, or undoes that. Every file is planned before any is written."""
 
 import codecs
 import difflib
-import json
 import os
 import shutil
 import tempfile
-import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import tomlkit
-from ruamel.yaml.error import YAMLError
-from tomlkit.exceptions import TOMLKitError
-
-from unabridged.clients import cordis, entries, jsonc
-from unabridged.clients.entries import NAME, Config
-from unabridged.clients.known import Client
+from unabridged.clients.config_files import parsing, read_bytes
+from unabridged.clients.host import Host, Mode
+from unabridged.clients.hosts import NAMES, all_hosts, get_host
+from unabridged.clients.parts import NAME, OwnFile, Part
 from unabridged.errors import BadInputError
 from unabridged.text.masking import mask_secrets
-
-_PLUGIN = Path(__file__).with_name("claude_plugin")
-_PLUGIN_FILES = (".claude-plugin/plugin.json", "hooks/hooks.json", "hooks/compact.js")
-
-Edit = Callable[[str], str]
 
 
 class Change(NamedTuple):
@@ -42,28 +31,57 @@ class Change(NamedTuple):
         return mask_secrets("\n".join(difflib.unified_diff(old, new, before, after, n=1, lineterm="")))
 
 
-def plan_install(client: Client, *, replace_summary: bool = False) -> list[Change]:
-    edits = [(client.servers_file, _server_edit(client, adding=True))]
-    if client.hooks_file:
-        edits.append((client.hooks_file, partial(_edit_json, partial(entries.add_hooks, client=client))))
-    if replace_summary or has_plugin(client):
-        edits += _plugin_edits(client, adding=True)
-    return _plan(edits)
+class Plan(NamedTuple):
+    host: Host
+    mode: Mode | None  # None for a removal.
+    changes: list[Change]
+    obstacle: str = ""  # Why the summary is kept, though it was to be replaced.
 
 
-def plan_removal(client: Client, *, only_plugin: bool = False) -> list[Change]:
-    edits = list(_plugin_edits(client, adding=False)) if only_plugin or has_plugin(client) else []
-    if not only_plugin:
-        edits.append((client.servers_file, _server_edit(client, adding=False)))
-    if client.hooks_file and not only_plugin:
-        edits.append((client.hooks_file, partial(_edit_json, partial(entries.remove_hooks, client=client))))
-    return _plan(edits)
+def installed_mode(host: Host) -> Mode | None:
+    """None for a host that is not set up."""
+    if not host.server().installed():
+        return None
+    return Mode.REPLACE if host.is_replacing() else Mode.KEEP
+
+
+def plan_hosts(name: str, replacing: bool | None, *, remove: bool = False) -> list[Plan]:
+    """For the host of that name, or with none, for every host on this machine."""
+    hosts = [get_host(name)] if name else [host for host in all_hosts() if host.folder.is_dir()]
+    if not hosts:
+        raise BadInputError(f"No host was found on this machine. Name one of {', '.join(NAMES)}.")
+    if remove and not replacing:
+        return [plan_removal(host) for host in hosts]
+    if remove:  # Only the replacing is undone.
+        return [plan_install(host, Mode.KEEP) if installed_mode(host) else Plan(host, None, []) for host in hosts]
+    mode = None if replacing is None else Mode.REPLACE if replacing else Mode.KEEP
+    return [plan_install(host, mode if name or host.can_replace else None) for host in hosts]
+
+
+def plan_install(host: Host, mode: Mode | None = None) -> Plan:
+    """With no `mode`, the one that was chosen before, or else the host's default."""
+    if mode is Mode.REPLACE and not host.can_replace:
+        raise BadInputError(f"{host.name} does not let a card replace its summary. Set it up without that option.")
+    _adopt_python(host)
+    choice = _choice_to_keep(host)
+    if mode is None:
+        usual = Mode.KEEP if choice.is_present() else host.default_mode
+        mode = Mode.REPLACE if installed_mode(host) is Mode.REPLACE else usual
+    if obstacle := host.why_not_replace() if mode is Mode.REPLACE else "":
+        mode = Mode.KEEP
+    steps = [(part, mode is Mode.REPLACE or not part.replaces) for part in _parts(host)]
+    steps.append((choice, mode is Mode.KEEP and host.default_mode is Mode.REPLACE and not obstacle))
+    return Plan(host, mode, _changes(steps), obstacle)
+
+
+def plan_removal(host: Host) -> Plan:
+    return Plan(host, None, _changes((part, False) for part in (*_parts(host), _choice_to_keep(host))))
 
 
 def apply(change: Change) -> None:
     path = change.path.resolve()  # A linked file, as in a dotfiles repository, stays linked.
     try:
-        if _read(path) != change.old:
+        if read_bytes(path) != change.old:
             raise BadInputError(f"{change.path} changed meanwhile, and was left alone. Run the command again.")
         if change.new or change.path.is_symlink():
             _replace(path, change.new or (b"{}\n" if path.suffix == ".json" else b""))
@@ -73,100 +91,42 @@ def apply(change: Change) -> None:
         raise BadInputError(f"Cannot write {change.path}: {error.strerror}. Check its permissions.") from error
 
 
-def has_plugin(client: Client) -> bool:
-    return client.name == "claude-code" and (_plugin_folder(client) / _PLUGIN_FILES[-1]).exists()
+def _parts(host: Host) -> list[Part]:
+    return [host.server(), *host.other_parts()]
 
 
-def read_config(path: Path) -> Any:
-    """What a configuration file says. Of DeepSeek Harness's, only our server's entry."""
-    loaders: dict[str, Callable[[str], Any]]
-    loaders = {".json": _load_json, ".toml": tomlkit.parse, ".yml": partial(cordis.server_of, name=NAME)}
-    return _parsing(path, lambda: loaders[path.suffix](_read(path).decode("utf-8-sig")))
+def _choice_to_keep(host: Host) -> OwnFile:
+    text = f"While this file is here, `unabridged install {host.name}` keeps the host's own summary.\n"
+    return OwnFile(host.folder / f"{NAME}-keep-summary", text)
 
 
-def _plan(edits: list[tuple[Path, Edit]]) -> list[Change]:
+def _adopt_python(host: Host) -> None:
+    """`python` and `python3` in one environment are one program, so the name that is installed stays."""
+    with suppress(LookupError, TypeError, OSError, ValueError):
+        installed, running = Path(host.server().installed()["command"]), Path(host.python)
+        if installed.is_absolute() and installed.parent.samefile(running.parent) and installed.samefile(running):
+            host.python = str(installed)
+
+
+def _changes(steps: Iterable[tuple[Part, bool]]) -> list[Change]:
+    """Each step is a part, and whether it is to be there."""
     changes: dict[Path, Change] = {}
-    for path, edit in edits:
-        if path not in changes:
-            old = _parsing(path, partial(_read, path))
-            changes[path] = Change(path, old, old)
-        changes[path] = changes[path]._replace(new=_parsing(path, partial(_edit_bytes, changes[path].new, edit)))
+    for part, is_wanted in steps:
+        with parsing(part.path):
+            if part.path not in changes:
+                old = read_bytes(part.path)
+                changes[part.path] = Change(part.path, old, old)
+            change = changes[part.path]
+            changes[part.path] = change._replace(new=_edited(change.new, part, is_wanted))
     return [change for change in changes.values() if change.new != change.old]
 
 
-def _parsing(path: Path, work: Callable[[], Any]) -> Any:
-    try:
-        return work()
-    except (OSError, ValueError, TypeError, RecursionError, TOMLKitError, YAMLError) as error:
-        cause = mask_secrets(" ".join(str(error).split()))[:200]
-        raise BadInputError(f"Cannot read {path} ({cause}), so nothing was changed. Mend it and try again.") from error
-
-
-def _edit_bytes(data: bytes, edit: Edit) -> bytes:
-    """Edit the text, keeping its line ends and byte order mark."""
+def _edited(data: bytes, part: Part, is_wanted: bool) -> bytes:
+    """The file keeps its line ends and byte order mark."""
     newline = "\r\n" if data.count(b"\r\n") == data.count(b"\n") > 0 else "\n"
+    edit = part.added_to if is_wanted else part.removed_from
     text = edit(data.decode("utf-8-sig").replace(newline, "\n")).replace("\n", newline)
     return text.encode("utf-8-sig" if text and data.startswith(codecs.BOM_UTF8) else "utf-8")
-
-
-def _server_edit(client: Client, *, adding: bool) -> Edit:
-    if client.servers_file.suffix == ".yml":
-        entry = entries.server_entry(client)
-        return partial(cordis.with_row, name=NAME, server=entry) if adding else partial(cordis.without_row, name=NAME)
-    change = partial(entries.add_server if adding else entries.remove_server, client=client)
-    return partial(_edit_toml if client.servers_file.suffix == ".toml" else _edit_json, change)
-
-
-def _load_json(text: str) -> Config:
-    config = jsonc.load(text) if text.strip() else {}
-    if not isinstance(config, dict):
-        raise ValueError("it is not a JSON object")
-    return config
-
-
-def _edit_json(change: Callable[[Config], None], text: str) -> str:
-    config = _load_json(text)
-    change(config)
-    if config == _load_json(text):
-        return text
-    text = jsonc.rewrite(text if text.strip() else "{}\n", config)
-    return "" if text.strip() == "{}" else text
-
-
-def _edit_toml(change: Callable[[Config], None], text: str) -> str:
-    old, wanted, document = tomllib.loads(text), tomllib.loads(text), tomlkit.parse(text)
-    change(wanted)
-    change(document)
-    if wanted == old:
-        return text
-    # tomlkit puts a new table straight after its siblings. After dotted keys, that would swallow the keys below.
-    added = {key: {NAME: part[NAME]} for key, part in wanted.items() if part != old.get(key) and NAME in part}
-    for edited in (document.as_string(), f"{text.rstrip()}\n\n{tomlkit.dumps(added)}"):
-        with suppress(tomllib.TOMLDecodeError):
-            if tomllib.loads(edited) == wanted:
-                return edited.rstrip("\n") + "\n" * bool(edited.strip())
-    raise ValueError("its layout cannot be edited without changing other settings")
-
-
-def _plugin_folder(client: Client) -> Path:
-    if client.name != "claude-code" or client.hooks_file is None:
-        raise BadInputError(f"Only claude-code lets a card replace its summary. Set {client.name} up without it.")
-    return client.hooks_file.parent / "skills" / NAME  # It loads plugins from there with no marketplace.
-
-
-def _plugin_edits(client: Client, *, adding: bool) -> Iterator[tuple[Path, Edit]]:
-    files = {name: (_PLUGIN / name).read_text(encoding="utf-8") for name in _PLUGIN_FILES}
-    files["hooks/command.js"] = f"export const HOOK = {json.dumps(entries.command('hook', client.name))};\n"
-    for name, text in files.items():
-        yield _plugin_folder(client) / name, partial(_overwrite, text if adding else "")
-
-
-def _overwrite(text: str, _: str) -> str:
-    return text
-
-
-def _read(path: Path) -> bytes:
-    return path.read_bytes() if path.exists() else b""
 
 
 def _replace(path: Path, data: bytes) -> None:
@@ -185,7 +145,10 @@ def _replace(path: Path, data: bytes) -> None:
 
 
 def _delete(path: Path) -> None:
+    """A plugin's folder, which bears our name, goes too once it is empty."""
     path.unlink()
-    with suppress(OSError):  # The plugin's folders go too, once they are empty.
-        for folder in path.parents[:2] if path.parent.parent.name == NAME else ():
+    folders = path.parents[:2]
+    depth = max((at + 1 for at, folder in enumerate(folders) if folder.name == NAME), default=0)
+    with suppress(OSError):
+        for folder in folders[:depth]:
             folder.rmdir()

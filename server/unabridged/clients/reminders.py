@@ -1,39 +1,64 @@
-"""What a hook tells an agent after its client has compacted the conversation."""
+"""What a hook tells an agent whose host has written its own summary, or has cleared the conversation."""
+
+from pathlib import Path
 
 from unabridged.audit.salvage import salvage_note
+from unabridged.clients.archiving import WITHOUT_ARCHIVE, archive_log, catch_up, in_any_archive
+from unabridged.clients.hand_over import with_notice
+from unabridged.clients.host import HOOK_TEXT_BYTES
 from unabridged.compaction.card.contents import contents_lines
 from unabridged.compaction.card.story import Story
 from unabridged.events import MARK, Ref, Session
-from unabridged.library import Library
-from unabridged.sessions.context import Caller
+from unabridged.sessions.cards import make_card
+from unabridged.sessions.context import Caller, Context
 from unabridged.sessions.history import trimmed_history
 from unabridged.sessions.summaries import judge_summary, latest_salvage
-from unabridged.settings import Settings
 from unabridged.text.shown import shown
 
-MOST_BYTES = 9500  # Claude Code and Codex cut a hook's text at about 10,000 characters.
 _CONTENTS_TOKENS = 600
 
 
-async def remind(settings: Settings, session: Session, *, is_logged: bool, comes_late: bool) -> str:
-    """The salvage note and the contents, or a whole card where the summary cannot be read."""
-    async with Library(settings) as library:
-        note = await latest_salvage(library, session) if is_logged and not comes_late else None
+def remind(log: Path, last: int | None, *, comes_late: bool) -> str:
+    """What the summary of the events up to `last` dropped, or a whole card where that summary cannot be read."""
+
+    async def work(context: Context) -> str:
+        session, summary = await catch_up(context, log)
+        is_logged = not comes_late and summary > (last or 0)
+        note = await latest_salvage(context, session) if is_logged else None
         if note is None and not comes_late:
-            return (await library.for_caller(Caller(result_limit=MOST_BYTES)).compact(session.handle)).text
-        story = Story((await trimmed_history(library, session))[0].events, session.handle)
+            context.caller = Caller(result_limit=HOOK_TEXT_BYTES)
+            return (await make_card(context, session)).text
+        return "\n".join(filter(None, [note, await _contents(context, session)]))
+
+    text, trouble = in_any_archive(work)
+    text = with_notice(text, WITHOUT_ARCHIVE) if trouble else text
+    return text.encode()[:HOOK_TEXT_BYTES].decode(errors="ignore")
+
+
+def salvage(log: Path, summary: str, last: int | None) -> str:
+    """The salvage note for a summary of the events up to `last`, which the log may not hold yet."""
+    # The host installs only the summary, and drops the model's working before it.
+    installed = shown(summary.rpartition("</analysis>")[2])
+
+    async def work(context: Context) -> str:
+        session = (await catch_up(context, log)).session
+        span = Ref(session.handle, 1, min(last or session.events, session.events))
+        return salvage_note(await judge_summary(context, session, installed, span, "compat"), span)
+
+    text, trouble = in_any_archive(work)
+    return with_notice(text, WITHOUT_ARCHIVE) if text and trouble else text
+
+
+def name_previous(log: str) -> str:
+    """One line, and none of that conversation's words: the person cleared it to be rid of them."""
+    handle = archive_log(Path(log)).session.handle
+    return f'The conversation before /clear is archived. If asked about it, give search or toc session="{handle}".'
+
+
+async def _contents(context: Context, session: Session) -> str:
+    story = Story((await trimmed_history(context, session))[0].events, session.handle)
     head = (
         f"{MARK}contents {Ref(session.handle, 1, session.events)}\n"
         f'All that the summary replaced is kept verbatim. Look it up: search, read_event("{session.handle}#N").'
     )
-    text = "\n".join(filter(None, [note, head, *contents_lines(story, _CONTENTS_TOKENS)]))
-    return text.encode()[:MOST_BYTES].decode(errors="ignore")
-
-
-async def salvage(settings: Settings, session: Session, summary: str, last: int) -> str:
-    """The salvage note for a summary of the events up to `last`, which the log does not hold yet."""
-    span = Ref(session.handle, 1, min(last, session.events))
-    # The client installs only the summary, and drops the model's working before it.
-    installed = shown(summary.rpartition("</analysis>")[2])
-    async with Library(settings) as library:
-        return salvage_note(await judge_summary(library, session, installed, span, "compat"), span)
+    return "\n".join([head, *contents_lines(story, _CONTENTS_TOKENS)])

@@ -1,0 +1,80 @@
+"""Writes what takes the place of a host's summary: the card, and how many of the newest messages stay."""
+
+import time
+from pathlib import Path
+
+import anyio.to_thread
+
+from unabridged.archive.read.integrity import verify_range
+from unabridged.archive.store.compactions import record_compaction
+from unabridged.clients.archiving import WITHOUT_ARCHIVE, archive_messages, catch_up, in_any_archive, in_archive
+from unabridged.clients.host import Call, Conversation, HandOver
+from unabridged.clients.kept import count_kept, is_mid_turn
+from unabridged.errors import BadInputError
+from unabridged.events import OPENING, Compaction, Event, Kind, Ref, Session
+from unabridged.sessions.cards import make_card
+from unabridged.sessions.context import Context
+from unabridged.text.tokens import count_total
+from unabridged.threads import both
+
+GO_ON = "This came in the middle of a turn. Go on with the work from where it stands, without a recap or a question."
+_LOCK_WAIT = 10.0  # A summariser takes far longer.
+
+
+def hand_over(conversation: Conversation, call: Call) -> tuple[HandOver, int]:
+    """Also gives the tokens that no summariser had to read."""
+    keep = count_kept(conversation.messages)
+
+    async def work(context: Context) -> tuple[HandOver, int]:
+        if conversation.log:
+            session = (await catch_up(context, conversation.log)).session
+        elif replaced := conversation.records[: len(conversation.records) - keep]:
+            session = await archive_messages(context, replaced, call.project)
+        else:
+            raise BadInputError("the host gave neither a log nor any message to replace")
+        text = await _recorded_card(context, session, call.requirement)
+        text = with_notice(text, GO_ON) if is_mid_turn(conversation.messages) else text
+        return HandOver(text, keep, session.handle), call.tokens or await _tokens_in_context(context, session)
+
+    return in_archive(work, _LOCK_WAIT)
+
+
+def fill_window(log: Path, call: Call) -> tuple[HandOver, int, str]:
+    """For a host that keeps no message and has no summary to fall back on. The third value is any trouble."""
+
+    async def work(context: Context) -> tuple[HandOver, int]:
+        session = (await catch_up(context, log)).session
+        text = await _recorded_card(context, session, call.requirement)
+        return HandOver(text, 0, session.handle), await _tokens_in_context(context, session)
+
+    (result, tokens), trouble = in_any_archive(work, _LOCK_WAIT)
+    return result._replace(text=with_notice(result.text, WITHOUT_ARCHIVE)) if trouble else result, tokens, trouble
+
+
+def with_notice(card: str, notice: str) -> str:
+    """It goes in the card's head: whatever follows a card in a user's message is read as the user's words."""
+    head, heading, rest = card.partition("\n## ")
+    return f"{head}\n{notice}{heading}{rest}"
+
+
+async def _recorded_card(context: Context, session: Session, requirement: str) -> str:
+    """Nothing is replaced unless all of it can be read back."""
+    transcript = await context.transcripts.of(session)
+    before, card = await both(transcript.tokens(), make_card(context, session, context.settings.budget, requirement))
+    await verify_range(await context.archive.reading(), session, 1, session.events)
+    span = Ref(session.handle, 1, session.events)
+    async with context.archive.writing() as db:
+        await record_compaction(db, session, Compaction(span, "card", card.text, before, card.tokens, time.time()))
+    return card.text
+
+
+async def _tokens_in_context(context: Context, session: Session) -> int:
+    """Of the events since the compaction before this one."""
+    events = (await context.transcripts.of(session)).events
+    work = max((at for at, event in enumerate(events) if event.kind in (Kind.REPLY, Kind.CALL)), default=0)
+    start = max((at for at in range(work) if _opens_window(events[at])), default=0)
+    return await anyio.to_thread.run_sync(count_total, [event.text for event in events[start:]])
+
+
+def _opens_window(event: Event) -> bool:
+    return event.kind is Kind.SUMMARY or (event.kind is not Kind.RESULT and bool(OPENING.match(event.text)))

@@ -1,0 +1,124 @@
+"""Claude Code: command hooks, and a plugin whose `session.compact` handler replaces the summary."""
+
+import json
+import time
+from pathlib import Path
+
+from unabridged import __version__
+from unabridged.clients.host import Call, Conversation, Duty, HandOver, Hook, Host, Mode
+from unabridged.clients.kept import Message
+from unabridged.clients.parts import NAME, READING_TOOLS, HookEntries, ListItems, OwnFile, Part, ServerEntry
+from unabridged.errors import NotFoundError
+from unabridged.events import OPENING
+from unabridged.logs.callers import modified, subagent_logs
+from unabridged.logs.folders import moved
+from unabridged.logs.formats.claude_rows import Row, newest_rows
+from unabridged.logs.values import Json, objects, render, string
+
+_PATIENT = {"timeout": 30}  # Without it Claude Code allows 1.5 seconds at a session's end.
+_RELEASE_1_EVENT = "session.compact"  # The plugin of 0.1.0 sends this, and then asks the MCP server for the card.
+_WRITE_DELAY = 3.0  # Seconds within which it has logged the messages that it holds.
+_MOST_PARENTS = 200
+_MANIFEST = {
+    "name": NAME,
+    "version": __version__,
+    "description": "Compacts to a card of exact quotes, with no summariser request",
+    "author": {"name": "The unabridged authors"},
+    "license": "MIT",
+}
+
+
+class ClaudeCode(Host):
+    can_replace = True
+    default_mode = Mode.REPLACE
+    hooks = (
+        Hook("PreCompact", Duty.BEFORE, options=_PATIENT),
+        Hook("SessionStart", Duty.AFTER, "compact|clear", _PATIENT),
+        # Only in the background may this event add context. It arrives with a later request.
+        Hook("PostCompact", Duty.SALVAGE, options={"async": True}),
+        Hook("SessionEnd", Duty.ARCHIVE, options=_PATIENT),
+    )
+
+    @property
+    def folder(self) -> Path:
+        return moved("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
+
+    def server(self) -> ServerEntry:
+        path = moved("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
+        return ServerEntry(path, self.command("serve"), options={"type": "stdio"})
+
+    def other_parts(self) -> list[Part]:
+        settings = self.folder / "settings.json"
+        plugin = self.folder / "skills" / NAME  # It loads plugins from there with no marketplace.
+        files = {
+            ".claude-plugin/plugin.json": json.dumps(_MANIFEST, indent=2) + "\n",
+            "hooks/hooks.json": '{ "modules": ["./compact.js"] }\n',
+            "hooks/compact.js": self.plugin_source("claude_code.js"),
+            "hooks/command.js": "",
+        }
+        return [
+            HookEntries(settings, self.hook_groups()),
+            ListItems(settings, "permissions", "allow", [f"mcp__{NAME}__{tool}" for tool in READING_TOOLS]),
+            *(OwnFile(plugin / name, text, replaces=True) for name, text in files.items()),
+        ]
+
+    def duty(self, call: Call) -> Duty:
+        if call.name == _RELEASE_1_EVENT:
+            return Duty.HAND_OVER
+        if call.name == "SessionEnd" and call.event.get("reason") == "clear":
+            return Duty.CLEARING
+        if call.name == "SessionStart" and call.event.get("source") == "clear":
+            return Duty.CLEARED
+        return super().duty(call)
+
+    def find_log(self, call: Call) -> Path:
+        log = super().find_log(call)
+        if not call.subagent:
+            return log
+        for own in subagent_logs(str(log)):
+            if call.subagent in Path(own).name:
+                return Path(own)
+        raise NotFoundError(f"no log was found for the subagent {call.subagent[:80]!r}")
+
+    def conversation(self, call: Call) -> Conversation:
+        newest = string(call.messages[-1].get("handle")) if call.messages else ""
+        log, self._rows = self._await_log(call, newest) if newest else (self.find_log(call), {})
+        return Conversation(log, [self._message(row) for row in call.messages])
+
+    def hand_over_reply(self, call: Call, conversation: Conversation, hand_over: HandOver) -> Json:
+        keep_from = len(conversation.messages) - hand_over.keep
+        if call.name == _RELEASE_1_EVENT:
+            arguments = {"session": hand_over.session, "requirement": call.requirement, "format": "json"}
+            return {"arguments": arguments, "keep_from": keep_from}
+        kept = [message.node for message in conversation.messages[keep_from:]]
+        return hand_over._asdict() | {"rebuild": [node for node in kept if self._rows.get(node, Row()).thinks]}
+
+    def _await_log(self, call: Call, newest: str) -> tuple[Path, dict[str, Row]]:
+        """The log that holds the newest message. It writes its log a moment after it calls the plugin."""
+        deadline = time.monotonic() + _WRITE_DELAY
+        while True:
+            for log in self._possible_logs(call):
+                if newest in (rows := newest_rows(log, newest)):
+                    return log, rows
+            if time.monotonic() > deadline:
+                raise NotFoundError(f"no log holds the newest message of the conversation {call.conversation[:80]!r}")
+            time.sleep(0.02)
+
+    def _possible_logs(self, call: Call) -> list[Path]:
+        """A fork has no log until after its first turn or compaction. Till then its messages are in its parent's."""
+        try:
+            return [self.find_log(call)]
+        except NotFoundError:
+            logs = [] if call.subagent else self.folder.glob("projects/*/*.jsonl")
+            return sorted(logs, key=modified, reverse=True)[:_MOST_PARENTS]
+
+    def _message(self, row: Json) -> Message:
+        text, node, results = string(row.get("text")), string(row.get("handle")), objects(row.get("toolResults"))
+        role = "tool" if results else "summary" if OPENING.match(text) else string(row.get("role"))
+        size = len(text) + sum(len(string(result.get("text"))) for result in results)
+        size += sum(len(render(use.get("input"))) for use in objects(row.get("toolUses")))
+        logged = self._rows.get(node, Row())
+        return Message("summary" if logged.is_summary else role, size, logged.reply, node)
+
+
+HOST = ClaudeCode

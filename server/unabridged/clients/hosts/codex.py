@@ -1,0 +1,146 @@
+"""Codex: command hooks. With `features.token_budget` it compacts to an empty window, which our hook fills."""
+
+import hashlib
+import json
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from unabridged.clients.host import Call, Duty, Hook, Host, Mode
+from unabridged.clients.parts import (
+    NAME,
+    Config,
+    ConfigPart,
+    HookEntries,
+    Part,
+    ServerEntry,
+    child,
+    drop_if_empty,
+    our_hooks,
+)
+from unabridged.logs.folders import moved
+from unabridged.logs.values import Json, mapping
+
+_FLAG = "token_budget"
+_NOTE = f"# set by {NAME}"
+_SET = re.compile(rf"^[ \t]*(?:features\.)?{_FLAG} = true(?P<note> {_NOTE})?$", re.MULTILINE)
+_DEFAULT_TIMEOUT = 600
+_TRUST = "start Codex and trust them with /hooks"
+
+
+@dataclass
+class TokenBudget(ConfigPart):
+    """The flag. A comment marks it as ours, so that one which the owner set is never taken out."""
+
+    def add(self, config: Config) -> None:
+        features = child(config, "features", {})
+        if isinstance(features.get(_FLAG), dict):
+            features[_FLAG]["enabled"] = True
+        else:
+            features[_FLAG] = True
+
+    def remove(self, config: Config) -> None:
+        del config["features"][_FLAG]
+        drop_if_empty(config, "features")
+
+    def added_to(self, text: str) -> str:
+        if _is_on(text):
+            return text
+        return _SET.sub(lambda line: f"{line[0]} {_NOTE}", super().added_to(text), count=1)
+
+    def removed_from(self, text: str) -> str:
+        return super().removed_from(text) if any(line["note"] for line in _SET.finditer(text)) else text
+
+    def is_present(self) -> bool:
+        return self.path.is_file() and _is_on(self.path.read_text(encoding="utf-8-sig"))
+
+
+class Codex(Host):
+    can_replace = True  # But not by default: it has no summary to fall back on.
+    hooks = (
+        Hook("PreCompact", Duty.BEFORE, options={"timeout": 30}),
+        # The same in both modes, since a hook that changes must be trusted again.
+        Hook("SessionStart", Duty.AFTER, "compact", {"timeout": 30, "additionalContextLimit": 0}),
+        Hook("SessionEnd", Duty.ARCHIVE, options={"timeout": 3}),  # The most that it allows.
+    )
+
+    @property
+    def folder(self) -> Path:
+        return moved("CODEX_HOME", Path.home() / ".codex")
+
+    def server(self) -> ServerEntry:
+        # Codex leaves a server that is not required out of its first requests, unless it starts in a second.
+        options = {"required": True, "startup_timeout_sec": 60}
+        return ServerEntry(self.folder / "config.toml", self.command("serve"), "mcp_servers", options)
+
+    def other_parts(self) -> list[Part]:
+        return [self._hook_entries(), TokenBudget(self.server().path, replaces=True)]
+
+    def why_not_replace(self) -> str:
+        if "SessionStart" in self._trusted_events():
+            return ""
+        return (
+            "Codex skips hooks that you have not trusted, and without ours a compaction would leave the agent "
+            f"nothing. So {_TRUST}, then run: unabridged install codex --replace-summary"
+        )
+
+    def advice(self, mode: Mode) -> str:
+        is_trusted = self._trusted_events() >= {hook.event for hook in self.hooks}
+        return "Restart it." if is_trusted else f"Its hooks will not run until you {_TRUST}."
+
+    def duty(self, call: Call) -> Duty:
+        duty = super().duty(call)
+        if duty in (Duty.BEFORE, Duty.AFTER) and self.is_replacing():
+            return Duty.ARCHIVE if duty is Duty.BEFORE else Duty.FILL_WINDOW
+        return duty
+
+    def _hook_entries(self) -> HookEntries:
+        return HookEntries(self.folder / "hooks.json", self.hook_groups())
+
+    def _trusted_events(self) -> set[str]:
+        """The events at which Codex will run our hook, once that is as `install` writes it."""
+        from unabridged.clients.config_files import parsing, read_config
+
+        config, entries = read_config(self.server().path), self._hook_entries()
+        if mapping(config.get("features")).get("hooks") is False:
+            return set()
+        hooks, states = read_config(entries.path), mapping(mapping(config.get("hooks")).get("state"))
+        with parsing(entries.path):
+            entries.add(hooks)
+        trusted = set()
+        for event in entries.entries:
+            for place, digest in _trust_records(event, hooks["hooks"][event]).items():
+                for path in (entries.path, entries.path.parent.resolve() / entries.path.name):
+                    state = mapping(states.get(f"{path}:{place}"))
+                    if state.get("trusted_hash") == digest and state.get("enabled") is not False:
+                        trusted.add(event)
+        return trusted
+
+
+def _is_on(text: str) -> bool:
+    try:
+        flag = mapping(tomllib.loads(text).get("features")).get(_FLAG)
+    except tomllib.TOMLDecodeError:
+        return False
+    return flag is True or mapping(flag).get("enabled") is True
+
+
+def _trust_records(event: str, groups: list[Json]) -> dict[str, str]:
+    """Codex records its trust in a hook as a hash of the hook, under the hook's place in the file."""
+    label, records = re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower(), {}
+    for group_at, group in enumerate(groups):
+        for at, handler in enumerate(group.get("hooks", ()) if our_hooks(group) else ()):
+            if our_hooks(handler):
+                whole = {"timeout": _DEFAULT_TIMEOUT, "async": False, **handler}
+                identity = json.dumps(
+                    {**group, "event_name": label, "hooks": [whole]},
+                    sort_keys=True,
+                    separators=(",", ":"),
+                    ensure_ascii=False,
+                )
+                records[f"{label}:{group_at}:{at}"] = f"sha256:{hashlib.sha256(identity.encode()).hexdigest()}"
+    return records
+
+
+HOST = Codex

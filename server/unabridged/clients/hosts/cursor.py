@@ -1,0 +1,27 @@
+"""Cursor: command hooks in a dialect of its own. It takes text only beside a tool's result."""
+
+from pathlib import Path
+
+from unabridged.clients.host import Call, Duty, Hook, Host
+from unabridged.clients.parts import HookEntries, Part, ServerEntry
+from unabridged.logs.values import Json
+
+
+class Cursor(Host):
+    hooks = (Hook("preCompact", Duty.BEFORE), Hook("postToolUse", Duty.IF_DUE), Hook("sessionEnd", Duty.ARCHIVE))
+
+    @property
+    def folder(self) -> Path:
+        return Path.home() / ".cursor"
+
+    def server(self) -> ServerEntry:
+        return ServerEntry(self.folder / "mcp.json", self.command("serve"))
+
+    def other_parts(self) -> list[Part]:
+        return [HookEntries(self.folder / "hooks.json", self.handlers(), {"version": 1})]
+
+    def text_reply(self, call: Call, text: str) -> Json:
+        return {"additional_context": text}
+
+
+HOST = Cursor
