@@ -285,3 +285,22 @@ def test_bookkeeping_raises_no_warning(log):
     log.user("a")
     log.records += [{"type": kind} for kind in ("api-request", "call-started", "atis-latch", "relocated", "cost-state")]
     assert [event.text for event in log.events()] == ["a"]
+
+
+@pytest.mark.parametrize("fields", [{"isCompactSummary": True}, {"rowSource": "hook"}])
+async def test_a_fork_after_a_rewind_and_a_compaction_keeps_the_task_and_no_more(log, fields, library, tmp_path):
+    kept = log.turn("Build the heron cache.")
+    log.turn("Use the walrus store.")
+    log.tip, boundary = kept, len(log.records)
+    log.compact(CARD if "rowSource" in fields else "A summary.", **fields)
+    fork = ChainedLog(sessionId="s2")
+    fork.queue("enqueue", "Add an expiry.")
+    fork.records[0] |= fork.fields
+    fork.records += [record | fork.fields for record in log.records[boundary:]]
+    fork.tip = log.tip
+    fork.user("Add an expiry.", uuid="new")
+    for name, each in (("parent", log), ("fork", fork)):
+        (tmp_path / f"{name}.jsonl").write_bytes(b"".join(each.lines()))
+        session = await library.import_log(tmp_path / f"{name}.jsonl")
+    card = (await library.compact(session)).text
+    assert "heron" in card and "expiry" in card and "walrus" not in card

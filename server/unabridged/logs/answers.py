@@ -74,7 +74,8 @@ def _chosen(text: str) -> str:
     if notes and not (text.endswith(('"', ")")) or " selected preview:" in text):  # The words are in the answer.
         text, notes = f"{text} notes: {notes[0]}", []
     choice = text.partition(" selected preview:")[0].removesuffix(".")
-    return "\n".join(filter(None, [choice[1:].removesuffix('"') if choice.startswith('"') else "", *notes]))
+    choice = choice[1:].removesuffix('"') if choice.startswith('"') else ""
+    return "\n".join(dict.fromkeys(filter(None, [choice, *notes])))
 
 
 def _keyed(questions: tuple[Question, ...], answers: object) -> list[tuple[str, str]]:

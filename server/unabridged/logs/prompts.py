@@ -47,7 +47,8 @@ _TEAMMATE = re.compile(r'<teammate-message teammate_id="([^"\n]{1,100})"')
 # Commands that the client carries out itself. The model is not asked to do anything.
 _LOCAL_COMMANDS = """add-dir agents branch btw bug clear color compact compress config context copy cost diff doctor
     effort exit export fast feedback fork help hooks ide keybindings login logout mcp memory model output-style
-    permissions plugin plugins quit release-notes reload-plugins remote-control rename resume rewind sandbox skills
+    permission permissions plugin plugins quit rate-limit-options
+    release-notes reload-plugins remote-control rename resume rewind sandbox skills
     stats status tasks terminal-setup theme todos undo upgrade usage vim voice"""
 _LOCAL_COMMAND = re.compile(
     rf"/(?:(?:{'|'.join(_LOCAL_COMMANDS.split())})(?: |\s*\Z)"

@@ -13,13 +13,27 @@ _END_CHARS = 1500
 _CODE = r"(?P<code>-?\d{1,12})"
 _JOB = r"(?P<job>[\w-]{1,100})"
 
+
+class _Wordings:
+    """Patterns with the same group names. Most output fits none, which one joined pattern finds out quickly."""
+
+    def __init__(self, frame: str, patterns: tuple[str, ...]) -> None:
+        self._patterns = [frame.format(pattern) for pattern in patterns]
+        self.any = re.compile(frame.format("(?:" + re.sub(r"\?P<\w+>", "?:", "|".join(patterns)) + ")"))
+
+    def fields(self, found: re.Match[str]) -> dict[str, str]:
+        """The groups of the pattern that `any` found."""
+        matches = (re.compile(pattern).match(found.string, found.start()) for pattern in self._patterns)
+        return next(filter(None, matches)).groupdict()
+
+
 # Codex may repeat the command, over many lines, above the status.
 _REPEATED_COMMAND = re.compile(r"Command: .*?\n(?=(?:Chunk ID: \w+\n)?Wall time: )", re.DOTALL)
 _TIMING = r"(?:Chunk ID: \w+\n)?(?:Wall time:? .{1,30}(?:\n|$))?"
 _TO_OUTPUT = rf"\n?{_TIMING}(?:(?:Original token count|Total output lines): \d+\n)?(?:Output:\n?)?"
-_HEADS = tuple(
-    re.compile(pattern)
-    for pattern in (
+_HEADS = _Wordings(
+    "{}",
+    (
         rf"{_TIMING}(?:Process exited with code|(?:Error: )?Exit code:?) ?{_CODE}{_TO_OUTPUT}",  # Codex, Claude Code
         rf"{_TIMING}(?:Process running with session|Script running with cell) ID {_JOB}{_TO_OUTPUT}",
         rf"Script (?P<state>completed|failed|terminated)(?=\nWall time){_TO_OUTPUT}",
@@ -46,11 +60,11 @@ _HEADS = tuple(
         r"Command is still (?P<state>running) in the user's terminal\.(?:\nHere's the output so far:\n)?",
         r"Command executed\.(?:\nOutput:\n?)?",
         r'<task id="[^"\n]*" state="(?P<state>\w+)">\n',  # OpenCode
-    )
+    ),
 )
-_ENDS = tuple(
-    re.compile(rf"(?:^|\n){pattern}\s*\Z")
-    for pattern in (
+_ENDS = _Wordings(
+    r"\n{}\s*\Z",
+    (
         rf"<(?:exited|shellId: \S+ completed) with exit code {_CODE}>",  # Copilot
         rf"<command with (?:shellId|id): {_JOB} is (?:still )?running[^\n]*>",
         rf"<command started in (?:detached )?background with (?:shellId|id): {_JOB}>",
@@ -61,7 +75,7 @@ _ENDS = tuple(
         r"agentId: \w+ \([^\n]*\)(?:\n<usage>[^<]*</usage>)?",  # Claude Code
         r"Shell cwd was reset to [^\n]*",
         r"\((?:no output|Bash completed with no output)\)",
-    )
+    ),
 )
 _GEMINI_HEAD = re.compile(r"(?:Command: (?s:.*?)\nDirectory: .*\n)?(?:Output|Stdout): (?:\(empty\))?")
 _GEMINI_END = re.compile(r"(?:\n(?:Error|Exit Code|Signal|Background PIDs|Process Group PGID): [^\n]*)+\s*\Z")
@@ -105,12 +119,11 @@ def read_status(text: str) -> Status:
         return stated(text[head.end() : end.start()], state, code["code"] if code else "")
     start = repeated.end() if (repeated := _REPEATED_COMMAND.match(text)) else 0
     found: dict[str, str] = {}
-    if head := next(filter(None, (pattern.match(text, start) for pattern in _HEADS)), None):
-        found, text = head.groupdict(), text[head.end() :]
-    if not found.keys() & {"code", "job"}:  # A client states it once, so any second status is the program's.
-        last_lines = _last_lines(text)
-        if end := next(filter(None, (pattern.search(last_lines) for pattern in _ENDS)), None):
-            found, text = end.groupdict() | found, text[: len(text) - len(end[0])]
+    if head := _HEADS.any.match(text, start):
+        found, text = _HEADS.fields(head), text[head.end() :]
+    is_stated = "code" in found or "job" in found  # A client states it once, so a second status is the program's.
+    if not is_stated and (end := _ENDS.any.search(("\n" + text)[-_END_CHARS:])):
+        found, text = _ENDS.fields(end) | found, text[: -len(end[0])]
     return stated(_body(text) if text.startswith(("<output>", "<task_result>")) else text, **found)
 
 
@@ -119,15 +132,6 @@ def stated(output: str, state: str = "", code: str = "", job: str = "") -> Statu
     exit_code = int(code) if code else None
     outcome = Outcome.RUNNING if job else _STATES.get(state) or (Outcome.FAILED if exit_code else None)
     return Status(output, bool(job or code) or state in _STATES, outcome, exit_code, job)
-
-
-def _last_lines(text: str) -> str:
-    """The lines in which a closing status may stand, from the line break before them."""
-    end = text[-_END_CHARS:]
-    bare = end.rstrip()
-    if not bare.endswith((">", "]", ")", "aborted")) and not bare[-1:].isdigit() and "Shell cwd" not in bare:
-        return ""
-    return end if len(text) <= _END_CHARS else end[max(0, end.find("\n")) :]
 
 
 def _unwrapped(text: str) -> str:

@@ -17,7 +17,6 @@ _TURN_RECORDS = 150
 _END_RECORDS = 6
 _STRAYS = 40
 _ROOT = "root"
-_LEFT = "[the conversation was rewound from here]"
 
 
 class Turn(Struct, array_like=True, gc=False):
@@ -58,19 +57,27 @@ class Branches(Struct):
         """Whether a child of this record goes on with the branch that was left last."""
         return bool(self.left) and self._node_after(self._place(parent, False)) == self.left
 
-    def rewind(self, uuid: str, parent: str | None, *, is_root: bool, to_start: bool) -> tuple[Rewind, Event] | None:
-        """If this record turns back: the rewind, and an event that ends the old branch, which may be taken up again."""
-        place = self._place(parent, is_root)
-        target = self._node_after(place)
-        if not target or key(uuid) in self.turns or (place == _ROOT and not to_start):
-            return None
-        end = self.left = key(f"left for {uuid}")
-        self._close(end, end)
-        return Rewind(before=target), Event(Kind.INJECTED, _LEFT, detail=Detail(node=end))
+    def rewind(self, uuid: str, parent: str | None, *, is_root: bool) -> list[Event]:
+        """If this record turns back: an event that ends the old branch, which may be taken up again, and the rewind.
+
+        The rewind has an event of its own because a fork may take over the record's events, but not their past.
+        """
+        target = self._node_after(self._place(parent, is_root))
+        if not target or key(uuid) in self.turns:
+            return []
+        self.left = key(f"left for {uuid}")
+        self._close(self.left, self.left)
+        return [
+            Event(Kind.INJECTED, "[the conversation was rewound from here]", detail=Detail(node=self.left)),
+            Event(Kind.INJECTED, "[the conversation was rewound to here]", detail=Detail(rewind=Rewind(before=target))),
+        ]
 
     def stand_at(self, leaf: str | None) -> None:
         """After a rewind that was logged by itself, the turn that ends with this record is the current one again."""
         self.current = [self._place(leaf, False)] if leaf else []
+
+    def is_at_start(self, parent: str | None) -> bool:
+        return not parent or self.strays.get(key(parent)) == _ROOT
 
     def open_turn(self, uuid: str, parent: str | None, node: str) -> None:
         if key(uuid) in self.turns:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from msgspec import field
 
-from unabridged.events import Detail, Event, Kind, Link, Outcome, Rewind
+from unabridged.events import Event, Kind, Link, Outcome
 from unabridged.logs.dialogue import as_briefs, spoken
 from unabridged.logs.entries import Thread
 from unabridged.logs.formats.claude_branches import Branches, key
@@ -29,7 +29,6 @@ _TITLES = ("summary", "ai-title", "custom-title")
 _SILENT_SUBTYPES = ("compact_boundary", "microcompact_boundary", "turn_duration", "stop_hook_summary")
 _CAVEATS = ("<local-command-caveat>", "Caveat: The messages below were generated")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_REWOUND = "[the conversation was rewound to here]"
 _SIDECHAIN_RECORDS = 64
 
 
@@ -62,26 +61,28 @@ class ClaudeCode(Reader):
     def read(self, record: Record, out: Output) -> None:
         if record.type in BOOKKEEPING:
             return
-        if record.type == "last-prompt":
-            out.add(self._logged_rewind(string(record.leaf_uuid) or None) if record.rewound else [], record.timestamp)
-            return
         if record.type == "progress":
             if record.uuid and not record.is_sidechain:
                 self.branches.add_stray(record.uuid, record.parent_uuid or None)
-            return
-        # After a compaction, the turns that were kept are written again. Only a fork may lack the originals.
-        if record.copy_of and self.compacted:
+        elif record.type == "last-prompt":
+            out.add(self._logged_rewind(string(record.leaf_uuid) or None) if record.rewound else [], record.timestamp)
+        elif record.copy_of and self.compacted:
+            # After a compaction, the turns that were kept are written again. Only a fork may lack the originals.
             self.branches.repeat(record.uuid or "", record.copy_of)
-            return
+        else:
+            self._read_events(record, out)
+
+    def _read_events(self, record: Record, out: Output) -> None:
         if not self.thread.project:
             self._identify(record, out.path)
         self.thread.last_folder = record.cwd or self.thread.last_folder
         events = self._events(record, out)
         thread = self._sidechain(record, out) if record.is_sidechain else ""
-        ending, events = ([], as_briefs(events)) if thread else self._follow(record, events)
+        rewind, events = ([], as_briefs(events)) if thread else self._follow(record, events)
         if record.type != "queue-operation" and not (thread and self.begun):
             self._state_mode(record, events)
-        out.add(ending, record.timestamp, f"{record.uuid}/left")
+        if rewind:
+            out.add(rewind, record.timestamp, f"{record.uuid}/rewind")
         out.add(events, record.timestamp, record.uuid or "", thread)
         for back, event in enumerate(events, -len(events)):
             if event.kind is Kind.RESULT:
@@ -161,7 +162,8 @@ class ClaudeCode(Reader):
         )
         for event in events:
             event.kind = Kind.INJECTED
-        return events
+        queued = self.queue.deliver(events[0], mid_turn=False) if events and record.subtype == "local_command" else None
+        return [*events, withdrawal(queued.node)] if queued and queued.is_prompt else events
 
     def _attachment(self, record: Record) -> list[Event]:
         attachment = record.attachment or {}
@@ -191,26 +193,26 @@ class ClaudeCode(Reader):
         return []
 
     def _follow(self, record: Record, events: list[Event]) -> tuple[list[Event], list[Event]]:
-        """Place a record of the main thread in the tree. Give the event that ends a branch, if any, and its own."""
+        """Place a record of the main thread in the tree. Give the events of the rewind that it shows, and its own."""
         is_message = record.type in ("user", "assistant")
         # Where two sessions write one file, each follows its own last record, and that is no rewind.
         may_turn_back = not is_message or not self.begun or (record.session_id or "") == self.session
         if is_message:
             self.begun, self.session = True, record.session_id or ""
         opens_turn, is_local = self._opens_turn(record, events), all(map(_is_local_command, events))
-        turned = self._rewind(record, events) if opens_turn and may_turn_back else None
+        rewind = self._rewind(record, events) if opens_turn and may_turn_back else []
         queued = None
         if record.type == "user":
             self._note_work(events)
             events, queued = self._undelivered(events)
         # A command for the client is no turn: some programs run theirs on a side branch all the time.
-        if turned or (opens_turn and not is_local):
-            events = self._open_turn(record, events, queued, turned)
+        if rewind or (opens_turn and not is_local):
+            events = self._open_turn(record, events, queued, bool(rewind))
         elif record.uuid:
             self._add_record(record, events)
         if events and is_message:
             self.queue.overtake()
-        return [turned[1]] if turned else [], events
+        return rewind, events
 
     def _opens_turn(self, record: Record, events: list[Event]) -> bool:
         """Whether this may be the first message after a rewind: a prompt, command, notice or summary."""
@@ -221,14 +223,11 @@ class ClaudeCode(Reader):
         is_users = record.type == "user" and not record.is_meta and events[0].kind is not Kind.RESULT
         return is_users or record.subtype == "local_command"
 
-    def _rewind(self, record: Record, events: list[Event]) -> tuple[Rewind, Event] | None:
-        is_fresh_start = record.is_compact_summary or events[0].text == "/clear"
-        return self.branches.rewind(
-            record.uuid or "",
-            record.parent_uuid or None,
-            is_root=record.parent_uuid is None,
-            to_start=not is_fresh_start,
-        )
+    def _rewind(self, record: Record, events: list[Event]) -> list[Event]:
+        parent = record.parent_uuid or None
+        if (record.is_compact_summary or events[0].text == "/clear") and self.branches.is_at_start(parent):
+            return []  # The context was emptied, which takes nothing back.
+        return self.branches.rewind(record.uuid or "", parent, is_root=record.parent_uuid is None)
 
     def _note_work(self, events: list[Event]) -> None:
         for event in events:
@@ -252,16 +251,14 @@ class ClaudeCode(Reader):
             return fresh, None
         return fresh + [sent_here(item.node) for item in items[1:] if item.comes_late], items[0]
 
-    def _open_turn(
-        self, record: Record, events: list[Event], queued: Queued | None, turned: tuple[Rewind, Event] | None
-    ) -> list[Event]:
+    def _open_turn(self, record: Record, events: list[Event], queued: Queued | None, is_rewound: bool) -> list[Event]:
         uuid, parent = record.uuid or "", record.parent_uuid or None
-        if queued and (turned or queued.comes_late):
+        if queued and (is_rewound or queued.comes_late):
             events = [sent_here(queued.node), *events]
-        if turned:
+        if is_rewound:
             self.mode.restate()
         if events:
-            amend(events[0], node=key(uuid), rewind=turned[0] if turned else events[0].detail.rewind)
+            amend(events[0], node=key(uuid))
             self.branches.open_turn(uuid, parent, key(uuid))
         elif queued and not queued.is_overtaken:
             self.branches.open_turn(uuid, parent, queued.node)
@@ -271,16 +268,13 @@ class ClaudeCode(Reader):
 
     def _logged_rewind(self, leaf: str | None) -> list[Event]:
         """Newer versions log a rewind at once, with the last record that stays."""
-        turned = self.branches.rewind(f"{leaf} {self.branches.left}", leaf, is_root=True, to_start=True)
-        if turned is None:
-            return []
-        self.branches.stand_at(leaf)
-        self.working = False
-        self.mode.restate()
-        rewind, ending = turned
-        notice = Event(Kind.INJECTED, _REWOUND, detail=Detail(rewind=rewind))
-        self.mode.tell(notice)
-        return [ending, notice]
+        events = self.branches.rewind(f"{leaf} {self.branches.left}", leaf, is_root=True)
+        if events:
+            self.branches.stand_at(leaf)
+            self.working = False
+            self.mode.restate()
+            self.mode.tell(events[-1])
+        return events
 
     def _add_record(self, record: Record, events: list[Event]) -> None:
         uuid, parent = record.uuid or "", record.parent_uuid or None

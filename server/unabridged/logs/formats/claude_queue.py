@@ -43,8 +43,8 @@ class Queue(Struct):
             item.is_overtaken = True
 
     def send(self, named: list[Event], *, mid_turn: bool) -> list[Event]:
-        """One item leaves the queue: the one that the record names, or else the oldest."""
-        item = next(iter(self._waiting(named)), None)
+        """One item leaves the queue: the one that the record names, or else the oldest, with prompts first."""
+        item = min(self._waiting(named), key=lambda each: not each.is_prompt, default=None)
         if item is None:
             return []
         item.is_sent, item.is_absorbed = True, mid_turn
