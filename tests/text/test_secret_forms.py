@@ -7,7 +7,7 @@ import string
 
 import pytest
 
-from unabridged.text.masking import mask_secrets
+from unabridged.text.masking import find_secrets, mask_secrets
 
 
 def made_up(alphabet, length, seed):
@@ -186,6 +186,13 @@ echo "DB_PASSWORD=§" >> .env
 ["DB_PASSWORD=§","A=b"]
 The password for the staging database is § so use that.
 the password for the zip file is §
+- --password⏎- §
+- value: §⏎  name: DB_PASSWORD
+DB_PASSWORD:⏎  value: §
+"db_password": {⏎  "sensitive": true,⏎  "value": "§"⏎}
+UID=sa;PWD=§;
+xfreerdp /u:bob /p:§ /v:host
+User.objects.create_user('bob', 'bob@example.test', '§')
 I changed the password to §.
 log in as admin with password § and look around
 use § as the password
@@ -270,6 +277,9 @@ localStorage.setItem('token', '§')
 secure: §
 API_TOKEN_GITHUB=§
 tokens = ["§"]
+JSESSIONID=§
+New token for the bot (expires 2031-01-01): §
+Cookie: cookie_consent=1; sid=§
 deploy --token § --yes
 我的密钥是 §
 """
@@ -367,3 +377,18 @@ def test_a_providers_key_needs_no_name(prefix):
 @pytest.mark.parametrize("text", lines(HARMLESS))
 def test_what_only_looks_like_a_secret_is_shown(text):
     assert mask_secrets(text) == text
+
+
+def test_a_connection_string_may_put_its_password_in_braces():
+    assert places(f"UID=sa;PWD={{{PASSWORDS[1]}}};") == "UID=sa;PWD=§;"
+
+
+def test_cut_and_spliced_forms_give_spans_that_are_in_order_and_not_empty():
+    pick = random.Random(0)
+    forms = [form.replace("§", pick.choice(PASSWORDS + KEYS)) for form in lines(PASSWORD_FORMS) + lines(KEY_FORMS)]
+    for _ in range(3000):
+        text = "".join(
+            form[pick.randrange(8) : pick.randrange(80)] + pick.choice('\n ,|"\\') for form in pick.sample(forms, 3)
+        )
+        edges = [0, *(edge for secret in find_secrets(text) for edge in (secret.start, secret.end - 1)), len(text) - 1]
+        assert edges == sorted(edges), text

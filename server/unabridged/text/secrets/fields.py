@@ -3,7 +3,19 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from unabridged.text.secrets.rule import BREAK, MARGIN, PASSWORD_WORDS, QUOTE, QUOTED, Rule, Span, compiled, line_before
+from unabridged.text.secrets.rule import (
+    ARGUMENT,
+    BREAK,
+    MARGIN,
+    PASSWORD_WORDS,
+    QUOTE,
+    QUOTED,
+    Rule,
+    Span,
+    compiled,
+    line_before,
+    pattern_rule,
+)
 from unabridged.text.secrets.values import (
     is_about_secrets,
     is_evident_password,
@@ -29,8 +41,8 @@ _SIGN = rf"(?:{QUOTE}\]?|\*\*)?{_TYPE}?[ \t]*(?::=|=>|\?=|<-|[:=]|：)(?:\*\* )?
 _NEXT_LINE = rf"(?:[|>][-+]?|[(\\])?[ \t]*{BREAK}{MARGIN}[ \t]*"
 # The name is itself a value, and the secret is that of the next field, as in Kubernetes, XML and Terraform.
 _PAIR = (
-    rf"(?:{QUOTE}|</\w+>)?[ \t,{{]*(?:{BREAK}{MARGIN}[ \t]*(?:(?:type|description"
-    rf"|sensitive) *[=:][^\n]{{0,200}}?{BREAK}{MARGIN} *){{0,3}})?"
+    rf"(?:{QUOTE}|</\w+>)?(?::(?= ?[{{\n\\]))?[ \t,{{]*(?:{BREAK}{MARGIN}[ \t]*(?:\W{{0,2}}(?:type|description"
+    rf"|sensitive)\W{{0,2}}[=:][^\n]{{0,200}}?{BREAK}{MARGIN} *){{0,3}})?"
     rf"(?:(?:{QUOTE})?(?:(?:android:)?[Vv]alue|ParameterValue|default)(?:{QUOTE})? *[:=] *|<(?:value|string)>"
     rf"|--(?:value"
     rf"|body|secret-string)[ =])"
@@ -94,9 +106,9 @@ def _named_value(text: str, start: int) -> Iterator[Span]:
         return
     if link in ("sign", "pair") and (wrapped := compiled(_NEXT_LINE).match(text, at)):
         at, field = wrapped.end(), field._replace(link="block" if wrapped[0][0] in "|>" else "next line")
-    if quoted := compiled(rf"(?:[bru@NL]|\*\*|Some\(|SecretStr\(|\[\]byte\()?(?!{QUOTE}[\s,)+]){QUOTED}").match(
-        text, at
-    ):
+    if quoted := compiled(
+        rf"(?:[bru@NL]|\*\*|Some\(|String::from\(|SecretStr\(|\[\]byte\()?(?!{QUOTE}[\s,)+]){QUOTED}"
+    ).match(text, at):
         # In `input("Password: ")` the quote closes a string.
         if _is_quoted_secret(field, quoted["secret"]):
             yield quoted.span("secret")
@@ -241,7 +253,12 @@ _PAIR_LEAD = (
 )
 _SPACED_LEAD = r"(?i:password|passwd|passphrase|(?:require|store|key|[_-])pass|(?:bind|root)pw|masterauth) "
 _LINK_LEAD = rf"{_SIGN}[^= \t]|{_PAIR_LEAD}|(?:{QUOTE})?>|{_LINKS['argument']}{QUOTE}| +(?:{QUOTE}|[\w-]*[A-Za-z][0-9])"
+# The same pair as `_PAIR`, in the other order.
+_VALUE_FIRST = (
+    rf"- value: {ARGUMENT}(?:{QUOTE})?{BREAK}{MARGIN} *name: \W?\w{{0,64}}(?:PASSWORD|SECRET|TOKEN|API_KEY)\b"
+)
 RULES = (
+    pattern_rule("secret", "- value: ", _VALUE_FIRST, is_password),
     Rule(
         "secret",
         rf"(?:{_PASSWORD}|{_KEY}){_VARIANT}(?:{_LINK_LEAD})|{_SPACED_LEAD}",

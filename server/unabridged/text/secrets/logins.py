@@ -2,11 +2,22 @@
 
 from collections.abc import Iterator
 
-from unabridged.text.secrets.rule import ARGUMENT, QUOTE, QUOTED, Rule, Span, compiled, line_before, pattern_rule
+from unabridged.text.secrets.rule import (
+    ARGUMENT,
+    BREAK,
+    MARGIN,
+    QUOTE,
+    QUOTED,
+    Rule,
+    Span,
+    compiled,
+    line_before,
+    pattern_rule,
+)
 from unabridged.text.secrets.values import (
-    UUID,
     is_evident_password,
     is_generated,
+    is_key,
     is_likely_password,
     is_password,
     is_random,
@@ -18,7 +29,7 @@ _USER = r"[^\s\"'-]\S{0,80}+ +"
 _COMMANDS = {
     r"mysql(?:dump|admin|sh|import)?|mariadb(?:-dump)?|7za?|unrar": "-p",
     r"(?:docker|podman|az|helm registry|oc|cf|skopeo|oras) login": "-p +",
-    r"mongo(?:sh|dump|restore|export|import)?|cqlsh|twine": "-p +",
+    r"mongo(?:sh|dump|restore|export|import)?|cqlsh|twine|psexec": "-p +",
     r"sshpass": "(?<=sshpass )-p ?",
     r"(?:redis|valkey)-cli": "-a +",
     r"sqlcmd|bcp|mosquitto_[ps]ub|ipmitool|(?:un)?zip": "-P ?",
@@ -26,6 +37,7 @@ _COMMANDS = {
     r"openssl": "(?:-k +|-pass(?:in|out|word)? pass:)",
     r"ssh-keygen": "-[NP] +",
     r"smbclient|rpcclient": r"-U ?[^\s%]{1,80}%",
+    r"xfreerdp": "/p:",
     r"lftp": r"-u ?[^\s,]{1,80},",
     r"net use": r"/user:\S{1,80} +",
     r"gh secret set": "(?:-b|--body) ?",
@@ -38,11 +50,14 @@ _POSITIONAL = (
     r"|(?i:identified (?:with \w+ )?by (?:password )?)"
 )
 _LOGIN_CALLS = (
-    r"(?:[Aa]uth|[Cc]redentials?|[Ll]og[Ii]n|[Aa]uthenticate|getConnection|mysqli?(?:_connect)?|PDO"
+    r"(?:[Aa]uth|[Cc]redentials?|[Ll]og[Ii]n|[Aa]uthenticate|getConnection|mysqli?(?:_connect)?"
+    r"|create_(?:super)?user|PDO"
     r"|jwt\.(?:sign|verify|encode|decode)"
     r"|[Aa]uthentication|basic)"
     r"(?:\(|(?:=|: | = )[(\[])"
 )
+_LOGIN_IDS = r"JSESSIONID|PHPSESSID|\tsessionid|secret_id|sonar\.login"  # Ids that are enough to log in with.
+_COOKIE = r"""(?<![\w.-])([\w.-]{1,64}+)=(?:\\{0,7}")?([^\s;"'\\`]{6,}+)"""
 _HEADER_SIGN = rf"(?:{QUOTE}\]?)?[ \t]*(?:[:=,]|=>)?[ \t]*(?:{QUOTE})?"
 
 
@@ -87,17 +102,16 @@ def _in_call(text: str, start: int) -> Iterator[Span]:
 
 
 def _in_cookies(text: str, start: int) -> Iterator[Span]:
-    if header := compiled(r"(?:(?!\\n)[^\n]){0,4096}+").match(text, start):
-        stop = text.find("ookie", start + 8, header.end())  # The next header has a lead of its own.
-        cookies = compiled(r"""(?<![\w.-])([\w.-]{1,64}+)=(?:\\{0,7}")?([^\s;"'\\`]{6,}+)""")
-        for cookie in cookies.finditer(text, start, header.end()) if stop < 0 or stop > start + 24 else ():
-            is_login = compiled("(?i)sess|sid|auth|token|jwt|remember|login|[cx]srf").search(cookie[1])
-            if (
-                is_random(cookie[2])
-                or compiled(UUID).fullmatch(cookie[2])
-                or (is_login and is_generated(cookie[2]) and not compiled(r"[\w.]+\(|\W").match(cookie[2]))
-            ):
+    if header := compiled(r".(?:(?!\\n|[Cc]ookie[:=])[^\n]){0,4096}+").match(text, start):
+        for cookie in compiled(_COOKIE).finditer(text, start, header.end()):
+            name, value = cookie.groups()
+            is_login = compiled("(?i)sess|sid|auth|token|jwt|remember|login|[cx]srf").search(name)
+            if is_key(value) or (is_login and is_generated(value) and not compiled(r"[\w.]+\(|\W").match(value)):
                 yield cookie.span(2)
+
+
+def _is_braced(value: str) -> bool:
+    return is_likely_password(value[1:-1])
 
 
 RULES = (
@@ -135,7 +149,7 @@ RULES = (
         r"[\"']?(?P<secret>(?(quote)(?:(?!(?P=quote))[^\n]){4,256}+|(?:(?!\\n|[\"'`](?!\w))\S){4,256}+))",
         is_password,
     ),
-    pattern_rule("token", r" -u [\w-]{16}", r" -u (?P<secret>[\w-]{16,256}+):", is_random),
+    pattern_rule("token", r" -u [\w-]{16}", r" -u (?P<secret>[\w-]{16,256}+):", is_key),
     *(_command(names, flag) for names, flag in _COMMANDS.items()),
     pattern_rule("password", r" -[pP] [\"']?[\w-]*[A-Z!#%@]", rf" -[pP] {ARGUMENT}", is_evident_password),
     pattern_rule(
@@ -173,6 +187,16 @@ RULES = (
         rf"\bauth{QUOTE}: ",
         rf"auth{_HEADER_SIGN}(?P<secret>[\w+/]{{12,8192}}+=*)",
         is_evident_password,
+    ),
+    pattern_rule(
+        "token", rf"(?:{_LOGIN_IDS})\W", rf"(?:{_LOGIN_IDS})\W{{1,24}}+(?P<secret>[\w+/-]{{16,512}}+=*)", is_key
+    ),
+    pattern_rule("password", r"(?i:pwd|password)=\{", r"\w++=(?P<secret>\{[^\n}]{6,256}+\});", _is_braced),  # ODBC.
+    pattern_rule(  # An option and its value, as two items of a YAML list.
+        "password",
+        r"--(?:password|requirepass|token|api-key)\W*(?:\n|\\n)",
+        rf"[\w-]++(?:{QUOTE})?{BREAK}{MARGIN} *- {ARGUMENT}",
+        is_likely_password,
     ),
     Rule("cookie", r"(?:(?i:cookie)s?[\"'\\]*[ :=,]| -b )[ =\"'\\]*[\w.-]+=", _in_cookies),
 )

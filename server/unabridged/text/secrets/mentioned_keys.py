@@ -20,7 +20,7 @@ _VAGUE_KEY = r"(?i)key|auth|sig|signature|session|sid|salt|credentials?"
 # A run of characters that no word has, for RE2.
 _JUMBLE = r"(?:[A-Za-z][0-9]+[A-Za-z]|[a-z][A-Z][A-Z]+[a-z][A-Z])"
 # It counts no words, because counting would multiply the states of RE2's automaton.
-_SENTENCE = r"(?:[ ,\x80-\xff][A-Za-z ,'().\x80-\xff-]*)?"
+_SENTENCE = r"(?:[ ,\x80-\xff][\w ,'().\x80-\xff-]*)?"
 _KEY_LEAD = (
     rf"(?:(?i:key|token|secret|credentials?|jeton|chave|clave|chiave|clé|schlüssel){_SENTENCE}"
     rf"|{_FOREIGN_KEY}{_SENTENCE}"

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from unabridged.text.secrets.mentions import OBJECT_ID, REACH, STATED, names_something_else
 from unabridged.text.secrets.rule import BREAK, MARGIN, PASSWORD_WORDS, Rule, Span, compiled, line_before
 from unabridged.text.secrets.values import (
-    UUID,
     is_about_secrets,
     is_evident_password,
+    is_key,
     is_likely_password,
     is_password,
     is_random,
@@ -56,7 +56,11 @@ def _password_near(text: str, start: int) -> Iterator[Span]:
             is_paired = gap.endswith(" / ") or (word[0] in ("secret", "pass") and gap in (" ", " is "))
             if compiled(r"(?:^| /|\band|\bwith|\bis|:) $").search(gap) and _is_login_password(value, is_paired):
                 yield first, last
-        elif _is_told(value, gap, is_quoted, text[last : last + 1]) if rest in ("", "'") else _is_argument(value, gap):
+        elif (
+            _is_told(value, gap, is_quoted, text[last : last + 1])
+            if rest in ("", "'", "s")
+            else _is_argument(value, gap)
+        ):
             yield first, last
 
 
@@ -103,8 +107,7 @@ def _named_afterwards(text: str, start: int) -> Iterator[Span]:
     before = line_before(text, start)
     if told := compiled(r"""(?:^|[\s"'`])([^\s"'`]{6,}+)["'`]?$""").search(before):
         name = compiled(_NAMED_AFTERWARDS).match(text, start, start + REACH)
-        is_key = is_random(told[1]) or compiled(UUID).fullmatch(told[1])
-        if name and (is_likely_password(told[1]) if name["password"] else is_key):
+        if name and (is_likely_password(told[1]) if name["password"] else is_key(told[1])):
             yield start - len(before) + told.start(1), start - len(before) + told.end(1)
 
 

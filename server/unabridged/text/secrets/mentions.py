@@ -4,7 +4,8 @@ from unabridged.text.secrets.rule import compiled
 
 REACH = 100  # Characters between the word and the start of the value.
 STATED = (
-    r"(?i)(?:\b(?:is|was|to|be|now|s|ist|lautet|es|est|era)|(?:^| )(?:é|è|là|это|—|-)|[:=：是为為はが는은]|->|→)"
+    r"(?i)(?:\b(?:is|was|to|be|now|s|use|try|ist|lautet|es|est|era)|(?:^| )(?:é|è|là|это|—|-)"
+    r"|[:=：是为為はが는은]|->|→)"
     r"[ *]*(?:now |still |just )?$"
 )
 _NAMES_SOMETHING_ELSE = (

@@ -115,6 +115,11 @@ def is_random(value: str) -> bool:
     return len(longest) >= 8 and not longest.islower() and _is_jumbled(value) and not longest.isdigit()
 
 
+def is_key(value: str) -> bool:
+    """For a place that holds keys, where even a UUID is one."""
+    return is_filled_in(value) and (is_random(value) or bool(compiled(UUID).fullmatch(value)))
+
+
 def is_scrambled(value: str) -> bool:
     """Like `is_random`, for what a password generator makes, brackets and all."""
     return len(value) >= 10 and not compiled("[\"' ]").search(value) and _is_jumbled(value[:_JUDGED])
