@@ -14,25 +14,30 @@ import anyio.to_thread
 from msgspec import Struct
 from msgspec.structs import replace
 
+from unabridged.archive.ingest.earlier_logs import earlier_logs
 from unabridged.archive.ingest.log_file import (
     LogFile,
     Portion,
     SideFile,
-    add_unknown,
+    add_findings,
     holds_blocks,
     open_log,
     source_name,
     stamp_of,
 )
-from unabridged.archive.ingest.matching import file_thread, restart_threads
+from unabridged.archive.ingest.matching import end_rewritten, file_thread, restart_threads
 from unabridged.archive.ingest.withholding import WITHHELD, blank_copies, is_forgotten, withhold
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.database import Archive
-from unabridged.archive.store.sessions import sessions_of_source
+from unabridged.archive.store.drafts import Draft
+from unabridged.archive.store.migrations import DERIVATION
+from unabridged.archive.store.sessions import sessions_of_source, upgrade_namesakes
 from unabridged.archive.store.sources import Source, block_hashes, latest_source, save_source
 from unabridged.errors import BadInputError
 from unabridged.events import Link, Session
-from unabridged.logs.entries import Bookmark
+from unabridged.logs.entries import Bookmark, Thread
+
+_WITHHOLDS = "It holds forgotten text, so that text and the file's bytes are not archived."
 
 
 class Imported(Struct):
@@ -57,11 +62,13 @@ async def import_file(
     quick: bool = False,
     wait: float | None = None,
     progress: Callable[[int], object] | None = None,
+    needed_by: tuple[Path, ...] = (),
 ) -> Imported:
     """Archive what is new in a file. `progress` is told each count of bytes read.
 
     Old bytes are only hashed, to notice a rewrite. With `quick`, for following a live log, a file
     that has grown has just its last block hashed, and the next full import checks the rest.
+    A log that holds this one's earlier history is archived too. `needed_by` are the logs that led here that way.
     """
     job = _Import(archive, path.resolve(), quick, wait, progress)
     while True:
@@ -72,9 +79,15 @@ async def import_file(
             continue
         except OSError as error:
             raise BadInputError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.") from error
-        if source.format == WITHHELD:
-            job.problems.append("It holds forgotten text, so that text and the file's bytes are not archived.")
-        return Imported(source, await sessions_of_source(await archive.reading(), source.id), job.problems)
+        db, trail = await archive.reading(), (*needed_by, job.path)
+        problems = [*job.problems, _WITHHOLDS] if source.format == WITHHELD else list(source.problems)
+        try:
+            for log in await earlier_logs(db, source, job.path, job.opening):
+                if log.resolve() not in trail:
+                    await import_file(archive, log, quick=True, wait=wait, needed_by=trail)
+        except BadInputError as error:
+            problems.append(f"Its earlier history is missing. {error}")
+        return Imported(source, await sessions_of_source(db, source.id), problems)
 
 
 class _Import:
@@ -83,11 +96,17 @@ class _Import:
     ) -> None:
         self.archive, self.path, self.quick, self.wait, self.progress = archive, path, quick, wait, progress
         self.problems: list[str] = []
+        self.threads: dict[str, Thread] = {}
+        self.opening: list[Draft] | None = None  # The main thread's first events, if this import read them.
         self.stored: Source | None = None  # The archive's latest version of the file, as we last saw it.
 
     async def run(self, file: BinaryIO) -> Source:
         db, name = await self.archive.reading(), source_name(self.path)
-        self.stored = stored = await latest_source(db, name)
+        stored = await latest_source(db, name)
+        if stored and stored.derivation < DERIVATION:
+            await self.archive.upgrade(source_ids=[stored.id])
+            stored = await latest_source(db, name)
+        self.stored = stored
         status = os.fstat(file.fileno())
         stamp = stamp_of(status)
         if stored and stored.stamp == stamp:
@@ -111,14 +130,21 @@ class _Import:
             portion = await log.next_portion()
             if source.format != WITHHELD:
                 source.format, source.bookmark = portion.batch.format, portion.batch.bookmark
-            source.unknown = add_unknown({} if anew else source.unknown, portion.batch)
+            if anew:
+                source.unknown, source.problems = {}, []
+                self.opening = portion.threads[""][1] if "" in portion.threads else []
+            add_findings(source, portion.batch)
             source.stamp = stamp if log.done else ""
+            self.threads |= {name: thread for name, (thread, _) in portion.threads.items()}
+            await upgrade_namesakes(await self.archive.reading(), [thread for thread, _ in portion.threads.values()])
             async with self.archive.writing(self.wait) as db:
                 if await latest_source(db, source.path) != self.stored:
                     raise _OvertakenError
                 if anew and source.id:
                     await restart_threads(db, source.id)
                 await _store(db, source, portion)
+                if log.done:
+                    await end_rewritten(db, source, self.threads)
             self.stored, anew = replace(source), False
             self.problems += portion.batch.problems
             if self.progress:
@@ -133,6 +159,8 @@ async def _store(db: Connection, source: Source, portion: Portion) -> None:
     if (forgotten or copies) and source.format != WITHHELD:
         await withhold(db, [source.id])
         source.format, source.size, source.bookmark = WITHHELD, 0, Bookmark()
+    if source.format == WITHHELD:  # A problem may quote its record.
+        source.problems = []
     await save_source(db, source, [] if source.format == WITHHELD else portion.blocks)
     for side_file in portion.side_files:
         if side_file.draft.entry.thread not in forgotten and id(side_file.draft) not in copies:

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.drafts import Draft
-from unabridged.archive.store.lineage import Stretch, descends, link
+from unabridged.archive.store.lineage import Stretch, descends, link, replace_sessions
 from unabridged.archive.store.pages import row_ids, session_of
 from unabridged.archive.store.sessions import select_sessions, session_by_id
 from unabridged.events import Kind, Link, Session
@@ -84,11 +84,13 @@ async def _link_named(db: Connection, thread: Thread) -> None:
 
 
 async def _link_bases(db: Connection, session_id: int, thread: Thread) -> None:
-    await db.rows(
-        """UPDATE sessions SET hides = 1 WHERE native_id = ?1 AND NOT hides
-           AND EXISTS (SELECT 1 FROM sessions WHERE native_id = ?1 AND link = 'revert')""",
-        thread.native_id,
+    files = await db.rows(
+        """SELECT id, revert_id FROM sessions WHERE native_id = ? AND agent_id = ? AND client = ?
+           ORDER BY revert_id != '', started, id""",
+        *(thread.native_id, thread.agent_id, thread.client),
     )
+    if files and files[-1][1]:  # The thread's newest revert is the live one.
+        await replace_sessions(db, [each for each, _ in files], files[-1][0])
     # A link is made again as its base grows: the base may have been archived only in part.
     children = await db.rows(
         """SELECT id, base_id, base_offset FROM sessions

@@ -19,6 +19,8 @@ from unabridged.text.screen import screen_text
 from unabridged.threads import both
 
 SIDE_FILE_LIMIT = 256 << 20
+_MOST_PROBLEMS = 200
+_MORE_PROBLEMS = "More records are bad than are listed here."
 
 
 class SideFile(Struct):
@@ -38,6 +40,10 @@ class Portion(Struct):
 
 def stamp_of(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
+
+
+def stamped_size(stamp: str) -> int:
+    return int(stamp.partition(":")[0] or 0)
 
 
 def source_name(path: Path) -> str:
@@ -92,12 +98,15 @@ class LogFile:
         return _portion(self.parser.feed(data, last=self.done))
 
 
-def add_unknown(counts: dict[str, int], batch: Batch) -> dict[str, int]:
-    return dict(Counter(counts) + Counter(batch.unknown))
+def add_findings(source: Source, batch: Batch) -> None:
+    """Keep what the reader could not read, so that a later import reports it though it has nothing to read."""
+    source.unknown = dict(Counter(source.unknown) + Counter(batch.unknown))
+    problems = [*source.problems, *batch.problems]
+    source.problems = problems if len(problems) <= _MOST_PROBLEMS else [*problems[:_MOST_PROBLEMS], _MORE_PROBLEMS]
 
 
 def _portion(batch: Batch) -> Portion:
-    portion = Portion(batch, [], {name: (_storable(thread), []) for name, thread in batch.threads.items()}, [])
+    portion = Portion(batch, [], {name: (storable(thread), []) for name, thread in batch.threads.items()}, [])
     for entry in batch.entries:
         spilled = _read_side_file(entry, batch.problems) if entry.spill else None
         ready = draft(entry, spilled)
@@ -107,7 +116,7 @@ def _portion(batch: Batch) -> Portion:
     return portion
 
 
-def _storable(thread: Thread) -> Thread:
+def storable(thread: Thread) -> Thread:
     names = ("native_id", "agent_id", "parent_id", "project")
     return replace(thread, **{name: screen_text(getattr(thread, name)) for name in names})
 

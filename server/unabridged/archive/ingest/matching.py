@@ -7,7 +7,7 @@ copied, shortened or rewritten log repeats nothing, mixes nothing and changes no
 
 import json
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -16,15 +16,17 @@ from unabridged.archive.ingest.linking import link_relatives, record_origin, rev
 from unabridged.archive.ingest.withholding import WITHHELD, keep_apart
 from unabridged.archive.store.appending import append_events
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.drafts import Draft
-from unabridged.archive.store.lineage import Stretch, link
+from unabridged.archive.store.drafts import Draft, draft
+from unabridged.archive.store.lineage import Stretch, link, replace_sessions
 from unabridged.archive.store.pages import row_ids, session_of
 from unabridged.archive.store.secrets import secrets_of
-from unabridged.archive.store.sessions import create_session, describe_session, session_by_id
+from unabridged.archive.store.sessions import RELATIVES, create_session, describe_session, session_by_id
 from unabridged.archive.store.sources import Source
-from unabridged.events import Link
-from unabridged.logs.entries import Thread
+from unabridged.events import Event, Kind, Link
+from unabridged.logs.entries import Entry, Thread
 from unabridged.text.known_secrets import KnownSecrets
+
+_WENT_BACK = "[the conversation goes back to an earlier point]"
 
 
 class Cursor(Struct):
@@ -71,6 +73,29 @@ async def settle_thread(db: Connection, source: Source, name: str, thread: Threa
     )
 
 
+async def end_rewritten(db: Connection, source: Source, threads: Mapping[str, Thread]) -> None:
+    """Where a client takes turns back by saving its file again, the conversation is what the file now holds."""
+    for name, thread in threads.items() if source.version > 1 else ():
+        cursor = await cursor_of(db, source, name) if thread.rewritten else None
+        if cursor is None:
+            continue
+        if await _logged_after(db, cursor, 1):  # Nothing has been said since, so there is no event to branch with.
+            marker = [draft(Entry(Event(Kind.INJECTED, _WENT_BACK)))]
+            cursor = await _branch(db, thread, cursor, marker)
+            if await _skip_known(db, cursor, marker):
+                kept_id = await keep_apart(db, cursor.session_id, marker)
+                cursor.position = (await append_events(db, cursor.session_id, kept_id, marker))[-1]
+            await settle_thread(db, source, name, thread, cursor)
+        earlier = await db.column(
+            """SELECT s.id FROM sources JOIN threads ON source = sources.id JOIN sessions AS s ON s.id = session
+               WHERE path = ? AND version < ? AND native_id = ? AND agent_id = ?""",
+            *(source.path, source.version, thread.native_id, thread.agent_id),
+        )
+        # Files with no id of their own are known by their path, and may be unrelated.
+        kin = await db.column(RELATIVES, cursor.session_id) if set(earlier) - {cursor.session_id} else []
+        await replace_sessions(db, set(earlier) & set(kin), cursor.session_id)
+
+
 async def restart_threads(db: Connection, source_id: int) -> None:
     """Match the source from its first event again."""
     await db.rows("DELETE FROM threads WHERE source = ?", source_id)
@@ -82,13 +107,13 @@ async def _skip_known(db: Connection, cursor: Cursor, drafts: Sequence[Draft]) -
     if not ahead:
         return drafts
     known = await _positions_by_key(db, cursor.session_id, drafts)
-    for number, draft in enumerate(drafts):
-        if ahead and ahead[0].key == draft.key:
+    for number, each in enumerate(drafts):
+        if ahead and ahead[0].key == each.key:
             cursor.position = ahead.popleft().position
-        elif draft.key not in known:
+        elif each.key not in known:
             return drafts[number:]
-        elif known[draft.key] > cursor.position:  # Records were cut from this copy of the log.
-            cursor.position = known[draft.key]
+        elif known[each.key] > cursor.position:  # Records were cut from this copy of the log.
+            cursor.position = known[each.key]
             ahead = deque(await _logged_after(db, cursor, len(drafts) - number))
     return []
 
@@ -96,11 +121,11 @@ async def _skip_known(db: Connection, cursor: Cursor, drafts: Sequence[Draft]) -
 async def _append(db: Connection, cursor: Cursor, source: Source, drafts: Sequence[Draft]) -> None:
     seen = set(await _positions_by_key(db, cursor.session_id, drafts))
     new = []
-    for draft in drafts:
-        if draft.key not in seen:
-            new.append(draft)
-        if draft.entry.native_id:
-            seen.add(draft.key)
+    for each in drafts:
+        if each.key not in seen:
+            new.append(each)
+        if each.entry.native_id:
+            seen.add(each.key)
     if new:
         source_id = await keep_apart(db, cursor.session_id, new) if source.format == WITHHELD else source.id
         cursor.position = (await append_events(db, cursor.session_id, source_id, new))[-1]
@@ -141,7 +166,7 @@ async def _logged_after(db: Connection, cursor: Cursor, limit: int) -> list[_Log
 
 async def _positions_by_key(db: Connection, session_id: int, drafts: Sequence[Draft]) -> dict[int | None, float]:
     """Where the session has these drafts. Only one with a true id is known out of order: words recur."""
-    keys = [draft.key for draft in drafts if draft.entry.native_id]
+    keys = [each.key for each in drafts if each.entry.native_id]
     rows = await db.rows(
         f"""SELECT key, position FROM events
             WHERE {session_of()} = ? AND key IN (SELECT value FROM json_each(?)) AND NOT superseded""",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.event_rows import in_order, stored_events
 from unabridged.archive.store.lineage import Stretch, ancestors, lineage, versions
-from unabridged.archive.store.pages import LAST_SEQ, session_of
+from unabridged.archive.store.pages import LAST_SEQ, row_ids, session_of
 from unabridged.events import Event, Kind, Link, Ref, Session
 from unabridged.facts.branches import split_branches
 
@@ -38,7 +38,9 @@ async def branches_of(db: Connection, session: Session, load: Load) -> tuple[lis
     live, taken_back = split_branches(events)
     if replaced:
         held = {event.ref for event in events}
-        taken_back = [event for each in replaced for event in await load(each) if event.ref not in held] + taken_back
+        for each in reversed(replaced):
+            again = await _saved_again(db, each, current)
+            taken_back = [e for e in await load(each) if e.ref not in held and e.seq not in again] + taken_back
     return live, taken_back
 
 
@@ -58,6 +60,16 @@ async def _inherited(db: Connection, session: Session, load: Load) -> list[Event
         events += own
         previous = stretch
     return events
+
+
+async def _saved_again(db: Connection, replaced: Session, current: Session) -> set[int]:
+    """Events that stand in the live session too: the file was saved with a change to one before them."""
+    seqs = await db.column(
+        f"""SELECT o.id & {LAST_SEQ} FROM events AS e CROSS JOIN events AS o
+            ON {session_of("o.id")} = ? AND o.key = e.key AND o.time = e.time WHERE e.id BETWEEN ? AND ?""",
+        *(replaced.id, *row_ids(current.id)),
+    )
+    return set(seqs)
 
 
 async def _repeated(db: Connection, fork: Session, before: Stretch) -> set[int]:

@@ -38,10 +38,8 @@ async def session_scope(db: Connection, session: Session) -> list[Extent]:
     return await db.named(
         Extent,
         f"""{LINE}, replaced (id, last) AS (
-                SELECT s.id, s.events FROM line JOIN sessions AS own USING (id)
-                JOIN sessions AS s ON s.native_id = own.native_id AND s.client = own.client AND s.agent_id = ''
-                WHERE depth = 0 AND own.hides AND EXISTS (
-                    SELECT 1 FROM sessions WHERE native_id = own.native_id AND link = 'revert')
+                SELECT s.id, s.events FROM sessions AS own JOIN sessions AS s
+                ON s.id = own.replaced_by OR s.replaced_by = coalesce(own.replaced_by, own.id) WHERE own.id = ?1
             ), family (id, last) AS (
                 SELECT id, last FROM line UNION SELECT * FROM replaced
                 UNION SELECT s.id, events FROM sessions AS s JOIN family AS f ON parent = f.id

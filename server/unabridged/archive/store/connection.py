@@ -1,13 +1,14 @@
 """One SQLite connection, whose failures come out as errors that name the next step."""
 
-import asyncio
 import sqlite3
-import weakref
+import threading
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
+
+import aiosqlite
 
 from unabridged.errors import ArchiveError, BusyError
 
@@ -18,47 +19,46 @@ T = TypeVar("T")
 
 
 class Connection:
-    """Its statements run in order on a thread of its own, which ends with it and never holds up an exit."""
-
-    def __init__(self, path: Path, raw: sqlite3.Connection) -> None:
+    def __init__(self, path: Path, raw: aiosqlite.Connection) -> None:
         self.path = path
+        self.raw = raw
         # Brings sessions that an older release wrote up to date, by id. Set where a lookup may wait for that.
         self.upgrade: Callable[[Sequence[int]], Awaitable[None]] | None = None
-        self._raw = raw
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="unabridged-archive")
-        weakref.finalize(self, raw.close)
 
     @classmethod
-    def open(cls, path: Path, wait: float) -> Self:
+    async def open(cls, path: Path, wait: float) -> Self:
         if sqlite3.sqlite_version_info < LEAST_SQLITE:
             raise ArchiveError(
                 f"This Python has SQLite {sqlite3.sqlite_version}, and unabridged needs "
                 f"{'.'.join(map(str, LEAST_SQLITE))} or later. Install it with a newer Python, such as uv's own."
             )
         with explained(path):
-            return cls(path, sqlite3.connect(path, timeout=wait, isolation_level=None, check_same_thread=False))
+            raw = await _unstarted(path, wait)
+        raw.row_factory = sqlite3.Row
+        return cls(path, raw)
 
-    async def call(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        with explained(self.path):
-            return await asyncio.wrap_future(self._thread.submit(lambda: work(self._raw)))
+    def without_upgrades(self) -> Self:
+        """The same connection, showing sessions as they are stored."""
+        plain = copy(self)
+        plain.upgrade = None
+        return plain
 
     async def close(self) -> None:
-        await self.call(sqlite3.Connection.close)
-        self._thread.shutdown(wait=False)
+        await self.raw.close()
 
     async def rows(self, sql: str, *values: object) -> list[Any]:
-        # Fetching at once ends the read, so that no lock is held between statements.
-        return await self.call(lambda raw: raw.execute(sql, values).fetchall())
+        return list(map(tuple, await self._fetch(sql, values)))
 
     async def named(self, make: Callable[..., T], sql: str, *values: object) -> list[T]:
         """Each row, passed to `make` by the names of its columns."""
+        rows = await self._fetch(sql, values)
+        names = rows[0].keys() if rows else []
+        return [make(**dict(zip(names, row, strict=True))) for row in rows]
 
-        def fetch(raw: sqlite3.Connection) -> list[T]:
-            with closing(raw.execute(sql, values)) as cursor:
-                names = [column[0] for column in cursor.description]
-                return [make(**dict(zip(names, row, strict=True))) for row in cursor]
-
-        return await self.call(fetch)
+    async def _fetch(self, sql: str, values: Sequence[object]) -> list[sqlite3.Row]:
+        # Fetching at once ends the read, so that no lock is held between statements.
+        with explained(self.path):
+            return list(await self.raw.execute_fetchall(sql, values))
 
     async def column(self, sql: str, *values: object) -> list[Any]:
         """The first column of every row."""
@@ -74,7 +74,8 @@ class Connection:
         return None if row is None else row[0]
 
     async def run_each(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        await self.call(lambda raw: raw.executemany(sql, rows).close())
+        with explained(self.path):
+            await self.raw.executemany(sql, rows)
 
     async def put(self, table: str, rows: Sequence[NamedTuple]) -> None:
         """Store rows whose fields are named for the table's columns, in place of any with the same key."""
@@ -82,6 +83,17 @@ class Connection:
             columns = rows[0]._fields
             marks = ", ".join("?" * len(columns))
             await self.run_each(f"INSERT OR REPLACE INTO {table} ({', '.join(columns)}) VALUES ({marks})", rows)
+
+
+def _unstarted(path: Path, wait: float) -> aiosqlite.Connection:
+    """A connection whose thread cannot keep the process alive: a thread that a daemon makes is one too."""
+    made: list[aiosqlite.Connection] = []
+    maker = threading.Thread(
+        target=lambda: made.append(aiosqlite.connect(path, timeout=wait, isolation_level=None)), daemon=True
+    )
+    maker.start()
+    maker.join()
+    return made[0]
 
 
 @contextmanager

@@ -6,9 +6,8 @@ every transaction is short.
 """
 
 import random
-import sqlite3
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -30,7 +29,7 @@ class Archive:
         self.wait = wait
         self._reader: Connection | None = None
         self._writer: Connection | None = None
-        self._opening = anyio.Lock()
+        self._opening, self._upgrading = anyio.Lock(), anyio.Lock()
         self._writing = anyio.Lock(fast_acquire=True)
 
     async def reading(self) -> Connection:
@@ -46,6 +45,14 @@ class Archive:
         async with self._transaction(self.wait if wait is None else wait) as db:
             yield db
 
+    async def upgrade(self, session_ids: Sequence[int] = (), source_ids: Sequence[int] = ()) -> None:
+        """Bring these up to date, if an older release wrote them. Selecting a session for reading does so too."""
+        # Loaded only now: it is needed once in a session's life, and is built on this module.
+        from unabridged.archive.upkeep.upgrade.upgrading import upgrade
+
+        async with self._upgrading:
+            await upgrade(self, (await self.reading()).without_upgrades(), session_ids, source_ids)
+
     async def vacuum(self) -> None:
         """Write the file anew, without its free pages."""
         async with self._writing:
@@ -59,12 +66,12 @@ class Archive:
         self._reader = self._writer = None
 
     async def _writable(self) -> Connection:
-        self._writer = self._writer or Connection.open(self.path, wait=0)
+        self._writer = self._writer or await Connection.open(self.path, wait=0)
         return self._writer
 
     async def _open(self) -> Connection:
         _create_privately(self.path)
-        reader = Connection.open(self.path, self.wait)
+        reader = await Connection.open(self.path, self.wait)
         try:
             if await format_version(reader) < len(MIGRATIONS):
                 async with self._transaction(self.wait) as db:
@@ -73,6 +80,7 @@ class Archive:
             with anyio.CancelScope(shield=True):
                 await reader.close()
             raise
+        reader.upgrade = self.upgrade
         return reader
 
     @asynccontextmanager
@@ -91,7 +99,7 @@ class Archive:
         except BaseException:
             with anyio.CancelScope(shield=True):
                 if self._writer:
-                    await self._writer.call(sqlite3.Connection.rollback)
+                    await self._writer.raw.rollback()
             raise
         finally:
             self._writing.release()

@@ -1,11 +1,12 @@
 """Parent links, and the history that a session inherits through them."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.pages import session_of
 from unabridged.archive.store.secrets import mask_relatives, secrets_of
-from unabridged.archive.store.sessions import LATER_REVERTS, LINE, select_sessions
+from unabridged.archive.store.sessions import LINE, select_sessions
 from unabridged.errors import BadInputError
 from unabridged.events import Link, Session
 
@@ -52,14 +53,23 @@ async def _before_copy(db: Connection, fork: Session, parent: Session) -> int:
 
 
 async def versions(db: Connection, session: Session) -> list[Session]:
-    """The sessions of a Codex thread that has been reverted, with the live one last. Otherwise only this one."""
-    reverted = session.hides and await select_sessions(
-        db,
-        f"""(s.native_id, s.client, s.agent_id) = (SELECT native_id, client, agent_id FROM sessions WHERE id = ?)
-            AND NOT s.forgotten ORDER BY (SELECT count(*) FROM ({LATER_REVERTS})) DESC, s.id""",
-        session.id,
+    """The sessions of a conversation that was taken back by opening or saving a file anew, with the live one last."""
+    if not session.hides:
+        return [session]
+    live = await db.value("SELECT coalesce(replaced_by, id) FROM sessions WHERE id = ?", session.id)
+    found = await select_sessions(
+        db, "(s.id = ?1 OR s.replaced_by = ?1) AND NOT s.forgotten ORDER BY s.id = ?1, s.id", live
     )
-    return reverted if reverted and reverted[-1].link is Link.REVERT else [session]
+    return found or [session]
+
+
+async def replace_sessions(db: Connection, session_ids: Collection[int], live_id: int) -> None:
+    """Record that of these versions of a conversation, only what leads up to one still stands."""
+    if set(session_ids) - {live_id}:
+        await db.run_each(
+            "UPDATE sessions SET replaced_by = nullif(?1, id), hides = 1 WHERE id = ?2",
+            [(live_id, each) for each in {live_id, *session_ids}],
+        )
 
 
 async def subagents(db: Connection, session: Session) -> list[Session]:

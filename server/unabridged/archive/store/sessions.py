@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from unabridged.archive.store.connection import Connection
@@ -27,10 +27,6 @@ _SELECT = """SELECT s.id, s.handle, s.client, s.project, s.title, s.events, s.st
 LINE = """WITH RECURSIVE line (id, last, depth) AS (
     SELECT id, events, 0 FROM sessions WHERE id = ?1
     UNION ALL SELECT parent, parent_seq, depth + 1 FROM sessions JOIN line USING (id) WHERE parent NOT NULL)"""
-# The ids of the Codex reverts that have replaced the session `s`.
-LATER_REVERTS = """SELECT r.id FROM sessions AS r
-    WHERE r.native_id = s.native_id AND r.client = s.client AND r.link = 'revert' AND NOT r.forgotten
-    AND (s.link IS NOT 'revert' OR (coalesce(r.started, 0), r.id) > (coalesce(s.started, 0), s.id))"""
 # The ids of the session ?1 and of all that parent links join it to.
 RELATIVES = f"""{LINE}, tree (id) AS (
     SELECT id FROM line UNION SELECT s.id FROM tree JOIN sessions AS s ON s.parent = tree.id) SELECT id FROM tree"""
@@ -67,6 +63,17 @@ def _session(link: str | None, forgotten: int, hides: int, derivation: int, **fi
     return session, derivation < DERIVATION and not forgotten
 
 
+async def upgrade_namesakes(db: Connection, threads: Iterable[Thread]) -> None:
+    """Bring up to date the sessions that these threads may be matched with or linked to."""
+    names = [name for each in threads for name in (each.native_id, each.parent_id, each.base and each.base.rollout_id)]
+    await select_sessions(
+        db,
+        """s.derivation < ?2 AND (s.native_id IN (SELECT value FROM json_each(?1))
+           OR s.parent IS NULL AND s.parent_native_id IN (SELECT value FROM json_each(?1)))""",
+        *(json.dumps(list(filter(None, names))), DERIVATION),
+    )
+
+
 async def session_by_id(db: Connection, session_id: int) -> Session:
     (session,) = await select_sessions(db, "s.id = ?", session_id)
     return session
@@ -84,7 +91,7 @@ async def sessions_with_handle(db: Connection, handle: str) -> list[Session]:
 
 async def sessions_with_id(db: Connection, name: str) -> list[Session]:
     """By their client's id, or else by the id that a program gave its thread."""
-    condition = f"s.native_id = ? AND s.agent_id = '' AND NOT EXISTS ({LATER_REVERTS})"
+    condition = "s.native_id = ? AND s.agent_id = '' AND s.replaced_by IS NULL"
     found = await select_sessions(db, condition, _clean(name))
     return found or await select_sessions(db, condition, f"thread:{_clean(name)}")
 

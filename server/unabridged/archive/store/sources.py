@@ -3,20 +3,21 @@
 import hashlib
 import json
 from collections.abc import AsyncIterator, Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import msgspec
 from msgspec import Struct, field
 
 from unabridged.archive.store.compression import compress, damaged, decompress
 from unabridged.archive.store.connection import Connection
+from unabridged.archive.store.migrations import DERIVATION
 from unabridged.logs.entries import Bookmark
 
 BLOCK_SIZE = 4 << 20
 # A block smaller than this is packed again with the bytes that follow, or a log that grows a
 # line at a time would hardly compress.
 _SMALL_BLOCK = 256 << 10
-_COLUMNS = "path, version, format, size, stamp, bookmark, unknown, id"
+_COLUMNS = "path, version, format, size, stamp, bookmark, unknown, problems, derivation, id"
 
 
 class Source(Struct):
@@ -29,6 +30,8 @@ class Source(Struct):
     stamp: str = ""
     bookmark: Bookmark = field(default_factory=Bookmark)
     unknown: dict[str, int] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)  # Its bad records, whichever import met them.
+    derivation: int = DERIVATION
     id: int = 0  # 0 until it is stored.
 
 
@@ -68,12 +71,12 @@ async def get_source(db: Connection, source_id: int) -> Source:
 
 
 async def _first(db: Connection, where: str, value: object) -> Source | None:
-    row = await db.row(f"SELECT {_COLUMNS} FROM sources WHERE {where}", value)
-    if row is None:
-        return None
-    path, version, form, size, stamp, bookmark, unknown, source_id = row
+    return next(iter(await db.named(_source, f"SELECT {_COLUMNS} FROM sources WHERE {where}", value)), None)
+
+
+def _source(bookmark: bytes, unknown: str, problems: str, **fields: Any) -> Source:
     place = msgspec.msgpack.decode(bookmark, type=Bookmark)
-    return Source(path, version, form, size, stamp, place, json.loads(unknown), source_id)
+    return Source(bookmark=place, unknown=json.loads(unknown), problems=json.loads(problems), **fields)
 
 
 async def save_source(db: Connection, source: Source, blocks: Sequence[Block]) -> None:
@@ -81,9 +84,10 @@ async def save_source(db: Connection, source: Source, blocks: Sequence[Block]) -
     start = source.size
     source.size += sum(block.size for block in blocks)
     source.id = await db.value(
-        f"INSERT OR REPLACE INTO sources ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        f"INSERT OR REPLACE INTO sources ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
         *(source.path, source.version, source.format, source.size, source.stamp),
-        *(msgspec.msgpack.encode(source.bookmark), json.dumps(source.unknown), source.id or None),
+        *(msgspec.msgpack.encode(source.bookmark), json.dumps(source.unknown), json.dumps(source.problems)),
+        *(source.derivation, source.id or None),
     )
     for block in blocks:
         await _add_block(db, source.id, start, block)

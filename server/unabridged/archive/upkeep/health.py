@@ -36,7 +36,7 @@ async def back_up(archive: Archive, target: Path) -> None:
             draft = Path(folder, "backup")
             draft.touch(mode=0o600)
             with explained(archive.path), closing(sqlite3.connect(draft, check_same_thread=False)) as copy:
-                await db.call(lambda raw: raw.backup(copy, sleep=0.01))
+                await db.raw.backup(copy, sleep=0.01)
             draft.rename(target)
     except OSError as error:
         raise BadInputError(f"Cannot write {target} ({error.strerror}). Give the backup another place.") from error
