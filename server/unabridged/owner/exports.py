@@ -6,11 +6,12 @@ import msgspec
 from msgspec.structs import replace
 
 from unabridged.archive.ingest.supplied import supplied_messages
-from unabridged.archive.read.replay import Replay
+from unabridged.archive.read.replay import original_texts
 from unabridged.archive.store.lineage import Stretch, lineage
 from unabridged.compaction.messages.from_events import as_messages
 from unabridged.compaction.trims import Remembered
 from unabridged.events import Event, Link
+from unabridged.facts.branches import split_branches
 from unabridged.logs.values import Json
 from unabridged.replies import fenced, when
 from unabridged.sessions.caller import need_session
@@ -25,8 +26,8 @@ async def export_markdown(context: Context, session: str) -> AsyncIterator[str]:
     current = (await need_session(context, session)).session
     openings = {chapter.ref.first: chapter for chapter in await chapters_of(context, current)}
     yield f"# {current.handle}\n"
-    async for event in _originals(context, Stretch(current, current.events)):
-        if chapter := openings.get(event.seq):
+    for event in await _originals(context, Stretch(current, current.events)):
+        if chapter := openings.pop(event.place, None):
             yield f"\n## Chapter {chapter.number}: {chapter.ref}\n\n{fenced(f'{chapter.label}: {chapter.title}')}\n"
         head = " ".join(filter(None, (f"#{event.seq}", event.who, when(event.time))))
         yield f"\n### {head}\n\n{fenced(screen_text(event.text))}\n"
@@ -49,10 +50,13 @@ async def export_messages(context: Context, session: str, before: int | None = N
         if stretch.session.link is Link.SUBAGENT:
             messages = []
         sent = await supplied_messages(db, stretch)
-        messages += sent or [each for _, each in as_messages([e async for e in _originals(context, stretch)])]
+        messages += sent or [each for _, each in as_messages(split_branches(await _originals(context, stretch))[0])]
     return messages
 
 
-async def _originals(context: Context, stretch: Stretch) -> AsyncIterator[Event]:
-    async for each in Replay(await context.archive.reading()).originals(stretch.session, 1, stretch.last):
-        yield replace(each.entry.event, text=each.text, session=stretch.session.handle, seq=each.seq)
+async def _originals(context: Context, stretch: Stretch) -> list[Event]:
+    """In the conversation's order, each with the log's own text."""
+    session = stretch.session
+    events = [event for event in (await context.transcripts.of(session)).events if event.place <= stretch.last]
+    texts = await original_texts(await context.archive.reading(), session, 1, max((e.seq for e in events), default=0))
+    return [replace(event, text=texts[event.seq]) for event in events]

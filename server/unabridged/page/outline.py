@@ -15,7 +15,7 @@ class Outline(NamedTuple):
 
 def outline(span: Ref, events: Sequence[Event], chapters: Sequence[Chapter], notable: Collection[Ref]) -> Outline:
     """Every event under its chapter; or only prompts and `notable` events; or else the end of that."""
-    inside = [event for event in events if event.session == span.session and span.first <= event.seq <= span.last]
+    inside = [event for event in events if event.session == span.session and span.first <= event.place <= span.last]
     chosen = inside
     if len(inside) > MOST_LINES:
         chosen = [event for event in inside if event.kind is Kind.PROMPT or event.ref in notable]

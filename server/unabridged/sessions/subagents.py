@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from unabridged.archive.store.database import BRIEF_WAIT
-from unabridged.archive.store.lineage import agent_name, ancestors, versions
+from unabridged.archive.store.lineage import ancestors, native_name, versions
 from unabridged.errors import BadInputError, BusyError
 from unabridged.events import Act, Event, History, Kind, Outcome, Ref, Session, Step, pair_calls
 from unabridged.sessions import reach
@@ -27,7 +27,7 @@ async def catch_up_subagents(context: Context, session: Session, history: Histor
     children = await _children(context, session)
     named = {step.result.detail.agent for step in _delegations(history) if step.result} - {""}
     with suppress(BusyError):
-        for name in named - {await agent_name(db, child) for child in children}:
+        for name in named - {await native_name(db, child) for child in children}:
             with suppress(BadInputError):
                 await context.follower.follow_subagent(session, name, BRIEF_WAIT)
         for child in children:
@@ -41,7 +41,7 @@ async def subagents_around(context: Context, session: Session) -> list[Subagent]
     for child in await _children(context, session):
         events = (await context.transcripts.of(child)).events
         briefs = [event.text.strip() for event in events if event.kind is Kind.PROMPT]
-        found.append(Subagent(child, await agent_name(db, child), briefs))
+        found.append(Subagent(child, await native_name(db, child), briefs))
     return found
 
 

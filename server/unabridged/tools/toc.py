@@ -149,9 +149,10 @@ async def _latest_card(context: Context, session: Session) -> str:
     compactions = await list_compactions(await context.archive.reading(), session)
     last = compactions[-1] if compactions else None
     limit = result_limit(context)
-    fits = (
-        last and last.mode == "card" and last.ref.last == session.events and not (limit and _bytes(last.text) > limit)
-    )
+    is_current = last and last.mode == "card" and last.ref.last == session.events and not last.outdated
+    # A subagent or a revert moves a session on without adding an event to it.
+    stands_alone = not (session.has_subagents or session.hides)
+    fits = is_current and stands_alone and last and not (limit and _bytes(last.text) > limit)
     if last and fits and await reach.reads_all_before(context, session):
         return last.text
     return (await make_card(context, session)).text
@@ -173,7 +174,7 @@ def _room(context: Context, card: str) -> int:
 async def _chapter(context: Context, session: Session, number: int, offset: int) -> TocReply:
     chapter = await get_chapter(context, session, number)
     visible = await reach.visible_events(context, session)
-    events = [event for event in visible if chapter.ref.first <= event.seq <= chapter.ref.last][offset:]
+    events = [event for event in visible if chapter.ref.first <= event.place <= chapter.ref.last][offset:]
     shown = page(map(_event_line, events), EventLine.line)
     return TocReply(
         session=session.handle,

@@ -10,11 +10,14 @@ import anyio.to_thread
 from unabridged.archive.ingest.importing import import_file
 from unabridged.archive.ingest.log_file import stamp_of
 from unabridged.archive.store.database import Archive
+from unabridged.archive.store.lineage import native_name
 from unabridged.archive.store.sessions import log_paths
 from unabridged.errors import BadInputError
 from unabridged.events import Session
 from unabridged.logs.callers import subagent_logs
-from unabridged.logs.folders import client_folders, find_rollout
+from unabridged.logs.folders import client_folders, find_rollout, newest_rollout
+
+_CODEX = "codex"
 
 
 class Follower:
@@ -39,17 +42,25 @@ class Follower:
         """Whether there was anything new."""
         if session.id not in self._logs:
             self._logs[session.id] = await log_paths(await self._archive.reading(), session)
-        return any([await self._catch_up(log, wait) for log in self._logs[session.id]])
+        logs = self._logs[session.id]
+        if session.client == _CODEX:  # A revert opens a new file, and leaves this one dead.
+            logs = logs + await self._reverts(session, logs)
+        return any([await self._catch_up(log, wait) for log in logs])
 
     async def follow_subagent(self, parent: Session, name: str, wait: float | None) -> None:
         """Archive a Codex subagent, whose log is a file like any other, named for its id."""
-        for log in await log_paths(await self._archive.reading(), parent) if parent.client == "codex" else ():
+        for log in await log_paths(await self._archive.reading(), parent) if parent.client == _CODEX else ():
             if found := await anyio.to_thread.run_sync(find_rollout, name, Path(log)):
                 await self._catch_up(str(found), wait)
 
     def others_in_logs(self, session: Session) -> set[str]:
         """The main sessions of its logs, where that is not itself."""
         return {self._handles.get(log, session.handle) for log in self._logs.get(session.id, ())} - {session.handle}
+
+    async def _reverts(self, session: Session, logs: list[str]) -> list[str]:
+        thread = await native_name(await self._archive.reading(), session)
+        found = [await anyio.to_thread.run_sync(newest_rollout, thread, [], Path(log)) for log in logs]
+        return [str(log) for log in found if log and str(log) not in logs]
 
     async def _catch_up(self, log: str, wait: float | None) -> bool:
         changed = False

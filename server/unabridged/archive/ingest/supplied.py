@@ -15,7 +15,7 @@ from unabridged.archive.store.appending import append_events
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.drafts import Draft, draft
 from unabridged.archive.store.lineage import Stretch, link
-from unabridged.archive.store.pages import row_id
+from unabridged.archive.store.pages import row_ids
 from unabridged.archive.store.sessions import (
     SESSION_PASSES,
     SessionFilter,
@@ -100,14 +100,15 @@ def unsaved_events(session: Session, records: Sequence[bytes]) -> list[Event]:
 async def supplied_messages(db: Connection, stretch: Stretch) -> list[Json]:
     """The messages that were sent for these events, as they were sent. Empty if any came another way."""
     source = await latest_source(db, supplied_path(stretch.session))
-    rows = await db.rows(
-        "SELECT source, max(start) FROM events WHERE id BETWEEN ? AND ? GROUP BY source",
-        *(row_id(stretch.session.id, 1), row_id(stretch.session.id, stretch.last)),
-    )
-    if source is None or [source_id for source_id, _ in rows] != [source.id]:
+    if source is None or source.version > 1 or source.format == WITHHELD:
         return []
-    data = b"".join([block async for block in source_bytes(db, source)])
-    return decode_messages(data[: data.index(b"\n", rows[0][1])])
+    is_mixed, end = await db.row(
+        """SELECT max(key NOT NULL AND round(position) <= ?1),
+           min(start) FILTER (WHERE round(position) > ?1 AND source = ?2) FROM events WHERE id BETWEEN ?3 AND ?4""",
+        *(stretch.last, source.id, *row_ids(stretch.session.id)),
+    )
+    data = b"" if is_mixed else b"".join([block async for block in source_bytes(db, source)])[:end]
+    return decode_messages(data.removesuffix(b"\n")) if data else []
 
 
 def _read(source: Source, data: bytes) -> tuple[list[Block], list[Draft]]:

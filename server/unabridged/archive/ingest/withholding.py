@@ -6,10 +6,11 @@ from itertools import accumulate
 
 from msgspec.structs import replace
 
+from unabridged.archive.ingest.linking import opening_summary
 from unabridged.archive.read.replay import Replay
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.drafts import Draft, draft
-from unabridged.archive.store.pages import row_id
+from unabridged.archive.store.pages import row_id, session_of
 from unabridged.archive.store.sessions import WAS_FORGOTTEN, select_sessions
 from unabridged.archive.store.sources import Block, Source, latest_source, save_source
 from unabridged.events import Detail, Event, Kind, Link, Session
@@ -41,7 +42,7 @@ async def blank_copies(db: Connection, thread: Thread, drafts: list[Draft]) -> l
     copies = []
     for at in sorted({*copied, *quotes}):
         copies.append(each := drafts[at])
-        drafts[at] = replace(draft(replace(each.entry, event=_blank(each.entry.event))), key=each.key)
+        drafts[at] = replace(draft(replace(each.entry, event=blank(each.entry.event))), key=each.key)
     return copies
 
 
@@ -77,12 +78,12 @@ async def _forgotten_before(db: Connection, thread: Thread, drafts: list[Draft])
             thread.parent_id,
         )
     # A fork made after a compaction names no parent, but opens with its summary.
-    if drafts and drafts[0].entry.event.kind is Kind.SUMMARY and drafts[0].entry.native_id:
+    if summary := opening_summary(drafts):
         keys += await db.column(
             """SELECT key FROM forgotten WHERE session IN (
                    SELECT id FROM sessions AS s JOIN forgotten AS f ON f.session = id
                    WHERE f.key = ?1 AND s.opening_key IS NOT ?1)""",
-            drafts[0].key,
+            summary.key,
         )
     return set(keys)
 
@@ -105,7 +106,7 @@ def _is_refusal(event: Event) -> bool:
     return WAS_FORGOTTEN in event.text and len(event.text) < _REFUSAL_CHARACTERS
 
 
-def _blank(event: Event) -> Event:
+def blank(event: Event) -> Event:
     """It keeps its place among the conversation's branches."""
     detail = Detail(echo=True, node=event.detail.node, rewind=event.detail.rewind)
     return Event(event.kind, FORGOTTEN, event.time, "", event.call_id, detail)
@@ -122,18 +123,20 @@ async def keep_apart(db: Connection, session_id: int, drafts: Sequence[Draft]) -
 async def withhold(db: Connection, source_ids: Sequence[int], blanked: Container[int] = ()) -> None:
     """Drop the bytes of these sources. Events whose ids are in `blanked` lose their text too."""
     listed, replay = ",".join(map(str, source_ids)), Replay(db)
-    for session in await select_sessions(db, f"s.id IN (SELECT id >> 32 FROM events WHERE source IN ({listed}))"):
+    for session in await select_sessions(db, f"s.id IN (SELECT {session_of()} FROM events WHERE source IN ({listed}))"):
         moving: dict[int, Event] = {}
         async for seq, source_id, entry, _ in replay.originals(session, 1, session.events):
             if source_id in source_ids:
                 event_id, event = row_id(session.id, seq), entry.event
-                moving[event_id] = _blank(event) if event_id in blanked else event
+                moving[event_id] = blank(event) if event_id in blanked else event
             if len(moving) >= _EVENTS_AT_ONCE or (moving and seq == session.events):
                 await _move(db, session, moving, source_ids)
                 moving = {}
     await db.rows(f"DELETE FROM blocks WHERE source IN ({listed})")
     await db.rows(
-        f"UPDATE sources SET format = ?, size = 0, bookmark = x'80', unknown = '{{}}' WHERE id IN ({listed})", WITHHELD
+        f"""UPDATE sources SET format = ?, size = 0, bookmark = x'80', unknown = '{{}}', problems = '[]'
+            WHERE id IN ({listed})""",
+        WITHHELD,
     )
 
 

@@ -112,6 +112,16 @@ async def stored_events(db: Connection, session: Session, first: int, last: int,
     return [as_stored(session.handle, row) for row in rows]
 
 
+async def events_around(db: Connection, session: Session, seq: int, distance: int) -> list[Stored]:
+    """The events that stand within `distance` of this one, without their text."""
+    position, rearranged = await db.row(
+        "SELECT position, rearranged FROM events AS e, sessions AS s WHERE e.id = ? AND s.id = ?",
+        *(row_id(session.id, seq), session.id),
+    )
+    first, last = (1, session.events) if rearranged else (max(1, seq - distance), seq + distance)
+    return [each for each in await stored_events(db, session, first, last) if abs(each.position - position) <= distance]
+
+
 def as_stored(handle: str, columns: Sequence[Any]) -> Stored:
     seq, kind, time, name, call_id, packed, position, start, size, superseded = columns
     beside = 0 if position == seq else round(position)

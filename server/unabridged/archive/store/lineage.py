@@ -78,9 +78,9 @@ async def subagents(db: Connection, session: Session) -> list[Session]:
     )
 
 
-async def agent_name(db: Connection, subagent: Session) -> str:
-    """The id by which its parent's log knows it."""
-    return str(await db.value("SELECT iif(agent_id = '', native_id, agent_id) FROM sessions WHERE id = ?", subagent.id))
+async def native_name(db: Connection, session: Session) -> str:
+    """The id by which its client knows it."""
+    return str(await db.value("SELECT iif(agent_id = '', native_id, agent_id) FROM sessions WHERE id = ?", session.id))
 
 
 async def link(db: Connection, child: Session, parent: Stretch, how: Link) -> None:

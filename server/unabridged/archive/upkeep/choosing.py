@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from unabridged.archive.ingest.supplied import load_lists
 from unabridged.archive.store.connection import Connection
+from unabridged.archive.store.pages import session_of
 from unabridged.archive.store.sessions import select_sessions
 from unabridged.events import Link, Session
 from unabridged.logs.projects import can_hold_project, comparable, is_under
@@ -77,7 +78,7 @@ async def _earlier_lists(db: Connection, sessions: Sequence[Session]) -> list[Se
         f"""s.id NOT IN {_LISTED} AND s.id IN (SELECT session FROM lists) AND s.client = 'messages'
             AND s.native_id NOT LIKE 'thread:%' AND NOT EXISTS (SELECT 1 FROM sessions WHERE parent = s.id)
             AND (s.token, s.root) IN (SELECT token, root FROM sessions WHERE id IN {_LISTED})
-            AND NOT EXISTS (SELECT 1 FROM events WHERE id >> 32 = s.id AND kind = 'note')""",
+            AND NOT EXISTS (SELECT 1 FROM events WHERE {session_of()} = s.id AND kind = 'note')""",
         json.dumps([session.id for session in sessions]),
     )
     sent = [(other, await _sent(db, other)) for other in others]

@@ -13,7 +13,7 @@ from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.database import Archive
 from unabridged.archive.store.event_rows import clear_derived, load_events
 from unabridged.archive.store.migrations import DERIVATION
-from unabridged.archive.store.pages import LAST_SEQ, SEQ_BITS, row_id
+from unabridged.archive.store.pages import LAST_SEQ, SEQ_BITS, row_id, session_of
 from unabridged.archive.store.sessions import select_sessions
 from unabridged.archive.upkeep.choosing import with_relatives
 from unabridged.archive.upkeep.rebuild import rebuild_text, rebuild_words
@@ -98,8 +98,8 @@ async def _in_forks(db: Connection, ids: str) -> list[int]:
                 SELECT value, value FROM json_each(?1)
                 UNION SELECT s.id, origin FROM forks JOIN sessions AS s ON s.parent = forks.id AND s.link != 'resume'
             )
-            SELECT e.id FROM forks JOIN events AS e ON e.id >> 32 = forks.id WHERE forks.id NOT IN {_LISTED}
-            AND EXISTS (SELECT 1 FROM events AS o WHERE o.id >> 32 = origin AND o.key = e.key)""",
+            SELECT e.id FROM forks JOIN events AS e ON {session_of("e.id")} = forks.id WHERE forks.id NOT IN {_LISTED}
+            AND EXISTS (SELECT 1 FROM events AS o WHERE {session_of("o.id")} = origin AND o.key = e.key)""",
         ids,
     )
     return [event_id for (event_id,) in rows]
@@ -107,7 +107,8 @@ async def _in_forks(db: Connection, ids: str) -> list[int]:
 
 async def _in_echoes(db: Connection, sessions: Sequence[Session]) -> list[int]:
     rows = await db.rows(
-        f"SELECT id FROM events WHERE instr(detail, CAST('echo' AS BLOB)) AND id >> 32 NOT IN {_LISTED} ORDER BY id",
+        f"""SELECT id FROM events WHERE instr(detail, CAST('echo' AS BLOB)) AND {session_of()} NOT IN {_LISTED}
+            ORDER BY id""",
         _ids(sessions),
     )
     handles, found = {session.handle for session in sessions}, []
@@ -124,13 +125,13 @@ async def _sources(db: Connection, sessions: Sequence[Session], copies: list[int
     """Every version of every file in which their text stands."""
     rows = await db.rows(
         f"""WITH going AS (
-                SELECT source, spill FROM events WHERE id >> 32 IN {_LISTED}
+                SELECT source, spill FROM events WHERE {session_of()} IN {_LISTED}
                 UNION SELECT source, spill FROM events WHERE id IN (SELECT value FROM json_each(?2))
                 UNION SELECT source, NULL FROM threads
-                WHERE session IN {_LISTED} OR session IN (SELECT value >> 32 FROM json_each(?2))
+                WHERE session IN {_LISTED} OR session IN (SELECT {session_of("value")} FROM json_each(?2))
             ), spilled AS (
                 SELECT spill FROM events
-                WHERE spill NOT NULL AND id >> 32 NOT IN {_LISTED} AND id NOT IN (SELECT value FROM json_each(?2))
+                WHERE spill NOT NULL AND {session_of()} NOT IN {_LISTED} AND id NOT IN (SELECT value FROM json_each(?2))
             )
             SELECT id FROM sources WHERE id NOT IN spilled AND (path IN (SELECT value FROM json_each(?3)) OR path IN (
                 SELECT path FROM sources WHERE id IN (SELECT source FROM going UNION SELECT spill FROM going)))""",
@@ -141,7 +142,7 @@ async def _sources(db: Connection, sessions: Sequence[Session], copies: list[int
 
 async def _erase(db: Connection, session: Session) -> None:
     await clear_derived(db, session.id)
-    await db.rows("INSERT OR IGNORE INTO forgotten SELECT ?1, key FROM events WHERE id >> 32 = ?1", session.id)
+    await db.rows(f"INSERT OR IGNORE INTO forgotten SELECT ?1, key FROM events WHERE {session_of()} = ?1", session.id)
     await db.rows("DELETE FROM events WHERE id BETWEEN ? AND ?", row_id(session.id, 0), row_id(session.id, LAST_SEQ))
     for table in ("compactions", "lists", "threads", "secrets"):
         await db.rows(f"DELETE FROM {table} WHERE session = ?", session.id)

@@ -47,7 +47,7 @@ async def probe_range(context: Context, findings: Findings, session: Session, sp
 async def _whole_range(context: Context, findings: Findings, session: Session, span: Ref) -> list[Event]:
     with _noting(findings, Probe.SOURCE_RANGE, span):
         await verify_range(await context.archive.reading(), session, span.first, span.last)
-        return [e for e in await reach.visible_events(context, session) if span.first <= e.seq <= span.last]
+        return [e for e in await reach.visible_events(context, session) if span.first <= e.place <= span.last]
     return []
 
 

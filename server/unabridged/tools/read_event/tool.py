@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from unabridged.archive.store.compression import damaged
-from unabridged.archive.store.event_rows import Stored, stored_events
+from unabridged.archive.store.event_rows import Stored, events_around, in_order, stored_events
 from unabridged.errors import BadInputError, NotFoundError
 from unabridged.events import Ref, Session, pair_calls, parse_ref
 from unabridged.replies import BODY_BYTES, Part, Reply, fenced, when
@@ -115,11 +115,11 @@ async def resolve_ref(context: Context, text: str) -> tuple[Session, Ref, list[s
 async def _with_partner(context: Context, session: Session, span: Ref) -> list[Stored]:
     if span.first != span.last:
         raise BadInputError(f"read_event: `pair` takes one event, such as {session.handle}#{span.first}.")
-    first, last = max(1, span.first - _PAIR_DISTANCE), span.first + _PAIR_DISTANCE
     around = {
-        each.event.seq: each for each in await stored_events(await context.archive.reading(), session, first, last)
+        each.event.seq: each
+        for each in await events_around(await context.archive.reading(), session, span.first, _PAIR_DISTANCE)
     }
-    for step in pair_calls(each.event for each in around.values()):
+    for step in pair_calls(in_order(list(around.values()))):
         if step.result and span.first in (step.call.seq, step.result.seq):
             return [around[step.call.seq], around[step.result.seq]]
     return [around[span.first]]

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from unabridged.archive.ingest.withholding import FORGOTTEN, WITHHELD
+from unabridged.archive.ingest.withholding import FORGOTTEN, WITHHELD, blank
 from unabridged.archive.store.drafts import Draft, draft, unpack_detail
 from unabridged.archive.upkeep.upgrade.pairing import Item, pair, unmasked
 from unabridged.archive.upkeep.upgrade.positions import assign_positions
@@ -94,16 +94,15 @@ def _pair(course: Course, by_source: dict[tuple[int, int], list[Item]]) -> list[
 def _blank_forgotten(course: Course, own: list[Item]) -> None:
     """The file still holds what was forgotten. Whatever may be a part of that stays blank."""
     index_of = {item: at for at, item in enumerate(own)}
-    blank = [item.old_text == FORGOTTEN.encode() for item in own]
+    is_blank = [item.old_text == FORGOTTEN.encode() for item in own]
     start, low = 0, -1
     for stop, item in [*sorted(course.pairs.items()), (len(course.drafts), None)]:
         high = index_of[item] if item else len(own)
-        is_inside = item is not None and blank[high] and (low < 0 or blank[low])
-        gap = range(start, stop) if is_inside or any(blank[low + 1 : high]) else range(0)
-        for index in [*gap, *([stop] if item and blank[high] else [])]:
+        is_inside = item is not None and is_blank[high] and (low < 0 or is_blank[low])
+        gap = range(start, stop) if is_inside or any(is_blank[low + 1 : high]) else range(0)
+        for index in [*gap, *([stop] if item and is_blank[high] else [])]:
             old = course.drafts[index]
-            event = Event(old.entry.event.kind, FORGOTTEN, old.entry.event.time, detail=Detail(echo=True))
-            course.drafts[index] = replace(draft(replace(old.entry, event=event)), key=old.key)
+            course.drafts[index] = replace(draft(replace(old.entry, event=blank(old.entry.event))), key=old.key)
         start, low = stop + 1, high
 
 
