@@ -77,9 +77,8 @@ def anthropic_events(step):
     if isinstance(step, Say):
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step.text}
     else:
-        name = (
-            "Bash" if step.tool == "shell" else step.tool if step.tool[0].isupper() else f"mcp__unabridged__{step.tool}"
-        )
+        name = "Bash" if step.tool == "shell" else step.tool
+        name = name if name[0].isupper() else f"mcp__unabridged__{name}"
         block = {"type": "tool_use", "id": f"toolu_{step.id}", "name": name, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}
     usage = {"input_tokens": step.tokens, "output_tokens": 1}

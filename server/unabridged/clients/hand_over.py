@@ -1,6 +1,7 @@
 """Writes what takes the place of a host's summary: the card, and how many of the newest messages stay."""
 
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import anyio.to_thread
@@ -9,16 +10,19 @@ from unabridged.archive.read.integrity import verify_range
 from unabridged.archive.store.compactions import record_compaction
 from unabridged.clients.archiving import WITHOUT_ARCHIVE, archive_messages, catch_up, in_any_archive, in_archive
 from unabridged.clients.host import Call, Conversation, HandOver
-from unabridged.clients.kept import count_kept, is_mid_turn
+from unabridged.clients.kept import MOST_UNSEEN_CHARACTERS, count_kept, is_mid_turn
 from unabridged.errors import BadInputError
-from unabridged.events import OPENING, Compaction, Event, Kind, Ref, Session
+from unabridged.events import OPENING, Compaction, Event, Kind, Outcome, Ref, Session, pair_calls
 from unabridged.sessions.cards import make_card
 from unabridged.sessions.context import Context
+from unabridged.sessions.history import load_history
 from unabridged.text.tokens import count_total
 from unabridged.threads import both
 
 GO_ON = "This came in the middle of a turn. Go on with the work from where it stands, without a recap or a question."
 _LOCK_WAIT = 10.0  # A summariser takes far longer.
+_WRITTEN = (Kind.REPLY, Kind.CALL)
+_SPOKEN = (*_WRITTEN, Kind.PROMPT, Kind.RESULT)
 
 
 def hand_over(conversation: Conversation, call: Call) -> tuple[HandOver, int]:
@@ -32,8 +36,13 @@ def hand_over(conversation: Conversation, call: Call) -> tuple[HandOver, int]:
             session = await archive_messages(context, replaced, call.project)
         else:
             raise BadInputError("the host gave neither a log nor any message to replace")
-        text = await _recorded_card(context, session, call.requirement)
-        text = with_notice(text, GO_ON) if is_mid_turn(conversation.messages) else text
+        events = (await load_history(context, session, with_anchors=False)).events
+        carded = _up_to(events, conversation.ends_at) if conversation.ends_at else events
+        is_working = is_mid_turn(conversation.messages)
+        if is_working and conversation.log:  # The last step stays as it is, so the card need not quote it.
+            carded = carded[: _last_step(carded)]
+        text = await _recorded_card(context, session, call.requirement, _cut(events, carded))
+        text = with_notice(text, GO_ON) if is_working else text
         return HandOver(text, keep, session.handle), call.tokens or await _tokens_in_context(context, session)
 
     return in_archive(work, _LOCK_WAIT)
@@ -44,7 +53,12 @@ def fill_window(log: Path, call: Call) -> tuple[HandOver, int, str]:
 
     async def work(context: Context) -> tuple[HandOver, int]:
         session = (await catch_up(context, log)).session
-        text = await _recorded_card(context, session, call.requirement)
+        events = (await load_history(context, session, with_anchors=False)).events
+        start = _last_step(events)
+        text = await _recorded_card(context, session, call.requirement, _cut(events, events[:start]))
+        if step := events[start:]:
+            was_stopped = any(event.detail.outcome in (Outcome.INTERRUPTED, Outcome.REJECTED) for event in step)
+            text = "\n".join([text if was_stopped else with_notice(text, GO_ON), *_in_full(step, session)])
         return HandOver(text, 0, session.handle), await _tokens_in_context(context, session)
 
     (result, tokens), trouble = in_any_archive(work, _LOCK_WAIT)
@@ -57,12 +71,43 @@ def with_notice(card: str, notice: str) -> str:
     return f"{head}\n{notice}{heading}{rest}"
 
 
-async def _recorded_card(context: Context, session: Session, requirement: str) -> str:
+def _up_to(events: list[Event], newest: float) -> list[Event]:
+    later = (at for at, event in enumerate(events) if event.kind in _SPOKEN and (event.time or 0) > newest)
+    if not (start := events[: next(later, len(events))]):
+        raise BadInputError("the log does not hold the start of this conversation")
+    return start
+
+
+def _last_step(events: list[Event]) -> int:
+    """Where the calls begin whose results the model has not seen. With no such result, the end."""
+    wrote = max((at for at, event in enumerate(events) if event.kind in _WRITTEN), default=len(events))
+    unseen = {event.ref for event in events[wrote + 1 :] if event.kind is Kind.RESULT}
+    calls = {step.call.ref for step in pair_calls(events) if step.result and step.result.ref in unseen}
+    return next((at for at, event in enumerate(events) if at and event.ref in calls), len(events))
+
+
+def _cut(events: list[Event], carded: list[Event]) -> Ref | None:
+    return carded[-1].ref if len(carded) < len(events) else None
+
+
+def _in_full(step: list[Event], session: Session) -> Iterator[str]:
+    """Every line is marked as quoted, so that none can pass for the host's words or ours."""
+    yield "## The last step, in full"
+    shown = [event for event in step if event.kind in _SPOKEN or event.detail.job or event.detail.agent]
+    room = MOST_UNSEEN_CHARACTERS
+    for event in shown:
+        rest = " (its start; read_event has the rest)" if len(event.text) > room else ""
+        yield f"{event.ref.seen_from(session.handle)} {event.who}{rest}:"
+        yield from (f"> {line}" for line in event.text[:room].splitlines())
+        room = max(0, room - len(event.text))
+
+
+async def _recorded_card(context: Context, session: Session, requirement: str, until: Ref | None) -> str:
     """Nothing is replaced unless all of it can be read back."""
     transcript = await context.transcripts.of(session)
-    before, card = await both(transcript.tokens(), make_card(context, session, context.settings.budget, requirement))
+    before, card = await both(transcript.tokens(), make_card(context, session, None, requirement, until=until))
     await verify_range(await context.archive.reading(), session, 1, session.events)
-    span = Ref(session.handle, 1, session.events)
+    span = Ref(session.handle, 1, until.last if until and until.session == session.handle else session.events)
     async with context.archive.writing() as db:
         await record_compaction(db, session, Compaction(span, "card", card.text, before, card.tokens, time.time()))
     return card.text
@@ -71,7 +116,7 @@ async def _recorded_card(context: Context, session: Session, requirement: str) -
 async def _tokens_in_context(context: Context, session: Session) -> int:
     """Of the events since the compaction before this one."""
     events = (await context.transcripts.of(session)).events
-    work = max((at for at, event in enumerate(events) if event.kind in (Kind.REPLY, Kind.CALL)), default=0)
+    work = max((at for at, event in enumerate(events) if event.kind in _WRITTEN), default=0)
     start = max((at for at in range(work) if _opens_window(events[at])), default=0)
     return await anyio.to_thread.run_sync(count_total, [event.text for event in events[start:]])
 

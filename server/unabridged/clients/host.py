@@ -99,6 +99,7 @@ class Conversation(NamedTuple):
     log: Path | None  # Without one, `records` are archived.
     messages: list[Message] = []  # noqa: RUF012 - the context, oldest first. Empty if the host picks what stays.
     records: list[Json] = []  # noqa: RUF012 - the same in a model API's shape, a previous hand-over included.
+    ends_at: float | None = None  # The newest message's time, where the log goes on with turns that the context lacks.
 
 
 class HandOver(NamedTuple):

@@ -7,7 +7,7 @@ from unabridged.errors import BadInputError
 
 _KEPT_CHARACTERS = 24_000
 _KEPT_PROMPTS = 2
-_MOST_UNSEEN_CHARACTERS = 400_000  # About half of the smallest usual context.
+MOST_UNSEEN_CHARACTERS = 400_000  # About half of the smallest usual context.
 
 
 class Message(NamedTuple):
@@ -31,7 +31,7 @@ def count_kept(messages: Sequence[Message]) -> int:
     starts = _starts(messages)
     start = _first_unseen(messages, starts)
     size = sum(message.size for message in messages[start:])
-    if size > _MOST_UNSEEN_CHARACTERS:
+    if size > MOST_UNSEEN_CHARACTERS:
         raise BadInputError(f"the messages that the model has not seen have {size:,} characters, too many to keep")
     prompts = sum(message.role == "user" for message in messages[start:])
     for at in reversed(range(1, start)):

@@ -2,6 +2,7 @@
 
 import json
 import time
+from itertools import dropwhile
 from pathlib import Path
 
 from unabridged import __version__
@@ -83,7 +84,11 @@ class ClaudeCode(Host):
     def conversation(self, call: Call) -> Conversation:
         newest = string(call.messages[-1].get("handle")) if call.messages else ""
         log, self._rows = self._await_log(call, newest) if newest else (self.find_log(call), {})
-        return Conversation(log, [self._message(row) for row in call.messages])
+        messages = [self._message(row) for row in call.messages]
+        # After a rewind that is not logged, or in a parent that has gone on since the fork.
+        held, later = {message.node for message in messages}, list(dropwhile(newest.__ne__, self._rows))
+        goes_on = any(node not in held and self._rows[node].is_turn for node in later)
+        return Conversation(log, messages, ends_at=self._rows[newest].time if goes_on else None)
 
     def hand_over_reply(self, call: Call, conversation: Conversation, hand_over: HandOver) -> Json:
         keep_from = len(conversation.messages) - hand_over.keep
