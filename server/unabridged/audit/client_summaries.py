@@ -16,4 +16,4 @@ def client_summaries(events: Sequence[Event]) -> Iterator[tuple[Event, Ref]]:
             start, end = event.detail.replaced or (at, 1)
             replaced = events[max(0, at - start) : max(0, at - end + 1)]
             if len(replaced) >= _LEAST_EVENTS and sum(len(each.text) for each in replaced) >= _LEAST_CHARACTERS:
-                yield event, Ref(event.session, replaced[0].seq, replaced[-1].seq)
+                yield event, Ref(event.session, replaced[0].place, replaced[-1].place)

@@ -11,7 +11,8 @@ from unabridged.audit.sections import FIVE, split_sections
 from unabridged.audit.tracing import invented_literals, section_sources, unresolved_pointers
 from unabridged.audit.verdict import Mode, Reason, Status, Verdict
 from unabridged.compaction.card.lines import Section
-from unabridged.events import Event, Ref
+from unabridged.events import Event, History, Ref
+from unabridged.facts.gather import find_facts
 from unabridged.text.anchors import SCAN_LIMIT
 
 MOST_REQUIRED = 256
@@ -20,20 +21,22 @@ MOST_REQUIRED = 256
 class Summary(Struct, frozen=True):
     text: str
     span: Ref  # What it replaces.
-    history: Sequence[Event]  # All that came before it, ancestors' events included.
+    history: History  # All that came before it, ancestors' events included.
     sizes: Mapping[str, int]  # How many events each session has that it may point to.
     places: Sequence[str] = ()  # The project and the log's own path, which its writer knew without being told.
 
     def replaced(self) -> list[Event]:
         """A range from the session's start also stands for what the session inherited."""
         session, first, last = self.span
-        return [e for e in self.history if (first <= e.seq <= last if e.session == session else first <= 1)]
+        events = self.history.events
+        return [e for e in events if (first <= e.place <= last if e.session == session else first <= 1)]
 
 
 def guard(summary: Summary, mode: Mode, *, most_required: int = MOST_REQUIRED, trace: bool = True) -> Verdict:
     """Without `trace` the status is the same, and comes much sooner: nothing is followed back to its source."""
-    replaced, sections, recorded = summary.replaced(), split_sections(summary.text), Recorded(summary.history)
-    essentials = find_essentials(replaced)
+    history, replaced, sections = summary.history, summary.replaced(), split_sections(summary.text)
+    recorded = Recorded([*history.events, *history.taken_back])  # What was taken back was still not invented.
+    essentials = find_essentials(find_facts(history), replaced)
     required = essentials.anchors[:most_required]
     dropped = _lacking(summary.text, required)
     missing = dropped if mode == "compat" else _lacking(sections.get(Section.ANCHORS, ""), required)
@@ -42,7 +45,7 @@ def guard(summary: Summary, mode: Mode, *, most_required: int = MOST_REQUIRED, t
     faults = {
         Reason.EMPTY: not summary.text.strip(),
         Reason.NO_RANGE: first > last,
-        Reason.NO_EVENTS: sum(event.session == session for event in replaced) < last - first + 1,
+        Reason.NO_EVENTS: first <= last and (first < 1 or last > summary.sizes.get(session, 0)),
         Reason.SCAN_TRUNCATED: any(len(event.text) > SCAN_LIMIT for event in replaced),
         Reason.ANCHORS_TRUNCATED: len(essentials.anchors) > most_required,
         Reason.NOT_IN_SUMMARY: bool(dropped),

@@ -10,12 +10,13 @@ from msgspec import Struct
 from unabridged.audit.mentions import Recorded, mentions, places
 from unabridged.audit.required import take_turns, whole_anchors
 from unabridged.compaction.card.lines import quote
-from unabridged.compaction.card.paths import file_name
-from unabridged.events import Act, AnchorKind, Event, Kind, Outcome, Ref
-from unabridged.facts.actions import Action, changed_files, find_actions
-from unabridged.facts.checks import diagnose, find_checks
-from unabridged.facts.git import find_commits
-from unabridged.facts.rules import find_rules, is_rule
+from unabridged.events import Act, AnchorKind, Event, Kind, Ref
+from unabridged.facts.actions import Action
+from unabridged.facts.endings import Ending
+from unabridged.facts.paths import file_name
+from unabridged.facts.rules import is_rule
+from unabridged.facts.shell import Effect
+from unabridged.facts.types import Facts, FileChange
 from unabridged.text.anchors import anchors_in
 from unabridged.text.masking import MASKED
 from unabridged.text.sentences import read_sentences
@@ -24,6 +25,8 @@ BLANK = "____"
 _SIDE = 70  # Characters shown on each side of the blank.
 _LEAST_CONTEXT = 12
 _LONGEST_ANSWER = 80
+_MOST_DRAFTS = 150  # Of one topic. With a fixed number of scans, the time grows only as the history does.
+_MOST_TRIES = 8  # Blanks or clues that are tried for one question.
 _PADDING = 160  # What a reply may say beside the answer. Any more could be a list of guesses.
 _WORD = re.compile(r"[A-Za-zÀ-ɏЀ-ӿ]{5,}(?:-[A-Za-z]+)*|\d{2,}|[\u30a1-\u30fc]{3,12}|[\u4e00-\u9fff\uac00-\ud7af]{2,4}")
 _DECISION = re.compile(
@@ -55,11 +58,11 @@ class Question(Struct, frozen=True):
 Draft = Callable[[Recorded], Question | None]
 
 
-def set_questions(history: Sequence[Event], count: int, seed: int) -> list[Question]:
+def set_questions(facts: Facts, count: int, seed: int) -> list[Question]:
     """Up to `count` questions, the topics taking turns. None gives away its own answer or another's."""
-    recorded, actions, order = Recorded(history), find_actions(history), random.Random(seed)
-    topics = _files(actions), _errors(actions), _commands(actions), _rules(history), _decisions(history, actions)
-    drafts = [order.sample(each, len(each)) for each in map(list, topics)]
+    recorded, order = Recorded(facts.history.events), random.Random(seed)
+    topics = [list(topic(facts)) for topic in (_files, _errors, _commands, _rules, _decisions)]
+    drafts = [order.sample(each, min(len(each), _MOST_DRAFTS)) for each in topics]
     pack: list[Question] = []
     for question in take_turns(*(_settled(each, recorded, pack) for each in drafts)):
         if len(pack) == count:
@@ -84,51 +87,55 @@ def _fits(new: Question, pack: list[Question]) -> bool:
     )
 
 
-def _files(actions: Sequence[Action]) -> Iterator[Draft]:
-    edits = [action for action in actions if action.act is Act.EDIT and action.succeeded]
-    for path, edit in changed_files(actions).items():
-        if len(edit.call.detail.paths) == 1 and path in edit.call.text:
-            yield partial(_which_file, edit, edits)
+def _files(facts: Facts) -> Iterator[Draft]:
+    edits = [action for action in facts.actions if action.act is Act.EDIT and action.succeeded]
+    for change in facts.changes:
+        call = change.action.call
+        if len(call.detail.paths) == 1 and change.spelled in call.text and not change.action.by_subagent:
+            yield partial(_which_file, change, edits, change is facts.changes[-1])
 
 
-def _which_file(edit: Action, edits: Sequence[Action], _: Recorded) -> Question | None:
-    paths = edit.call.detail.paths
-    others = "\n".join(other.call.text for other in edits if other.call.detail.paths != paths)
-    names = [value for value, kind in anchors_in(edit.call.text).items() if kind is AnchorKind.SYMBOL]
-    clue = next((name for name in names if name not in others and name not in paths[0]), "")
+def _which_file(change: FileChange, edits: Sequence[Action], is_last: bool, _: Recorded) -> Question | None:
+    call, name = change.action.call, file_name(change.path)
+    others = "\n".join(other.call.text for other in edits if other.call.detail.paths != call.detail.paths)
+    symbols = [value for value, kind in anchors_in(call.text).items() if kind is AnchorKind.SYMBOL]
+    clue = next((each for each in symbols[:_MOST_TRIES] if each not in others and each not in change.path), "")
     if clue:
-        text = f"Which file did the agent change in an edit that involved {quote(clue)}?"
-    elif edit is edits[-1]:
-        text = "Which file did the agent edit last?"
-    else:
-        return None
-    return Question("file", text, file_name(paths[0]), edit.call.ref, clue)
+        return Question("file", f"Which file did the agent change in an edit that involved {quote(clue)}?", name, call.ref, clue)
+    return Question("file", "Which file did the agent edit last?", name, call.ref, "") if is_last else None
 
 
-def _errors(actions: Sequence[Action]) -> Iterator[Draft]:
-    failed = {check.action.at for check in find_checks(actions) if check.passed is False}
-    for action in actions:
-        if action.result and (action.outcome is Outcome.FAILED or action.at in failed):
-            for line in diagnose(action.output)[:1]:
-                yield partial(_cloze, "error", "this error", action.result, line)
+def _errors(facts: Facts) -> Iterator[Draft]:
+    failed = [(check.action, check.evidence) for check in facts.checks if check.passed is False]
+    failed += [(failure.action, failure.evidence) for failure in facts.failures]
+    results = {lines[0]: action.result for action, lines in failed if lines and action.result and not action.by_subagent}
+    for line, result in results.items():
+        yield partial(_cloze, "error", "this error", result, line)
 
 
-def _commands(actions: Sequence[Action]) -> Iterator[Draft]:
-    for action in actions:
-        for command in action.commands if action.finished else ():
-            if not command.only_looks:
-                yield partial(_cloze, "command", "this command", action.call, command.text.partition("\n")[0])
+def _commands(facts: Facts) -> Iterator[Draft]:
+    calls = {
+        command.text.partition("\n")[0]: action.call
+        for action in facts.actions
+        if not action.only_reads and not action.by_subagent
+        for command, ending in action.ended()
+        if command.effect is not Effect.READS and ending is not Ending.DOUBTFUL
+    }
+    for line, call in calls.items():
+        yield partial(_cloze, "command", "this command", call, line)
 
 
-def _rules(history: Sequence[Event]) -> Iterator[Draft]:
-    for rule in find_rules(history):
-        yield partial(_cloze, "rule", "the user's rule", rule.event, rule.text)
+def _rules(facts: Facts) -> Iterator[Draft]:
+    for rule in facts.rules:
+        if rule.is_explicit and rule.event.user_words and not rule.revoked_by:
+            yield partial(_cloze, "rule", "the user's rule", rule.event, rule.text)
 
 
-def _decisions(history: Sequence[Event], actions: Sequence[Action]) -> Iterator[Draft]:
-    for commit in find_commits(actions):
-        yield partial(_cloze, "decision", "this commit's subject", commit.action.call, commit.subject)
-    for event in history:
+def _decisions(facts: Facts) -> Iterator[Draft]:
+    for commit in facts.commits:
+        if not commit.action.by_subagent:
+            yield partial(_cloze, "decision", "this commit's subject", commit.action.call, commit.subject)
+    for event in facts.history.events:
         text = event.text if event.kind is Kind.REPLY else event.user_words
         if not event.detail.echo and (event.detail.said or _DECISION.search(text)):
             whose = "the user's" if event.user_words else "the agent's"
@@ -142,7 +149,7 @@ def _cloze(topic: str, what: str, event: Event, line: str, recorded: Recorded) -
     if line not in event.text or MASKED in line or BLANK in line:
         return None
     words = sorted((word for word in _WORD.findall(line) if not is_rule(word)), key=len, reverse=True)
-    for answer in [*whole_anchors(line), *words[:3]]:
+    for answer in [*whole_anchors(line), *words[:3]][:_MOST_TRIES]:
         before, _, after = line.partition(answer)
         before, after = before[-_SIDE:], after[:_SIDE]
         if (

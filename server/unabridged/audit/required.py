@@ -8,10 +8,9 @@ from typing import Self, TypeVar
 
 from msgspec import Struct
 
-from unabridged.compaction.card.paths import file_name
-from unabridged.events import AnchorKind, Event, Kind, Ref
-from unabridged.facts.actions import Action, changed_files, find_actions
-from unabridged.facts.checks import Check, diagnose, find_checks, latest_checks, open_errors
+from unabridged.events import Act, AnchorKind, Event, Kind, Ref
+from unabridged.facts.paths import file_name
+from unabridged.facts.types import Check, Facts, FileChange
 from unabridged.text.anchors import anchors_in
 from unabridged.text.masking import MASKED
 from unabridged.text.sentences import read_sentences
@@ -21,6 +20,7 @@ T = TypeVar("T")
 _TYPED_LENGTH = 2000  # In a longer prompt, code and program output were pasted.
 _FRESH_ERRORS = 3  # Of older ones, only the error code is required.
 _MOST_CHECKS = 8
+_LONGEST_QUOTE = 200
 
 
 class Need(StrEnum):
@@ -56,11 +56,23 @@ class Essentials(Struct, frozen=True):
     checks: list[CheckResult]  # The latest run of each test, linter and build, newest first.
 
 
-def find_essentials(events: Sequence[Event]) -> Essentials:
-    actions = find_actions(events)
-    checks = latest_checks(find_checks(actions))
+def find_essentials(facts: Facts, events: Sequence[Event]) -> Essentials:
+    """Of those of `events` that are live. How things stand is judged by the whole history."""
+    within = {event.ref for event in events}.intersection(event.ref for event in facts.history.events)
+    checks = [
+        check for check in facts.checks if not check.covered_by and facts.history.events[check.action.at].ref in within
+    ]
+    failures = [(check.action, check.evidence) for check in checks if check.passed is False]
+    failures += [(each.action, each.evidence) for each in facts.failures if not (each.settled_by or each.retried_by)]
+    # A summary's writer saw nothing of a subagent's own steps, so their events are not within.
+    results = [(action.result, lines) for action, lines in sorted(failures, key=lambda failure: -failure[0].order)]
+    groups = (
+        _open_errors([(result, lines) for result, lines in results if result and result.ref in within]),
+        _typed([event for event in events if event.ref in within]),
+        _changed([change for change in facts.changes if change.action.call.ref in within and not change.undone_by]),
+    )
     anchors: dict[str, Evidence] = {}
-    for anchor in take_turns(_open_errors(actions, checks), _typed(events), _changed(actions)):
+    for anchor in take_turns(*groups):
         anchors.setdefault(anchor.value, anchor)
     return Essentials(list(anchors.values()), [_result(check) for check in reversed(checks[-_MOST_CHECKS:])])
 
@@ -88,14 +100,16 @@ def _typed(events: Sequence[Event]) -> Iterator[Evidence]:
                 yield Evidence.of(value, kind, event, Need.TYPED, value[1:] if value[0] == "@" else "")
 
 
-def _changed(actions: Sequence[Action]) -> Iterator[Evidence]:
-    files = changed_files(actions)
-    tails = Counter(tail for path in files for tail in _tails(path))
-    for path, action in reversed(files.items()):
-        if path in action.call.text and MASKED not in path:
+def _changed(changes: Sequence[FileChange]) -> Iterator[Evidence]:
+    tails = Counter(tail for change in changes for tail in _tails(change.path))
+    for change in reversed(changes):
+        path, call = change.spelled, change.action.call
+        # Most of what the shell removes, or writes among temporary files, was scratch.
+        is_scratch = call.detail.act is Act.RUN and (change.is_removal or "/tmp/" in change.path)
+        if path in call.text and MASKED not in path and not is_scratch:
             short = next((tail for tail in _tails(path) if tails[tail] == 1), "")
             kind = AnchorKind.FILE if file_name(path) == path else AnchorKind.PATH
-            yield Evidence.of(path, kind, action.call, Need.CHANGED, short)
+            yield Evidence.of(path, kind, call, Need.CHANGED, short)
 
 
 def _tails(path: str) -> list[str]:
@@ -103,16 +117,19 @@ def _tails(path: str) -> list[str]:
     return [path[at:] for at in reversed(range(len(path))) if at == 0 or path[at - 1] in "/\\"]
 
 
-def _open_errors(actions: Sequence[Action], checks: Sequence[Check]) -> Iterator[Evidence]:
-    failures = [(check.action, check.diagnostic) for check in checks if check.passed is False]
-    failures += [(action, diagnose(action.output)) for action in open_errors(actions)]
-    for age, (action, lines) in enumerate(sorted(failures, key=lambda failure: -failure[0].at)):
+def _open_errors(failures: Sequence[tuple[Event, tuple[str, ...]]]) -> Iterator[Evidence]:
+    """`failures` holds results with their telling lines, newest first."""
+    for age, (result, lines) in enumerate(failures):
         for value, kind in whole_anchors("\n".join(lines)).items():
-            if action.result and (kind is AnchorKind.ERROR or age < _FRESH_ERRORS):
+            if value in result.text and (kind is AnchorKind.ERROR or age < _FRESH_ERRORS):
                 short = file_name(value) if kind is AnchorKind.PATH else ""
-                yield Evidence.of(value, kind, action.result, Need.ERROR, short)
+                yield Evidence.of(value, kind, result, Need.ERROR, short)
 
 
 def _result(check: Check) -> CheckResult:
     event = check.action.result or check.action.call
-    return CheckResult(event.ref, check.command[:160], check.passed, " ".join(check.diagnostic)[:200])
+    return CheckResult(event.ref, _cut(check.command), check.passed, _cut(" ".join(check.evidence)))
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from unabridged.events import Event, Kind, Rewind
+from msgspec.structs import replace
+
+from unabridged.events import Event, History, Kind, Rewind
 
 _START = -1
 
@@ -18,7 +20,10 @@ def split_branches(events: Sequence[Event]) -> tuple[list[Event], list[Event]]:
     tree = _Tree(events)
     for at, event in enumerate(events):
         tree.grow(at, event)
-    live = {at for at in tree.path(len(events) - 1) if events[at].detail.node not in tree.withdrawn}
+    path = tree.path(len(events) - 1)
+    # A withdrawal that was itself taken back no longer holds.
+    withdrawn = {node for at in path if (rewind := events[at].detail.rewind) for node in rewind.withdraws}
+    live = {at for at in path if events[at].detail.node not in withdrawn}
     return [e for at, e in enumerate(events) if at in live], [e for at, e in enumerate(events) if at not in live]
 
 
@@ -48,7 +53,6 @@ class _Tree:
         self.parents: list[int] = []
         self.firsts: dict[str, int] = {}  # Of each node's events.
         self.lasts: dict[str, int] = {}
-        self.withdrawn: set[str] = set()
 
     def grow(self, at: int, event: Event) -> None:
         rewind, node = event.detail.rewind, event.detail.node
@@ -68,10 +72,27 @@ class _Tree:
         return path
 
     def _turned_back(self, rewind: Rewind, newest: int) -> int:
-        self.withdrawn.update(rewind.withdraws)
         if rewind.before in self.firsts:
             return self.parents[self.firsts[rewind.before]]
         if rewind.turns > 0:
             prompts = [at for at in self.path(newest) if self.events[at].kind is Kind.PROMPT][: rewind.turns]
             return self.parents[prompts[-1]] if prompts else newest
         return self.lasts.get(rewind.after, newest)
+
+
+def history_until(history: History, place: int) -> History:
+    """The history up to a place in its own session. What has since been taken back stays so."""
+
+    def is_kept(event: Event) -> bool:
+        return event.place <= place or event.session != history.session
+
+    events = list(filter(is_kept, history.events))
+    cut = next((event.time for event in history.events if not is_kept(event) and event.time), None)
+    subagents = {call: _before(child, cut) for call, child in history.subagents.items()} if cut else history.subagents
+    return replace(history, events=events, taken_back=list(filter(is_kept, history.taken_back)), subagents=subagents)
+
+
+def _before(subagent: History, time: float) -> History:
+    events = [event for event in subagent.events if (event.time or 0) <= time]
+    subagents = {call: _before(child, time) for call, child in subagent.subagents.items()}
+    return replace(subagent, events=events, subagents=subagents)

@@ -1,173 +1,73 @@
-"""Tests, linters and builds with their verdicts, and the errors that nothing has yet put right."""
+"""Runs of tests, linters and builds, each with the later run that covers it."""
 
 import re
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from itertools import chain
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from unabridged.events import Act, Outcome
 from unabridged.facts.actions import Action
-from unabridged.facts.shell import Command
+from unabridged.facts.command_lines import read_command_line
+from unabridged.facts.coverage import Scope, scope_of
+from unabridged.facts.endings import Ending
+from unabridged.facts.quoting import is_stash, quoted_command
+from unabridged.facts.types import Check
+from unabridged.facts.verdicts import find_verdicts
 
-_FAMILIES = re.compile(
-    r"(?:^|[:_.-])(?:"
-    r"(?P<test>tests?|pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest|nextest|tox|nox|bats|e2e|ci|verify)"
-    r"|(?P<lint>lint|checks?|eslint|pylint|flake8|ruff|mypy|pyright|clippy|vet|credo|dialyzer|rubocop|biome"
-    r"|shellcheck|typecheck|phpstan|validate|precommit|analyze$)"
-    r"|(?P<build>build|compile|tsc|tsgo|make|xcodebuild|javac|rustc|gcc|clang|ninja)"
-    r")(?:$|[:_.-])"
-)
-_NOT_CHECKERS = frozenset({"git", "gh", "rm", "mv", "cp", "mkdir", "touch", "chmod", "curl", "kill", "pkill", "open"})
-_NOT_CHECKING = frozenset({"install", "add", "remove", "search", "show", "create", "--help", "--version"})
-# Matched against lower-case text.
-_BAD_COUNT = re.compile(r"\b[1-9]\d* (?:tests? )?(?:fail(?:ed|ing|ures?)?|errors?|issues?:|problems?)(?!\w)")
-_GOOD = re.compile(
-    r"\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|\b(?:0|no) (?:fail(?:ed|ures)?|errors|issues|problems)\b"
-    r"|^(?:--- )?pass\b|^ok\b|checks passed|build succe|compiled succe|built in \d"
-)
-_TROUBLE = re.compile(
-    r"^\W{0,6}(?:FAIL(?:ED|URE)?|ERROR|[Ee]rror|fatal|panic)\b(?![.(_/-])|\berror(?: [A-Z]+\d+|\[\w+\])?:"
-    r"|^\W{0,6}[\w.]{0,80}(?:Error|Exception)(?::|$)|^\S{1,200}\.\w+:\d+:\d+: (?!warning|note)|BUILD FAIL|^\*\* \("
-    r"|^CONFLICT |command not found|No such file|Permission denied"
-)
-_STATUS = re.compile(r"(?i)(?:(?:exit code|process exited|wall time|chunk id|original token|output:).{0,40}(?:\n|$))*")
-_LONGEST_LINE = 240
+# How npm, bun and mise say which command a script stands for.
+_ANNOUNCED = re.compile(r"\s*(?:> \S+ \S+.*\n> |(?:\[[\w:-]+\] )?\$ )(.+)")
 
 
-class Check(Struct, frozen=True):
-    action: Action
-    command: str  # The part of the command line that checks, as typed.
-    family: str  # test, lint or build
-    program: str
-    narrowing: int  # How many operands it has. With fewer, a run is taken to cover more.
-    passed: bool | None  # None when the output gives no verdict, and no sign of failure.
-    diagnostic: tuple[str, ...]  # The lines of output that say so.
+class _Run(Struct):
+    check: Check
+    scopes: list[Scope]  # Its own, then any that its script was seen to run.
+    covered_by: "_Run | None" = None
 
 
 def find_checks(actions: Iterable[Action]) -> list[Check]:
-    """Every check that ran to its end. The output's verdict outranks the exit status, which a pipe can hide."""
-    checks = []
+    """Every run but those that were refused, or are still going."""
+    runs: list[_Run] = []
+    uncovered: dict[str, list[_Run]] = {}  # By runner.
     for action in actions:
-        found = [(command, family) for command in action.commands if (family := _family(command))]
-        if found and action.finished:
-            families = [family for _, family in found]
-            typed = _typed(action, found[0][0], found[-1][0])
-            family = "test" if "test" in families else families[0]
-            last = next(command for command, each in reversed(found) if each == family)
-            checks.append(Check(action, typed, family, last.program, len(last.operands), *_verdict(action)))
-    return checks
+        for run in _runs(action):
+            for scope in run.scopes if run.check.passed is not None else ():
+                for earlier in uncovered.get(scope.runner, ()):
+                    earlier.covered_by = run if _covers(run, scope, earlier) else None
+                uncovered[scope.runner] = [each for each in uncovered.get(scope.runner, ()) if not each.covered_by]
+            runs.append(run)
+            uncovered.setdefault(run.scopes[0].runner, []).append(run)
+    for run in reversed(runs):
+        if run.covered_by:
+            run.check = replace(run.check, covered_by=run.covered_by.check)
+    return [run.check for run in runs]
 
 
-def latest_checks(checks: Sequence[Check]) -> list[Check]:
-    """The last run of each check, unless one at least as wide has since gone well."""
-    latest: dict[str, Check] = {}
-    narrowest_good: dict[str, int] = {}
-    for check in reversed(checks):
-        # Any runner may cover the same tests, but one linter says nothing about another.
-        ground = check.family if check.family == "test" else f"{check.family} {check.program}"
-        if check.narrowing < narrowest_good.get(ground, check.narrowing + 1):
-            latest.setdefault(check.command, check)
-            if check.passed is not False:
-                narrowest_good[ground] = check.narrowing
-    return list(reversed(latest.values()))
+def _covers(run: _Run, scope: Scope, earlier: _Run) -> bool:
+    # A run that failed may have stopped before it came to what failed earlier.
+    if not run.check.passed and earlier.check.passed is False:
+        return scope == earlier.scopes[0]
+    return scope.covers(earlier.scopes[0])
 
 
-def open_errors(actions: Sequence[Action]) -> list[Action]:
-    """Failed commands, edits and posts, checks aside, where nothing like them has succeeded since."""
-    errors: list[Action] = []
-    tried: set[str] = set()
-    for action in reversed(actions):
-        if action.finished and (subjects := _subjects(action)):
-            if action.outcome is Outcome.FAILED and not subjects <= tried and not any(map(_family, action.commands)):
-                errors.append(action)
-            tried |= subjects
-    return errors[::-1]
+def _runs(action: Action) -> Iterator[_Run]:
+    if action.act is not Act.RUN or action.only_reads or action.outcome in (Outcome.REJECTED, Outcome.RUNNING):
+        return
+    scopes, stashed = {}, False
+    for at, command in enumerate(action.commands):
+        stashed ^= is_stash(command)
+        scope = None if command.in_background else scope_of(command, action.folder_of(command))
+        if scope and action.endings[at] is not Ending.SKIPPED:
+            scopes[at] = replace(scope, options=scope.options | {"git stash"}) if stashed else scope
+    for at, verdict in find_verdicts(action, scopes).items() if scopes else ():
+        typed = quoted_command(action, [action.commands[at]])
+        check = Check(action, scopes[at].kind, typed, verdict.passed, verdict.evidence)
+        announced = _announced(action, scopes[at]) if verdict.passed and len(scopes) == 1 else []
+        yield _Run(check, [scopes[at], *announced])
 
 
-def diagnose(output: str) -> tuple[str, ...]:
-    """The two or three lines of a failure's output that say most about it."""
-    lines = output_lines(output)
-    return _trouble(lines) or tuple(lines[-2:] if len(lines) > 6 else lines[:3])
-
-
-def telling_lines(output: str, most: int, names: Sequence[str]) -> str:
-    """At most `most` characters of an output, word for word: trouble and verdict, then `names`, then its start."""
-    lines = output_lines(output if len(output) < 40_000 else f"{output[:20_000]}\n{output[-20_000:]}")
-    chosen: list[str] = []
-    mentions = (_around(output, name, most // (len(names) + 1)) for name in names if name not in "\n".join(chosen))
-    for piece in chain(_trouble(lines), _last_good(lines), mentions, lines):
-        if most < 12:
-            break
-        if piece and not any(each in piece for each in chosen):
-            chosen.append(piece.removesuffix("…")[:most])
-            most -= len(chosen[-1]) + 1
-    return "\n".join(sorted(chosen, key=output.find))
-
-
-def _around(text: str, name: str, length: int) -> str:
-    """The name with a little of its line."""
-    at, margin = text.find(name), max(0, length - len(name)) // 2
-    before, after = text[max(0, at - margin) : at], text[at + len(name) : at + len(name) + margin]
-    return (before.rpartition("\n")[2] + name + after.partition("\n")[0]).strip() if at >= 0 else ""
-
-
-def output_lines(output: str) -> list[str]:
-    lines = filter(None, map(str.strip, without_status(output).splitlines()))
-    return [line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…" for line in lines]
-
-
-def without_status(output: str) -> str:
-    """What a program printed, without the lines before it on how it exited."""
-    return _STATUS.sub("", output[:300], count=1) + output[300:]
-
-
-@lru_cache(maxsize=4096)
-def _family(command: Command) -> str:
-    if command.only_looks or command.program in _NOT_CHECKERS or _NOT_CHECKING.intersection(command.words[:4]):
-        return ""
-    for word in (*reversed(command.operands[:3]), command.program):
-        if " " not in word and (match := _FAMILIES.search(word[-80:].rpartition("/")[2])):
-            return match.lastgroup or ""
-    return ""
-
-
-def _typed(action: Action, first: Command, last: Command) -> str:
-    line = action.call.detail.command
-    start, end = line.find(first.text), line.rfind(last.text)
-    return line[start : end + len(last.text)] if 0 <= start <= end else last.text
-
-
-def _verdict(action: Action) -> tuple[bool | None, tuple[str, ...]]:
-    lines = output_lines(action.output)
-    good = _last_good(lines)
-    if action.outcome is Outcome.FAILED:
-        return False, diagnose(action.output)
-    trouble = _trouble(lines)
-    # Passing tests often log errors on purpose, so only a failure that the runner itself reports counts then.
-    if trouble and (not good or any("FAIL" in line or _BAD_COUNT.search(line.lower()) for line in trouble)):
-        return False, trouble
-    return (True, good) if good else (None, tuple(lines[-1:]))
-
-
-def _last_good(lines: list[str]) -> tuple[str, ...]:
-    good = [line for line in lines[-12:] if _GOOD.search(line.lower())]
-    return tuple(([line for line in good if line.startswith("--- ")] or good)[-1:])
-
-
-def _trouble(lines: list[str]) -> tuple[str, ...]:
-    counts = [line for line in lines[-12:] if _BAD_COUNT.search(line.lower())]
-    causes = [line for line in lines if _TROUBLE.search(line) and (" " in line or "\t" in line or len(lines) == 1)]
-    return tuple(dict.fromkeys(sorted(causes, key=lambda line: "FAIL" not in line)[:2] + counts[-1:]))
-
-
-def _subjects(action: Action) -> set[str]:
-    """What an action tried, loosely enough that a corrected retry has the same subjects."""
-    if action.act is Act.EDIT:
-        return set(action.call.detail.paths)
-    if action.act in (Act.POST, None):
-        return {action.call.name}
-    verbs = {command.verb for command in action.commands if not command.only_looks}
-    # A commit concludes a merge or rebase that stopped at a conflict.
-    return verbs | {"git merge", "git pull", "git rebase"} if "git commit" in verbs and action.succeeded else verbs
+def _announced(action: Action, script: Scope) -> list[Scope]:
+    match = _ANNOUNCED.match(action.output) if script.is_script and not script.options else None
+    commands = read_command_line(match[1]).commands if match else ()
+    found = (scope_of(each, script.folder) for each in commands if each.success_proves and not each.folder)
+    return [scope for scope in found if scope and not scope.is_script]

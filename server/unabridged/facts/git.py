@@ -1,83 +1,174 @@
-"""Commits, pushes and the branch, read from what git printed: an exit status is often another command's."""
+"""Git's own words. An exit code is often another command's, so what git printed comes first."""
 
 import re
-from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from unabridged.events import Event
 from unabridged.facts.actions import Action
-from unabridged.facts.shell import Command
+from unabridged.facts.endings import Ending
+from unabridged.facts.shell import Command, Effect, positionals
 
-_COMMITTED = re.compile(
-    r"^\[(?P<branch>detached HEAD|\S+)(?: \([^)\n]+\))? (?P<sha>[0-9a-f]{7,40})\] (?P<subject>.*)", re.MULTILINE
+COMMITTING = frozenset({"git commit", "git merge", "git cherry-pick", "git revert", "git rebase", "git am"})
+_COMMITTED = re.compile(r"^\[(detached HEAD|\S+)(?: \([^)\n]+\))? ([0-9a-f]{7,40})\] (.*)", re.MULTILINE)
+_FILE_COUNT = re.compile(r"^ ?(\d+) files? changed", re.MULTILINE)
+_MODE = re.compile(r"^ (?:create|delete) mode \d+ (.+)", re.MULTILINE)
+_PUSHED = re.compile(
+    r"^ *((?:[+*] )?(?:[0-9a-f]{7,}\.{2,3}([0-9a-f]{7,})|\[new (?:branch|tag|reference)\]) +(\S+) -> (\S+))", re.M
 )
-_PUSHED = re.compile(r"^ *(?:[+*] )?(?:[0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}|\[new \w+\]) +\S+ -> \S+", re.MULTILINE)
-_REFUSED = re.compile(r"^(?:fatal:|error:|nothing (?:added )?to commit|no changes added| ! \[)", re.MULTILINE)
-_BRANCH = re.compile(r"^(?:On branch |Switched to (?:a new )?branch ')([^\s']+)", re.MULTILINE)
-_SHORT_STATUS = re.compile(r"^## (\S+?)(?:\.\.\.\S+.*)?$", re.MULTILINE)
-_COMMITTING = ("git commit", "git merge", "git cherry-pick", "git revert", "git rebase")
+_TRANSFER = re.compile(r"^(To|From) \S", re.MULTILINE)
+_REFUSED = re.compile(
+    r"^(?:fatal:|error:|nothing (?:added )?to commit|no changes added|Aborting|husky - .*(?:failed|exited)| ?! \[)", re.M
+)
+_BRANCH = re.compile(
+    r"^(?:On branch |(?:Switched to (?:a new |and reset )?branch|Already on|Reset branch) ')([^\s']+)"
+    r"|^(HEAD detached |You are in 'detached HEAD)",
+    re.MULTILINE,
+)
+_SHORT_STATUS = re.compile(r"^## (?:No commits yet on )?([^\s.]+(?:\.[^\s.]+)*)(?:\.\.\.\S+.*)?$", re.MULTILINE)
+_COMMIT_OPTIONS = frozenset(
+    {"-m", "--message", "-F", "--file", "-C", "-c", "--author", "--date", "--fixup", "--squash", "--trailer", "-t"}
+)
+_MESSAGE_FLAG = re.compile(r"-[a-z]{0,4}m|--message")
+_NEW_BRANCH = ("-b", "-B", "-c", "-C", "--create", "--orphan")
 
 
-class Commit(Struct, frozen=True):
-    action: Action
-    sha: str  # Empty when git's own line was not shown; the subject then comes from the command.
+class Made(Struct, frozen=True):
+    """A commit, as far as its making shows it."""
+
+    sha: str
     subject: str
     branch: str
+    files: int | None = None  # How many it changed.
+    listed: tuple[str, ...] = ()  # Those that it created or deleted, from the repository's root.
 
 
-class Push(Struct, frozen=True):
-    action: Action
-    line: str  # Git's own line on what moved, if it was shown.
+class Moved(Struct, frozen=True):
+    """One ref that a push moved."""
+
+    line: str
+    source: str  # The local branch or tag. HEAD stands for the current branch.
+    tip: str = ""
 
 
-def git_commands(action: Action, *verbs: str) -> list[Command]:
-    if "git" not in action.call.detail.command:
-        return []
-    return [command for command in action.commands if command.verb in verbs]
+def commits_made(action: Action) -> dict[int, list[Made]]:
+    """By the place of the command that made them."""
+    commands = {
+        at: command
+        for at, command in enumerate(action.commands)
+        if command.verb in COMMITTING and command.effect is not Effect.READS and action.endings[at] is not Ending.SKIPPED
+    }
+    made: dict[int, list[Made]] = {}
+    loud = [at for at, command in commands.items() if not command.has("-q", "--quiet") and not command.is_captured]
+    for shown in _shown_commits(action.output) if loud else ():
+        by_subject = [at for at in loud if at not in made and subject_of(commands[at])[:40] == shown.subject[:40]]
+        free = [at for at in loud if at not in made and commands[at].verb not in ("git merge", "git rebase")]
+        made.setdefault((by_subject or free or loud[-1:])[0], []).append(shown)
+    for at, command in commands.items():
+        if at not in made and command.verb == "git commit" and (quiet := _quiet_commit(action, at)):
+            made[at] = [quiet]
+    return made
 
 
-def find_commits(actions: Iterable[Action]) -> list[Commit]:
-    commits = []
-    for action in actions:
-        if not action.finished or not git_commands(action, *_COMMITTING):
-            continue
-        if shown := list(_COMMITTED.finditer(action.output)):
-            commits += [Commit(action, line["sha"], line["subject"].strip(), line["branch"]) for line in shown]
-        elif _went_quietly(action):
-            for command in git_commands(action, "git commit"):
-                if "--dry-run" not in command.words:
-                    subject = command.option("-m", "-am", "-qm", "--message").strip().partition("\n")[0]
-                    commits.append(Commit(action, "", subject, ""))
-    return commits
+def _shown_commits(output: str) -> list[Made]:
+    heads = list(_COMMITTED.finditer(output))
+    found = []
+    for head, end in zip(heads, [*(each.start() for each in heads[1:]), len(output)], strict=False):
+        count = _FILE_COUNT.search(output, head.end(), end)
+        listed = tuple(_MODE.findall(output, head.end(), end))
+        branch = "" if head[1] == "detached HEAD" else head[1]
+        found.append(Made(head[2], head[3].strip(), branch, int(count[1]) if count else None, listed))
+    return found
 
 
-def find_pushes(actions: Iterable[Action]) -> list[Push]:
-    pushes = []
-    for action in actions:
-        if action.finished and "push" in action.call.detail.command and any(map(_pushes, action.commands)):
-            lines = _PUSHED.findall(action.output)
-            if lines or _went_quietly(action):
-                pushes.append(Push(action, lines[-1].strip() if lines else ""))
-    return pushes
-
-
-def find_branch(actions: Sequence[Action]) -> tuple[str, Event] | None:
-    """The branch that git named last, and the result in which it did."""
-    for action in reversed(actions):
-        if action.result and git_commands(action, "git status", "git checkout", "git switch", *_COMMITTING):
-            names = _BRANCH.findall(action.output) or [line["branch"] for line in _COMMITTED.finditer(action.output)]
-            if not names and any({"-sb", "-b", "--branch"} & set(c.words) for c in git_commands(action, "git status")):
-                names = _SHORT_STATUS.findall(action.output)[:1]
-            if names:
-                return names[-1], action.result
+def _quiet_commit(action: Action, at: int) -> Made | None:
+    command = action.commands[at]
+    subject = subject_of(command)
+    logs = any(each.verb in ("git log", "git show") for each in action.commands[at + 1 :])
+    pattern = rf"^([0-9a-f]{{7,40}}) (?:\(.*?\) )?{re.escape(subject)}$"
+    logged = re.search(pattern, action.output, re.MULTILINE) if logs and subject else None
+    counted = command.filters and len(action.commands) - at == len(command.filters) + 1 and _FILE_COUNT.search(action.output)
+    if worked(action, at) or ((logged or counted) and action.finished and not _REFUSED.search(action.output)):
+        return Made(logged[1] if logged else "", subject, "")
     return None
 
 
-def _pushes(command: Command) -> bool:
-    wanted = command.verb == "git push" or (command.program == "gh" and "--push" in command.words)
-    return wanted and "--dry-run" not in command.words
+def worked(action: Action, at: int) -> bool:
+    return action.endings[at] is Ending.WORKED and (action.exit_code is not None or not _REFUSED.search(action.output))
 
 
-def _went_quietly(action: Action) -> bool:
-    return action.succeeded and not _REFUSED.search(action.output)
+def may_have_worked(action: Action, at: int) -> bool:
+    return action.endings[at] not in (Ending.FAILED, Ending.SKIPPED)
+
+
+def ran_cleanly(action: Action, at: int) -> bool:
+    """Enough for `git add` and its like, which always say so when they fail."""
+    return worked(action, at) or (action.endings[at] is Ending.RAN and not _REFUSED.search(action.output))
+
+
+def subject_of(commit: Command) -> str:
+    words = commit.words
+    message = next((words[at + 1] for at, word in enumerate(words[:-1]) if _MESSAGE_FLAG.fullmatch(word)), "")
+    message = message or commit.option("--message") or (commit.stdin if commit.has("-F", "--file") else "")
+    subject = message.strip().partition("\n")[0].strip()
+    return "" if "$" in subject else subject
+
+
+def pathspecs(command: Command) -> list[str]:
+    return positionals(command.words[2:], _COMMIT_OPTIONS if command.verb == "git commit" else ("--source", "-m"))
+
+
+def refs_pushed(action: Action, at: int) -> list[Moved]:
+    """Empty unless the push is seen to have worked."""
+    command = action.commands[at]
+    if command.has("--dry-run", "-n", "--delete", "-d") or action.endings[at] is Ending.SKIPPED:
+        return []
+    refspecs = positionals(command.words[2:], ("-o", "--repo"))[1:] if command.program == "git" else []
+    sources = [spec.lstrip("+").partition(":")[0].removeprefix("refs/heads/") for spec in refspecs]
+    shown = [Moved(line[1], line[3], line[2] or "") for line in _PUSHED.finditer(action.output) if _is_sent(line)]
+    if sum(each.verb == "git push" for each in action.commands) > 1 and sources:
+        shown = [moved for moved in shown if moved.source in sources]
+    if shown or not worked(action, at):
+        return shown
+    line = "Everything up-to-date" if "Everything up-to-date" in action.output else ""
+    return [Moved(line, source) for source in sources or ["" if command.has("--tags") else "HEAD"] if source or not sources]
+
+
+def _is_sent(line: re.Match[str]) -> bool:
+    """A fetch prints its lines in the same way."""
+    headings = _TRANSFER.findall(line.string, 0, line.start())
+    return headings[-1] == "To" if headings else not line[4].startswith(("origin/", "upstream/", "FETCH_HEAD"))
+
+
+def branch_after(action: Action, at: int) -> str | None:
+    """The branch that a command shows its folder to be on: empty if it may have changed to one unknown."""
+    command = action.commands[at]
+    if command.verb in ("git checkout", "git switch") or command.words[:3] == ("gh", "pr", "checkout"):
+        return _switched_to(action, at)
+    if command.verb == "git branch" and command.has("-m", "-M") and may_have_worked(action, at):
+        return command.operands[-1] if len(command.operands) == 2 and worked(action, at) else ""
+    gits = [each for each in action.commands if each.program == "git"]
+    if command.is_captured or action.endings[at] is Ending.SKIPPED or len({each.folder for each in gits}) > 1:
+        return None
+    if command.verb == "git status" and not any(each.verb in ("git checkout", "git switch") for each in gits):
+        if shown := _BRANCH.search(action.output):
+            return shown[1] or ""
+        shown = _SHORT_STATUS.search(action.output) if command.has("-b", "--branch") else None
+        return shown[1] if shown else None
+    asks = command.has("--show-current") or command.words[1:] == ("rev-parse", "--abbrev-ref", "HEAD")
+    if asks and worked(action, at) and all(each is command or each.program == "cd" for each in action.commands):
+        return action.output.strip() if re.fullmatch(r"(?!HEAD\b)[\w./-]+\s*", action.output) else None
+    return None
+
+
+def _switched_to(action: Action, at: int) -> str | None:
+    command = action.commands[at]
+    if "--" in command.words or "." in command.words or not may_have_worked(action, at):
+        return None
+    named = command.option(*_NEW_BRANCH) or (command.operands[1:] or [""])[-1]
+    shown = [line[1] or "" for line in _BRANCH.finditer(action.output)]
+    if named in shown or (command.has(*_NEW_BRANCH) and worked(action, at)):
+        return named
+    if re.search(r"^Updated \d+ paths? from", action.output, re.MULTILINE) or re.search(r"\.[a-z]{1,4}$", named):
+        return None
+    is_only = sum(each.verb == command.verb for each in action.commands) == 1
+    return shown[-1] if shown and is_only else ""

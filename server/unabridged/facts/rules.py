@@ -1,53 +1,78 @@
-"""The standing rules among the person's own words."""
+"""Standing rules: the person's own, and those of the skills that they call and the plans that they approve."""
 
 import re
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 
-from msgspec import Struct
+from unabridged.events import Act, Event
+from unabridged.facts.actions import Action
+from unabridged.facts.revocations import Revoker, Said
+from unabridged.facts.rule_forms import Form, form_of
+from unabridged.facts.types import Rule
+from unabridged.text.sentences import read_lines, split_sentences
 
-from unabridged.events import Event
-from unabridged.text.sentences import Cues, read_sentences
-
-# These give an order only near the start of a clause, and not after "I" or "they".
-_ORDER = re.compile(
-    r"(?:^|[,;:(-] ?|\band |\bbut )(?:(?!i |they |it )[\w*]+ )?\**(?<!we )"
-    r"(?:don['’]?t|do not|never(?! ?mind)|always|only|avoid|make sure|remember|no more"
-    r"|stop \w+ing|keep(?! it up))\b"
+_SCANNED = 200_000  # Characters of one text.
+_MOST_ITEMS = 12  # Of a list that completes a rule.
+_ITEM = re.compile(r"(?:[-*•]|\d{1,3}[.)]) ")
+_HEADING = re.compile(
+    r"(?i)[#* ]*(?:[\w-]+ ){0,3}(?:rules|constraints|conventions|guidelines|restrictions|preferences|reglas|regras|règles"
+    r"|regeln|правила|规则|規則|约束|ルール|制約|규칙)[*:： ]*"
 )
-_DEMAND = re.compile(
-    r"\b(?:must(?!(?: have|['’]ve) (?:been|felt)| be (?:so|really))|mustn['’]t"
-    r"|(?:should|can|may) (?:not|never|always|only)"
-    r"|shouldn['’]?t|(?:we|you) (?:always|never)|prefer(?:s|red)?|(?:don['’]?t|do not|never) want"
-    r"|from now on|forbidden|not allowed|let['’]?s not|at most|no more than|(?:continue|go on|going|wait) until)\b"
-)
-_OTHER_LANGUAGES = Cues(
-    "nunca siempre sempre evita evite jamais toujours niemals immer никогда всегда нельзя",
-    "不要 不得 不能 不准 不许 不許 别再 別再 禁止 必须 必須 务必 務必 一定要 始终 始終 永远 永遠"
-    " 记住 記住 只能 请勿 請勿 ないで 必ず 常に 絶対 べき てはいけ てはなら こと。"
-    " 하지.?마 반드시 항상 절대",
-)
+_APPROVED = re.compile(r"(?i)(?<!not )\bapproved\b")
 
 
-class Rule(Struct, frozen=True):
-    event: Event
-    text: str
-
-
-@lru_cache(maxsize=4096)
 def is_rule(sentence: str) -> bool:
-    """Whether a sentence forbids, demands or prefers something."""
-    lower = sentence.lower().rstrip()
-    if lower.endswith(("?", "？")):
-        return False
-    return bool(_ORDER.search(lower) or _DEMAND.search(lower)) or _OTHER_LANGUAGES.found_in(lower)
+    """Whether a sentence forbids, demands or prefers something in so many words."""
+    return form_of(sentence) is Form.EXPLICIT
 
 
-def find_rules(events: Iterable[Event]) -> list[Rule]:
+def find_rules(events: Sequence[Event], actions: Sequence[Action] = ()) -> list[Rule]:
+    """One that was laid down more than once is given at its latest place."""
+    plans = {action.at for action in actions if _is_approved_plan(action)}
+    found: dict[str, tuple[int, Form]] = {}
+    said: list[Said] = []
+    for at, event in enumerate(events):
+        words = event.user_words
+        if event.detail.echo or not (words or event.detail.instructs or at in plans):
+            continue
+        for text, form in _sentences(words or event.text):
+            said += [Said(at, event, text)] if words else []
+            # A skill or a plan is full of orders for the task in hand.
+            if form is Form.EXPLICIT or (form and words):
+                found.pop(text, None)
+                found[text] = at, form
+    revoker = Revoker(said if found else [])
     return [
-        Rule(event, sentence.strip())
-        for event in events
-        if event.user_words and not event.detail.echo
-        for sentence, prose in read_sentences(event.user_words)
-        if prose and is_rule(sentence)
+        Rule(at, events[at], text, form is Form.EXPLICIT, revoker.revocations(at, text))
+        for text, (at, form) in found.items()
     ]
+
+
+def _is_approved_plan(action: Action) -> bool:
+    is_put = action.act is Act.PLAN and action.succeeded and not action.by_subagent
+    return is_put and _APPROVED.search(action.output, 0, 200) is not None
+
+
+def _sentences(text: str) -> Iterator[tuple[str, Form]]:
+    """Those of its prose. A rule that announces a list, as "Never:" does, comes with its items."""
+    lines = [line.strip() for line, prose in read_lines(text, _SCANNED) if prose]
+    at, under_heading = 0, False
+    while at < len(lines):
+        line = lines[at]
+        at += 1
+        is_item = _ITEM.match(line) is not None
+        if not is_item and (under_heading := _HEADING.fullmatch(line) is not None):
+            continue
+        for sentence in map(str.strip, split_sentences(line)):
+            form = Form.EXPLICIT if under_heading and line.startswith(sentence) else form_of(sentence)
+            if form and sentence.rstrip("*").endswith((":", "：")):
+                items = _items(lines[at : at + _MOST_ITEMS], line)
+                at += len(items)
+                sentence, form = "\n".join([sentence, *items]), form if items else Form.NONE
+            yield sentence, form
+
+
+def _items(lines: list[str], heading: str) -> list[str]:
+    """The list that the lines begin with. That under an item is marked in another way than the item is."""
+    mark = heading[0] if _ITEM.match(heading) else ""
+    is_beside = (line[0] == mark or (line[0] + mark).isdigit() and bool(mark) or not _ITEM.match(line) for line in lines)
+    return lines[: next((at for at, ends in enumerate(is_beside) if ends), len(lines))]

@@ -1,37 +1,41 @@
-"""Enough of the shell's grammar to tell what a command line ran from what it merely mentions."""
+"""One simple command of a command line."""
 
-import re
-from functools import lru_cache
+from collections.abc import Collection
+from enum import StrEnum
 
 from msgspec import Struct
 
-_LONGEST_LINE = 20_000
-_PIECE = re.compile(
-    r"""
-      "?\$\(cat\ <<-?\ ?['"]?(?P<tag>\w+)['"]?\n(?P<body>.*?)(?:\n[ \t]*(?P=tag)\s*\)"?|\Z)
-    | <<-?\ ?['"]?(?P<end>[A-Za-z_]\w*)['"]?[^\n]*\n.*?(?:^[ \t]*(?P=end)$|\Z)
-    | (?P<aside>(?<!\S)\#[^\n]*|\d?>>?\ ?&?[^\s;|&()]+|\\\n|[ \t]+)
-    | (?P<stop>\|\||&&|[;|&()\n])
-    | "(?P<double>(?:[^"\\]++|\\.)*+)"
-    | '(?P<single>[^']*+)'
-    | (?P<bare>[^\s;|&()<>"'\\$]+|\\?.)
-    """,
-    re.VERBOSE | re.DOTALL | re.MULTILINE,
+# They change how output looks or where programs are found, and not what a command is asked to do.
+_NEUTRAL_VARIABLES = frozenset(
+    """CI COLUMNS DEBUG FORCE_COLOR GIT_EDITOR GIT_PAGER GOCACHE JAVA_HOME NO_COLOR PAGER PATH PYTHONDONTWRITEBYTECODE
+    PYTHONPATH PYTHONUNBUFFERED RUST_BACKTRACE RUST_LOG TERM UV_CACHE_DIR""".split()
 )
-_PREFIX = re.compile(r"\w+=.*|\d+[smh]?|sudo|time|timeout|env|nohup|exec|do|then|else|if|!|\{", re.DOTALL)
-_SHELLS = frozenset({"sh", "bash", "zsh"})
-_VIEWERS = frozenset(
-    "[ awk cat cd command cut date diff done du echo export fd fi file find for grep head jq less ls nl pgrep printf "  # noqa: SIM905
-    "ps pwd rg sed sleep sort source stat tail tee test tr tree true type uniq wc which xargs".split()
-)
+
+
+class Effect(StrEnum):
+    READS = "reads"
+    WRITES = "writes"
+    UNKNOWN = "unknown"
 
 
 class Command(Struct, frozen=True, gc=False):
-    """One simple command of a line."""
-
-    words: tuple[str, ...]  # Unquoted, from the program's own name on.
+    words: tuple[str, ...]  # Unquoted, from the program's own name on: wrappers such as `sudo` and `npx` are gone.
     text: str  # As typed.
-    piped: bool  # Its exit status was lost to a pipe.
+    effect: Effect = Effect.UNKNOWN
+    folder: str = ""  # Where `cd` has led, from where the line began.
+    settings: tuple[str, ...] = ()  # Its variables as NAME=value, and what its wrappers were told.
+    stdin: str = ""  # Its here-document.
+    outputs: tuple[str, ...] = ()  # The files that its output was redirected to.
+    span: tuple[int, int] = (0, 0)  # Of its whole pipeline in the line.
+    filters: "tuple[Command, ...]" = ()  # The commands that its output was piped through.
+    is_piped_to: bool = False
+    is_captured: bool = False  # Its output went to a file or a variable, and not to the log.
+    in_background: bool = False
+    is_remote: bool = False  # It ran in a container, so its paths are not this machine's.
+    needs: tuple[int, ...] = ()  # The places of the commands that `&&` made it wait for.
+    is_optional: bool = False  # It stands after `||` or in a branch, so it may not have run even if all went well.
+    success_proves: bool = False  # If the line exits with 0, then so did this.
+    may_fail_line: bool = False  # If the line exits with an error, it may be this command's.
 
     @property
     def program(self) -> str:
@@ -40,8 +44,7 @@ class Command(Struct, frozen=True, gc=False):
     @property
     def operands(self) -> list[str]:
         """The words after the program, flags aside."""
-        skipped = 3 if self.words[:2] in (("git", "-C"), ("git", "-c")) else 1
-        return [word for word in self.words[skipped:] if not word.startswith("-")]
+        return [word for word in self.words[1:] if not word.startswith("-")]
 
     @property
     def verb(self) -> str:
@@ -49,8 +52,17 @@ class Command(Struct, frozen=True, gc=False):
         return " ".join([self.program, *self.operands[:1]])
 
     @property
+    def telling_settings(self) -> frozenset[str]:
+        """Those that may change what it does."""
+        return frozenset(each for each in self.settings if each.partition("=")[0] not in _NEUTRAL_VARIABLES)
+
+    @property
     def only_looks(self) -> bool:
-        return self.program in _VIEWERS
+        return self.effect is Effect.READS
+
+    def has(self, *flags: str) -> bool:
+        """Whether one of `flags` is given. A short one may stand in a cluster, as `-a` does in `-am`."""
+        return has_flag(self.words, *flags)
 
     def option(self, *flags: str) -> str:
         """The value of the first of `flags` that is given."""
@@ -61,34 +73,24 @@ class Command(Struct, frozen=True, gc=False):
         return ""
 
 
-@lru_cache(maxsize=4096)
-def split_commands(line: str) -> list[Command]:
-    """The simple commands of a line, without comments, redirections and here-documents."""
-    line = line[:_LONGEST_LINE] + "\n"
-    commands: list[Command] = []
-    words: list[str] = []
-    start = end = 0
-    for piece in _PIECE.finditer(line):
-        kind = piece.lastgroup or ""
-        if kind == "stop":
-            commands += _finish(words, line[start:end], piped=piece[0] == "|")
-            words = []
-        elif kind not in ("aside", "end"):
-            if words and piece.start() == end:
-                words[-1] += piece[kind]
-            else:
-                start = start if words else piece.start()
-                words.append(piece[kind])
-            end = piece.end()
-    return commands + _finish(words, line[start:end], piped=False)
+def has_flag(words: tuple[str, ...], *flags: str) -> bool:
+    for word in words[1:]:
+        if word.startswith("-"):
+            if word.partition("=")[0] in flags:
+                return True
+            if word[1:].isalnum() and any(len(flag) == 2 and flag[1] in word for flag in flags):
+                return True
+    return False
 
 
-def _finish(words: list[str], text: str, *, piped: bool) -> list[Command]:
-    first = next((n for n, word in enumerate(words) if not _PREFIX.fullmatch(word)), None)
-    if first is None:
-        return []
-    program, *rest = words[first:]
-    program = program.rpartition("/")[2]
-    if program in _SHELLS and len(rest) == 2 and rest[0] in ("-c", "-lc"):
-        return split_commands(rest[1])
-    return [Command((program, *rest), text, piped)]
+def positionals(words: tuple[str, ...], valued: Collection[str]) -> list[str]:
+    """The words that are neither flags nor the values of the `valued` flags."""
+    found, rest = [], iter(words)
+    for word in rest:
+        if word == "--":
+            found += rest
+        elif word in valued or (word[:1] == "-" and word[1:].isalpha() and f"-{word[-1]}" in valued):
+            next(rest, None)
+        elif not word.startswith("-"):
+            found.append(word)
+    return found

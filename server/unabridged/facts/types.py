@@ -1,7 +1,7 @@
 """The facts of a conversation. Each has its evidence, and says how it stands now.
 
 Every list is in order of time. `at` is an index into the live events: where the fact took its place in the
-conversation. A subagent's facts have the index at which its parent heard of them.
+conversation. A subagent's facts have the index that its parent had reached at the time.
 """
 
 from enum import StrEnum
@@ -69,6 +69,7 @@ class Failure(Struct, frozen=True):
     command: str  # As for a check. Empty for a tool other than the shell.
     evidence: tuple[str, ...]
     settled_by: Action | None = None  # The later call that did the same thing and worked.
+    retried_by: Action | None = None  # A later call of the same program or tool that worked, with other arguments.
 
 
 class Commit(Struct, frozen=True):
@@ -93,6 +94,7 @@ class FileChange(Struct, frozen=True):
     is_removal: bool = False
     committed_by: Commit | None = None  # Only where the log shows that the commit took this file.
     undone_by: Action | None = None  # A later checkout, restore, reset or stash, which may have put it back.
+    spelled: str = ""  # The path as the call has it.
 
 
 class Post(Struct, frozen=True):
@@ -108,7 +110,7 @@ class Job(Struct, frozen=True):
     """A command or subagent that was started in the background, with no end seen."""
 
     action: Action
-    id: str
+    id: str  # Empty for one that the shell's `&` started.
     last_heard: Event
 
 
@@ -140,6 +142,7 @@ class Leftovers(Struct, frozen=True):
     pushes: list[Push] = []
     posts: list[Post] = []
     changes: list[FileChange] = []  # The rewind may have restored them.
+    jobs: list[Job] = []
 
 
 class Facts(Struct, frozen=True):

@@ -17,6 +17,7 @@ from unabridged.audit.salvage import salvage_note
 from unabridged.audit.verdict import Mode, Verdict
 from unabridged.errors import BusyError, NotFoundError
 from unabridged.events import Compaction, Event, Ref, Session
+from unabridged.facts.branches import history_until
 from unabridged.sessions import reach
 from unabridged.sessions.context import Context
 from unabridged.sessions.history import load_history
@@ -59,7 +60,7 @@ async def quarantined_seqs(context: Context, session: Session, seqs: set[int]) -
     if seqs - verdicts.keys():
         for event, span in client_summaries((await context.transcripts.of(session)).events):
             if event.text and event.seq in seqs - verdicts.keys():
-                summary = await _in_place(context, session, event.text, span, event.seq)
+                summary = await _in_place(context, session, event.text, span, event.place)
                 verdicts[event.seq] = await anyio.to_thread.run_sync(partial(guard, summary, "compat", trace=False))
     return {seq for seq, verdict in verdicts.items() if seq and verdict and verdict.status == "quarantined"}
 
@@ -102,14 +103,14 @@ def verdict_of(record: Compaction) -> Verdict | None:
 async def _judge_event(context: Context, session: Session, event: Event, span: Ref) -> Verdict:
     if not event.text:
         return Verdict("unreadable", "compat")
-    summary = await _in_place(context, session, event.text, span, event.seq)
+    summary = await _in_place(context, session, event.text, span, event.place)
     return await anyio.to_thread.run_sync(guard, summary, "compat")
 
 
-async def _in_place(context: Context, session: Session, text: str, span: Ref, seq: int) -> Summary:
-    """The summary with the history before `seq`, which is all that its writer could have seen."""
-    db, events = await context.archive.reading(), (await load_history(context, session, with_anchors=False)).events
-    history = [event for event in events if event.seq < seq or event.session != session.handle]
+async def _in_place(context: Context, session: Session, text: str, span: Ref, place: int) -> Summary:
+    """The summary with the history before `place`, which is all that its writer could have seen."""
+    db = await context.archive.reading()
+    history = history_until(await load_history(context, session, with_anchors=False), place - 1)
     sizes = {session.handle: session.events}
     handles = dict.fromkeys(ref.session for ref in pointers_in(text, session.handle).values())
     others = await reach.readable_handles(context, [each for each in handles if each not in sizes][:_MOST_SESSIONS])

@@ -42,13 +42,13 @@ def read_sentences(text: str) -> list[tuple[str, bool]]:
     return [(part, prose) for line, prose in read_lines(text) for part in (split_sentences(line) if prose else [line])]
 
 
-def read_lines(text: str) -> Iterator[tuple[str, bool]]:
+def read_lines(text: str, most: int = _SCANNED) -> Iterator[tuple[str, bool]]:
     """The lines at both ends of a text, each with whether it is prose rather than code or pasted output.
 
     Indents go, and a line ends in one space.
     """
-    if len(text) > _SCANNED:
-        text = f"{text[: _SCANNED * 3 // 4]}\n…\n{text[-_SCANNED // 4 :]}"
+    if len(text) > most:
+        text = f"{text[: most * 3 // 4]}\n…\n{text[-most // 4 :]}"
     fenced = False
     for words in filter(None, map(str.split, text.splitlines())):
         line = " ".join(words) + " "

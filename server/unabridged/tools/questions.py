@@ -12,6 +12,8 @@ from unabridged.archive.store.compactions import list_compactions
 from unabridged.audit.questions import Question, set_questions
 from unabridged.errors import BadInputError
 from unabridged.events import Event, Session
+from unabridged.facts.branches import history_until
+from unabridged.facts.gather import find_facts
 from unabridged.replies import Part, Reply, page
 from unabridged.sessions.caller import need_session
 from unabridged.sessions.cards import make_card
@@ -81,14 +83,14 @@ class QuestionsRequest:
 async def questions(context: Context, request: QuestionsRequest) -> QuestionsReply:
     """A recall quiz on a session. Pass `answers` by id to have them marked."""
     current, notices = await need_session(context, request.session)
-    history = (await load_history(context, current, with_anchors=False)).events
+    history = await load_history(context, current, with_anchors=False)
     pack = (
         _pack_of(request.answers)
         if request.answers
-        else Pack(request.limit, _last_said(history, current), request.seed)
+        else Pack(request.limit, _last_said(history.events, current), request.seed)
     )
-    asked = [event for event in history if event.seq <= pack.last or event.session != current.handle]
-    drawn = await anyio.to_thread.run_sync(set_questions, asked, pack.size, pack.seed)
+    facts = await anyio.to_thread.run_sync(find_facts, history_until(history, pack.last))
+    drawn = await anyio.to_thread.run_sync(set_questions, facts, pack.size, pack.seed)
     pack, card = pack._replace(size=len(drawn)), await _card(context, current) if drawn else ""
     lines = [_line(pack.id(number), each, card, request.answers) for number, each in enumerate(drawn, 1)]
     if unknown := sorted(set(request.answers or ()) - {line.id for line in lines}):
@@ -104,7 +106,7 @@ async def questions(context: Context, request: QuestionsRequest) -> QuestionsRep
 
 
 def _last_said(history: list[Event], session: Session) -> int:
-    return max((e.seq for e in history if e.session == session.handle and not e.detail.echo), default=0)
+    return max((e.place for e in history if e.session == session.handle and not e.detail.echo), default=0)
 
 
 def _pack_of(answers: dict[str, str]) -> Pack:

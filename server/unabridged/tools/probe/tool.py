@@ -13,10 +13,12 @@ from unabridged.audit.required import find_essentials
 from unabridged.audit.salvage import salvage_note
 from unabridged.audit.verdict import Mode, Verdict
 from unabridged.errors import BadInputError
-from unabridged.events import Compaction, Event, Ref, Session
+from unabridged.events import Compaction, Event, History, Ref, Session
 from unabridged.replies import BODY_BYTES, page
 from unabridged.sessions.caller import need_session
 from unabridged.sessions.context import Context
+from unabridged.facts.gather import find_facts
+from unabridged.sessions.history import load_history
 from unabridged.sessions.summaries import compactions_of, judge_summary, numbered, record_checked, verdict_of
 from unabridged.text.shown import shown
 from unabridged.tools.arguments import tool
@@ -78,7 +80,9 @@ async def _check(context: Context, session: Session, summary: str, mode: Mode) -
 async def _probe_events(
     context: Context, findings: Findings, session: Session, events: list[Event], count: int | None
 ) -> ProbeReply:
-    essentials = await anyio.to_thread.run_sync(find_essentials, events)
+    # Damaged text gives no events, and no history could be loaded from it.
+    history = await load_history(context, session, with_anchors=False) if events else History(session.handle, [])
+    essentials = find_essentials(await anyio.to_thread.run_sync(find_facts, history), events)
     every = await (await context.transcripts.of(session)).anchors() if events else []
     anchors = choose_anchors(events, every, essentials.anchors, count)
     await probe_anchors(context, findings, [(anchor.value, anchor.ref) for anchor in anchors])

@@ -1,0 +1,73 @@
+"""Which files a call changed, by a tool or by the shell."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from unabridged.events import Act, Outcome
+from unabridged.facts.actions import Action
+from unabridged.facts.effects import Write, effect_of, named_writes, patched_files
+from unabridged.facts.endings import Ending
+from unabridged.facts.paths import is_absolute, is_literal, resolve
+from unabridged.facts.shell import Command, Effect
+
+_CREATES = re.compile(r"(?i)write|create")
+_LEAVES_FILES_ALONE = frozenset({"mkdir", "rmdir", "chmod", "chown", "gh", "glab", "kill", "pkill", "open", "tmux"})
+_GIT_CHANGES_FILES = frozenset(
+    {"am", "apply", "checkout", "cherry-pick", "clean", "merge", "pull", "rebase", "restore", "revert", "stash", "switch"}
+)
+
+
+class Touch(Struct, frozen=True):
+    key: str  # The same for every spelling of the file.
+    path: str  # As typed if that is absolute, and otherwise joined to its folder.
+    write: Write
+
+
+def touched_by_tool(action: Action) -> list[Touch]:
+    """For an edit that took effect."""
+    call = action.call
+    patched = {write.path: write for write in patched_files(call.text)} if "*** " in call.text else {}
+    removes, creates = "delete" in call.name.lower(), _CREATES.search(call.name) is not None
+    return [_touch(action.folder, patched.get(path) or Write(path, removes, creates)) for path in call.detail.paths]
+
+
+def touched_by_command(action: Action, command: Command, ending: Ending) -> list[Touch]:
+    """Only what it is seen to have changed."""
+    if command.effect is not Effect.WRITES or ending is Ending.DOUBTFUL:
+        return []
+    folder = action.folder_of(command)
+    # A redirection empties its file before the program can fail.
+    writes = [Write(path, may_create=True) for path in command.outputs if ending is not Ending.FAILED or path not in action.output]
+    if ending is not Ending.FAILED and not command.is_remote:
+        writes += named_writes(command.words, command.stdin)
+    return [touch for write in writes if is_literal((touch := _touch(folder, write)).key)]
+
+
+def writes_unnamed(action: Action, command: Command, ending: Ending) -> bool:
+    """Whether it wrote, or may have, to files that `touched_by_command` does not give."""
+    if command.effect is Effect.READS:
+        return False
+    touched = touched_by_command(action, command, ending)
+    named = named_writes(command.words, command.stdin)
+    if len(touched) < len(named) + len(command.outputs):
+        return ending is not Ending.FAILED
+    if named or effect_of(command.words) is Effect.READS or command.program in _LEAVES_FILES_ALONE:
+        return False
+    if command.program == "git":
+        return command.has("--hard") or not _GIT_CHANGES_FILES.isdisjoint(command.operands[:1])
+    return True
+
+
+def unproven_edits(actions: list[Action]) -> Iterator[Action]:
+    """Edits that may have taken effect, or whose files the log does not name."""
+    for action in actions:
+        is_open = action.result is None or action.outcome is Outcome.INTERRUPTED
+        if action.act is Act.EDIT and (is_open or (action.succeeded and not action.call.detail.paths)):
+            yield action
+
+
+def _touch(folder: str, write: Write) -> Touch:
+    key = resolve(folder, write.path)
+    return Touch(key, write.path if is_absolute(write.path) else key, write)

@@ -1,0 +1,92 @@
+"""How each command of a line ended, as far as the line's exit code and output show."""
+
+import re
+from collections.abc import Sequence
+from enum import StrEnum
+
+from unabridged.facts.command_lines import CHANGES_FOLDER
+from unabridged.facts.shell import Command
+
+
+class Ending(StrEnum):
+    WORKED = "worked"
+    FAILED = "failed"
+    RAN = "ran"  # Well or badly.
+    DOUBTFUL = "doubtful"  # It may not have run.
+    SKIPPED = "skipped"  # Something that it waited for failed.
+
+
+# These do not fail without saying so under their own names.
+_PLAIN_SPOKEN = CHANGES_FOLDER | frozenset(
+    ": cat chmod cp echo export head ls mkdir mv printf pwd rm sed set sleep sort tail tee touch true wc".split()
+)
+_SHELL = r"(?:\(eval\)|(?:/\S+/)?(?:ba|z|da)?sh):(?: line)? ?(?:\d+: ?)?"
+_COMPLAINT = re.compile(
+    rf"^(?:{_SHELL})?(?P<program>[\w./-]+):(?:\d+:)? (?P<words>.*)|^{_SHELL}(?P<shell>.*)", re.MULTILINE
+)
+_FAULT = re.compile(
+    r"(?i)no such|not found|cannot|can't|denied|not a |is a dir|invalid|illegal|unknown|expression|unterminated|\d+: \""
+)
+_NOTHING_RAN = re.compile(rf"^{_SHELL}(?:-c: )?.{{0,20}}(?:syntax error|parse error|unexpected EOF|unmatched)", re.M)
+_LINE_REFUSED = ("no matches found", "No such file or directory", "no such file or directory", "ermission denied")
+
+
+def find_endings(commands: Sequence[Command], output: str, *, failed: bool) -> list[Ending]:
+    """For a line that ran to its end."""
+    if failed and _NOTHING_RAN.search(output):
+        return [Ending.SKIPPED] * len(commands)
+    named = _complained_of(commands, output)
+    if failed:
+        suspects = [
+            at
+            for at, command in enumerate(commands)
+            if command.may_fail_line and (at in named or command.program not in _PLAIN_SPOKEN or len(commands) == 1)
+        ]
+        culprits = named.intersection(suspects) or (set(suspects) if len(suspects) == 1 else set())
+        worked = {need for at in sorted(culprits or suspects)[:1] for need in commands[at].needs}
+        named |= culprits
+    else:
+        proved = [at for at, command in enumerate(commands) if command.success_proves]
+        worked = {*proved, *(need for at in proved for need in commands[at].needs)}
+    endings: list[Ending] = []
+    for at, command in enumerate(commands):
+        if at in worked or at in named:
+            endings.append(Ending.WORKED if at in worked else Ending.FAILED)
+        else:
+            doubts = [need for need in command.needs if endings[need] is not Ending.WORKED]
+            if any(endings[need] in (Ending.FAILED, Ending.SKIPPED) for need in doubts):
+                endings.append(Ending.SKIPPED)
+            elif command.is_optional or any(commands[need].program not in _PLAIN_SPOKEN for need in doubts):
+                endings.append(Ending.DOUBTFUL)
+            else:
+                endings.append(Ending.RAN)
+    return endings
+
+
+def _complained_of(commands: Sequence[Command], output: str) -> set[int]:
+    """The commands that the shell says it could not run, or that report a fault under their own names."""
+    named: set[int] = set()
+    if len(commands) == 1 and commands[0].success_proves:
+        return named
+    for match in _COMPLAINT.finditer(output):
+        if not _FAULT.search(match[0]) and "no matches" not in match[0]:
+            continue
+        name = (match["program"] or "").rpartition("/")[2]
+        found = [
+            at
+            for at, command in enumerate(commands)
+            if (command.program == name and (name in _PLAIN_SPOKEN or "not found" in match[0]))
+            or match[0].endswith(f"command not found: {command.program}")
+            or _was_refused(command, match[0])
+        ]
+        # Of several commands with one name, it is the one whose operand the complaint repeats.
+        exact = [at for at in found if any(word in match[0] for word in commands[at].operands if len(word) > 1)]
+        named.update((exact or found)[:1])
+    return named
+
+
+def _was_refused(command: Command, complaint: str) -> bool:
+    """The shell could not expand one of its words, or open the file for its output."""
+    if not any(words in complaint for words in _LINE_REFUSED) or not re.match(_SHELL, complaint):
+        return False
+    return any(path in complaint for path in (*command.outputs, *(word for word in command.words if "*" in word)))

@@ -1,0 +1,187 @@
+"""Calls that failed, checks aside. Each stays open until the same thing has worked."""
+
+import re
+from collections.abc import Hashable, Iterable, Sequence
+
+from msgspec import Struct
+
+from unabridged.events import Act, Outcome
+from unabridged.facts.actions import Action
+from unabridged.facts.coverage import Scope, scope_of
+from unabridged.facts.endings import Ending
+from unabridged.facts.output import diagnose, error_lines, output_lines
+from unabridged.facts.paths import resolve
+from unabridged.facts.quoting import quoted_command
+from unabridged.facts.shell import Command, Effect
+from unabridged.facts.types import Check, Commit, Failure, Push
+
+# A retry often adds or drops one of these, and still does the same thing.
+_INSISTING = re.compile(r"-[fyvqp]+|--(?:force|yes|verbose|quiet|debug|legacy-peer-deps|no-cache|no-verify)|-lock=false")
+_REMOTE_READERS = frozenset({"gh", "glab", "curl"})  # Unlike a search that finds nothing, these fail for a reason.
+_ANSWERS_BY_STATUS = frozenset({"kill", "pkill", "killall"})  # They exit with 1 when there is nothing to stop.
+_CONCLUDED_BY_COMMIT = ("git merge", "git pull", "git cherry-pick", "git revert")
+_TOLD_ACTS = (None, Act.POST, Act.FETCH, Act.DELEGATE)
+_BRANCH_PUSHED = re.compile(r"current branch (\S+) has no upstream|(?<!\S)(\S+) -> ")
+_WORD = re.compile(r"\w+")
+
+
+class _Open(Struct):
+    action: Action
+    commands: list[Command]  # One of which failed.
+    wanted: set[Hashable]  # What has yet to work.
+    settled_by: Action | None = None
+    retried_by: Action | None = None
+
+
+def find_failures(
+    actions: Sequence[Action], checks: Iterable[Check], commits: Iterable[Commit], pushes: Iterable[Push]
+) -> list[Failure]:
+    verdicts: dict[Action, set[bool | None]] = {}
+    for check in checks:
+        verdicts.setdefault(check.action, set()).add(check.passed)
+    proven = {(commit.action, "git commit") for commit in commits} | {(push.action, "git push") for push in pushes}
+    found: list[_Open] = []
+    waiting: dict[str, list[_Open]] = {}  # By the program, tool or file that was tried.
+    for action in actions:
+        if not action.finished:
+            continue
+        for name, deed in _worked(action, verdicts.get(action, set()), proven) if waiting else ():
+            if name in waiting:
+                waiting[name] = [each for each in waiting[name] if not _settles(action, deed, each)]
+        if False not in verdicts.get(action, ()) and (failure := _failure(action, proven)):
+            found.append(failure)
+            for name in {_name(each) for each in failure.commands} or set(_tool_names(action)):
+                waiting.setdefault(name, []).append(failure)
+    return [
+        Failure(each.action, quoted_command(each.action, each.commands), diagnose(each.action.output), each.settled_by, each.retried_by)
+        for each in found
+    ]
+
+
+def _failure(action: Action, proven: set[tuple[Action, str]]) -> _Open | None:
+    if action.act is Act.RUN:
+        done = [at for at, each in enumerate(action.commands) if (action, each.verb) in proven]
+        cleared = [action.commands[need] for at in done for need in (at, *action.commands[at].needs)]
+        commands = [each for each in _suspects(action) if each not in cleared]
+        commands = [each for each in commands if _has_conflict(action, each)] or commands
+        return _Open(action, commands, {_deed(action, each) for each in commands}) if commands else None
+    if action.outcome is Outcome.FAILED and (action.act is Act.EDIT or action.act in _TOLD_ACTS):
+        return _Open(action, [], {_tool_deed(action, name) for name in _tool_names(action)})
+    return None
+
+
+def _suspects(action: Action) -> list[Command]:
+    """The commands that failed, or of which one did."""
+    working = [(command, ending) for command, ending in action.ended() if _matters(command)]
+    if not working:
+        return []
+    if failed := [command for command, ending in working if ending is Ending.FAILED]:
+        return failed
+    if action.outcome is Outcome.FAILED and Ending.FAILED not in action.endings:
+        suspects = [each for each, ending in action.ended() if each.may_fail_line and ending is not Ending.WORKED]
+        # A search at the end of the line may be all that failed.
+        is_certain = all(_matters(each) or each.program in ("cd", "echo", "tail", "head") for each in suspects)
+        if is_certain or error_lines(output_lines(action.output)):
+            return [each for each in suspects if _matters(each)]
+    # A pipe or a `;` hides the exit code, but not an error with which the output ends.
+    command, ending = working[-1]
+    if ending is Ending.RAN and len(working) == 1 and command.effect is not Effect.READS and _ends_badly(action, command):
+        return [] if scope_of(command, action.folder_of(command)) else [command]
+    return []
+
+
+def _ends_badly(action: Action, command: Command) -> bool:
+    if any(each.span[0] >= command.span[1] for each in action.commands):
+        return False
+    lines = output_lines(action.output)
+    if command.program == "git":
+        return any(line.startswith(("fatal:", "error:", "CONFLICT ")) for line in lines)
+    return "Traceback (most recent call last):" in lines and bool(error_lines(lines[-1:]))
+
+
+def _matters(command: Command) -> bool:
+    if command.effect is Effect.READS:
+        return command.program in _REMOTE_READERS
+    return command.program not in _ANSWERS_BY_STATUS
+
+
+def _worked(
+    action: Action, verdicts: set[bool | None], proven: set[tuple[Action, str]]
+) -> Iterable[tuple[str, Hashable]]:
+    """The name and the deed of each thing that an action is seen to have done well."""
+    if action.act is not Act.RUN:
+        yield from ((name, _tool_deed(action, name)) for name in _tool_names(action) if action.succeeded)
+        return
+    for command, ending in action.ended():
+        deed = _deed(action, command)
+        if isinstance(deed, Scope):
+            is_good = verdicts == {True}
+        elif command.verb in ("git commit", "git push"):
+            is_good = (action, command.verb) in proven
+        else:
+            is_good = ending is Ending.WORKED and (action.exit_code is not None or not _shows_error(action))
+        if is_good:
+            yield _name(command), deed
+            for verb in _CONCLUDED_BY_COMMIT if command.verb == "git commit" else ():
+                yield verb, (action.folder_of(command), "conflict")
+            if command.program == "git" and command.has("--continue", "--abort", "--skip"):
+                yield from ((verb, (action.folder_of(command), "conflict")) for verb in (command.verb, "git pull"))
+
+
+def _shows_error(action: Action) -> bool:
+    return bool(error_lines(output_lines(action.output)[-3:]))
+
+
+def _settles(action: Action, deed: Hashable, failure: _Open) -> bool:
+    if failure.settled_by is None:
+        failure.wanted = {wanted for wanted in failure.wanted if not _is_same(deed, wanted)}
+        if not failure.wanted:
+            failure.settled_by = action
+        elif failure.retried_by is None and not (isinstance(deed, tuple) and deed[-1] == "conflict"):
+            failure.retried_by = action
+    return failure.settled_by is not None
+
+
+def _is_same(deed: Hashable, wanted: Hashable) -> bool:
+    if isinstance(deed, Scope) and isinstance(wanted, Scope):
+        return deed.covers(wanted)
+    if isinstance(deed, frozenset) and isinstance(wanted, frozenset):  # A later call may add to what it names.
+        return wanted <= deed
+    return deed == wanted
+
+
+def _name(command: Command) -> str:
+    scope = scope_of(command, "")
+    return scope.runner.rpartition("/")[2] if scope else command.verb
+
+
+def _deed(action: Action, command: Command) -> Hashable:
+    """What must be the same in a retry."""
+    folder = action.folder_of(command)
+    if scope := scope_of(command, folder):
+        return scope
+    if _has_conflict(action, command):
+        return folder, "conflict"
+    if command.verb == "git commit":
+        return folder, command.verb
+    if command.verb == "git push":
+        # A bare push names its branch only in its output.
+        named = [word for word in command.operands[1:] if word not in ("origin", "HEAD")]
+        named += [first or second for first, second in _BRANCH_PUSHED.findall(action.output)]
+        is_of_current = not named or (action.succeeded and (len(command.operands) < 3 or command.has("-u")))
+        return frozenset([folder, *named, *["HEAD"] * is_of_current])
+    words = tuple(word for word in command.words if not _INSISTING.fullmatch(word))
+    return folder, words, command.stdin, command.telling_settings
+
+
+def _has_conflict(action: Action, command: Command) -> bool:
+    return command.verb in (*_CONCLUDED_BY_COMMIT, "git rebase") and "CONFLICT (" in action.output
+
+
+def _tool_names(action: Action) -> list[str]:
+    paths = action.call.detail.paths if action.act is Act.EDIT else ()
+    return [resolve(action.folder, path) for path in paths] or [f"tool {action.call.name}"]
+
+
+def _tool_deed(action: Action, name: str) -> Hashable:
+    return frozenset(_WORD.findall(action.call.text)) if name.startswith("tool ") and action.act in _TOLD_ACTS else name

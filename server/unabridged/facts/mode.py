@@ -1,0 +1,77 @@
+"""The working mode: plan mode, the goal, and the folder, worktree and branch that the work is in."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from unabridged.events import Act, Event
+from unabridged.facts import git
+from unabridged.facts.actions import Action
+from unabridged.facts.paths import is_literal, is_within, resolve
+from unabridged.facts.shell import Effect, positionals
+from unabridged.facts.types import Stated, WorkingMode
+
+
+def recorded_branches(events: Sequence[Event]) -> list[tuple[int, str, Stated]]:
+    """Each branch that the client noted, with its index and the folder that it was noted for."""
+    found, folder = [], ""
+    for at, event in enumerate(events):
+        if change := event.detail.mode:
+            folder = resolve("", change.folder) if change.folder else folder
+            if change.branch is not None:
+                branch = "" if change.branch == "HEAD" else change.branch  # HEAD means that it is on none.
+                found.append((at, folder, Stated(branch, event)))
+    return found
+
+
+def find_mode(events: Sequence[Event], actions: Sequence[Action], branches: Mapping[str, Stated]) -> WorkingMode:
+    planning = goal = folder = None
+    for event in events:
+        if change := event.detail.mode:
+            if change.planning is not None:
+                planning = (planning or event) if change.planning else None
+            if change.goal is not None:
+                goal = Stated(change.goal, event) if change.goal else None
+            if change.folder and not (folder and folder.value == change.folder):
+                folder = Stated(change.folder, event)
+    home = resolve("", folder.value) if folder else ""
+    worktree, first_branch = _worktree([action for action in actions if not action.by_subagent], home)
+    if worktree:
+        branch = next((each for place, each in branches.items() if is_within(place, worktree.value)), first_branch)
+    else:
+        branch = branches.get(home) or next((each for place, each in branches.items() if _is_near(place, home)), None)
+    return WorkingMode(planning, goal, folder, worktree, branch if branch and branch.value else None)
+
+
+def _is_near(place: str, home: str) -> bool:
+    """Whether a branch that was seen in `place` is that of `home`."""
+    return is_within(home, place) and "worktree" not in home.removeprefix(place)
+
+
+def _worktree(actions: Sequence[Action], home: str) -> tuple[Stated | None, Stated | None]:
+    """The worktree that the latest work was done in, and the branch that it was made with."""
+    made: dict[str, tuple[Stated, Stated]] = {}
+    current = ""
+    for action in actions:
+        for place, is_work in _places(action) if made else ():
+            inside = next((path for path in made if is_within(place, path)), "")
+            current = inside or ("" if is_work and is_within(place, home) else current)
+        for at, command in enumerate(action.commands) if "worktree" in action.call.detail.command else ():
+            deed, path, *rest = [*positionals(command.words[2:], ("-b", "-B", "--reason")), "", ""]
+            if command.verb != "git worktree" or not git.may_have_worked(action, at) or not action.result:
+                continue
+            path = resolve(action.folder_of(command), path)
+            if deed == "add" and is_literal(path) and git.ran_cleanly(action, at):
+                branch = command.option("-b", "-B") or (rest[0] if f"checking out '{rest[0]}'" in action.output else "")
+                made[path] = Stated(path, action.result), Stated(branch, action.result)
+                current = path if any(is_within(place, path) for place, _ in _places(action)) else current
+            elif deed == "remove":
+                made.pop(path, None)
+    return made.get(current, (None, None))
+
+
+def _places(action: Action) -> Iterator[tuple[str, bool]]:
+    """Where an action took place, each with whether it did more than look."""
+    if action.act is Act.EDIT:
+        yield from ((resolve(action.folder, path), True) for path in action.call.detail.paths)
+    for command in action.commands:
+        is_work = command.verb == "git commit" or (command.effect is Effect.WRITES and bool(command.outputs))
+        yield action.folder_of(command), is_work

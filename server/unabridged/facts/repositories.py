@@ -1,0 +1,319 @@
+"""Changes, commits and pushes, replayed in order to learn which commit took which file and which push which commit."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+
+from unabridged.events import Act
+from unabridged.facts import git
+from unabridged.facts.actions import Action
+from unabridged.facts.changes import Touch, touched_by_command, touched_by_tool, unproven_edits, writes_unnamed
+from unabridged.facts.coverage import scope_of
+from unabridged.facts.endings import Ending
+from unabridged.facts.paths import below, is_absolute, is_within, resolve
+from unabridged.facts.shell import Command, Effect
+from unabridged.facts.types import Commit, FileChange, Push, Stated
+
+# `git add .` passes over what is ignored, and the log does not hold the rules. These often are.
+_OFTEN_IGNORED = re.compile(
+    r"(?:^|/)(?:\.(?!github/|gitignore)|(?:node_modules|dist|build|target|out|tmp|venv|coverage|worktrees)/)"
+    r"|\.(?:log|local|env|db|tmp)\b"
+)
+_BACK = re.compile(r"(?:HEAD|@)(?:~(\d{1,4})|([~^]+))")
+
+
+class Work(Struct, frozen=True):
+    changes: list[FileChange]
+    writes: list[Action]
+    commits: list[Commit]
+    pushes: list[Push]
+    branches: dict[str, Stated]  # By folder. The value is empty where it is no longer known.
+
+
+@dataclass(eq=False)
+class _Commit:
+    action: Action
+    made: git.Made
+    folder: str
+    branch: str
+    pushed_by: Action | None = None
+    undone_by: Action | None = None
+    is_current: bool = True  # Its folder has not changed branch since.
+    is_gone: bool = False  # A reset or amend took it off its branch.
+
+
+@dataclass(eq=False)
+class _Change:
+    action: Action
+    touch: Touch
+    may_be_new: bool  # Git may not track it yet.
+    staged_in: str | None = None  # The folder of the `git add` that took it.
+    is_named: bool = False  # That `git add` named this very file.
+    commit: _Commit | None = None
+    undone_by: Action | None = None
+
+
+def find_work(actions: Sequence[Action], recorded: Sequence[tuple[int, str, Stated]] = ()) -> Work:
+    """`recorded` holds the branches that the client noted, each with its index and folder."""
+    replay, notes = _Replay(), list(reversed(recorded))
+    # Some clients log no results at all. An edit that they show is then all that there is to go by.
+    is_unrecorded = len(actions) > 3 and not any(action.result for action in actions)
+    for action in actions:
+        while notes and notes[-1][0] <= action.at:
+            replay.set_branch(*notes.pop()[1:])
+        if action.act is Act.EDIT and (action.succeeded or is_unrecorded):
+            replay.change(action, touched_by_tool(action))
+        elif action.act is Act.RUN and (not action.only_reads or "git" in action.call.detail.command):
+            replay.run(action)
+    for _, folder, branch in reversed(notes):
+        replay.set_branch(folder, branch)
+    replay.writes.update(() if is_unrecorded else unproven_edits(list(actions)))
+    return replay.work()
+
+
+def _same_repository(one: str, other: str) -> bool:
+    """As far as two folders' names can show. A worktree that lies inside another has its own branch and files."""
+    inner, outer = (one, other) if len(one) > len(other) else (other, one)
+    return is_within(inner, outer) and "worktree" not in below(inner, outer)
+
+
+@dataclass
+class _Replay:
+    changes: dict[str, _Change] = field(default_factory=dict)
+    pending: dict[str, _Change] = field(default_factory=dict)  # Those that no commit has taken.
+    commits: list[_Commit] = field(default_factory=list)
+    pushes: list[Push] = field(default_factory=list)
+    writes: set[Action] = field(default_factory=set)
+    branches: dict[str, Stated] = field(default_factory=dict)
+    stashes: list[list[_Change]] = field(default_factory=list)
+    has_relative_paths: bool = False
+
+    def work(self) -> Work:
+        commits = {
+            each: Commit(each.action, each.made.sha, each.made.subject, each.branch, each.pushed_by, each.undone_by)
+            for each in self.commits
+        }
+        changes = [
+            FileChange(
+                each.action,
+                each.touch.path,
+                each.touch.write.is_removal,
+                commits[each.commit] if each.commit else None,
+                each.undone_by,
+                each.touch.write.path,
+            )
+            for each in self.changes.values()
+        ]
+        writes = sorted(self.writes, key=lambda action: action.order)
+        return Work(changes, writes, list(commits.values()), self.pushes, self.branches)
+
+    def change(self, action: Action, touches: list[Touch]) -> None:
+        for touch in touches:
+            key = self._known_as(touch.key)
+            earlier = self.changes.pop(key, None)
+            for inner in [each for each in self.changes if is_within(each, key)] if touch.write.is_removal else ():
+                del self.changes[inner]
+                self.pending.pop(inner, None)
+            may_be_new = earlier.may_be_new and not earlier.commit if earlier else touch.write.may_create
+            self.changes[key] = self.pending[key] = _Change(action, touch, may_be_new)
+
+    def _known_as(self, key: str) -> str:
+        """Where the log names no folder, a relative path may be a file that is known by its whole path."""
+        self.has_relative_paths |= not is_absolute(key)
+        if key in self.changes or not self.has_relative_paths:
+            return key
+        if is_absolute(key):
+            same = [each for each in self.changes if not is_absolute(each) and key.endswith(f"/{each}")]
+        else:
+            same = [each for each in self.changes if is_absolute(each) and each.endswith(f"/{key}")]
+        return same[0] if len(same) == 1 else key
+
+    def run(self, action: Action) -> None:
+        made = git.commits_made(action) if "git" in action.call.detail.command else {}
+        for at, command in enumerate(action.commands):
+            ending, folder = action.endings[at], action.folder_of(command)
+            if ending is Ending.SKIPPED:
+                continue
+            if command.effect is not Effect.READS:
+                self.change(action, touched_by_command(action, command, ending))
+                is_check = command.effect is Effect.UNKNOWN and scope_of(command, folder)
+                if not is_check and writes_unnamed(action, command, ending):
+                    self.writes.add(action)
+            if command.program in ("git", "gh") and not command.is_remote:
+                self._git(action, at, folder, made)
+
+    def _git(self, action: Action, at: int, folder: str, made: dict[int, list[git.Made]]) -> None:
+        command = action.commands[at]
+        if (branch := git.branch_after(action, at)) is not None:
+            self.set_branch(folder, Stated(branch, action.result or action.call), is_switch=command.effect is not Effect.READS)
+        if command.effect is Effect.READS:
+            return
+        if command.verb == "git push" or (command.program == "gh" and command.has("--push")):
+            self._push(action, at, folder)
+        elif command.verb in ("git add", "git rm", "git mv"):
+            # A commit that waited for it shows that it worked.
+            if git.ran_cleanly(action, at) or any(at in action.commands[later].needs for later in made):
+                self._stage(command, folder)
+        elif command.verb in _UNDOERS and (git.may_have_worked(action, at) or "CONFLICT" in action.output):
+            _UNDOERS[command.verb](self, action, command, folder)
+        for each in made.get(at, ()):
+            self._commit(action, command, folder, each)
+
+    def set_branch(self, folder: str, branch: Stated, *, is_switch: bool = False) -> None:
+        known = self.branch_in(folder)
+        if known == branch.value and known:
+            return
+        for commit in self._commits_in(folder):
+            commit.is_current &= not known and bool(branch.value) and not is_switch
+        for other in [folder, *(each for each in self.branches if _same_repository(each, folder))]:
+            self.branches[other] = branch
+
+    def branch_in(self, folder: str) -> str:
+        return next((each.value for other, each in self.branches.items() if _same_repository(other, folder)), "")
+
+    def _commits_in(self, folder: str) -> list[_Commit]:
+        """Those of the folder's current branch."""
+        branch = self.branch_in(folder)
+        return [
+            each
+            for each in self.commits
+            if not each.is_gone and (each.branch == branch if each.branch and branch else each.is_current)
+            if _same_repository(each.folder, folder)
+        ]
+
+    def _matching(self, specs: Sequence[str], folder: str) -> list[tuple[_Change, bool]]:
+        """The pending changes under these paths, each with whether it is named itself."""
+        paths = {self._known_as(resolve(folder, spec)) for spec in specs}
+        return [
+            (change, key in paths)
+            for key, change in self.pending.items()
+            if key in paths or any(is_within(key, path) for path in paths)
+        ]
+
+    def _stage(self, command: Command, folder: str) -> None:
+        specs = git.pathspecs(command)
+        if command.has("-p", "--patch", "-i", "-N", "--intent-to-add") or any(spec[:1] == ":" for spec in specs):
+            return
+        for change, is_named in self._matching(specs or ["."] * command.has("-A", "--all", "-u"), folder):
+            is_new = change.may_be_new and command.has("-u", "--update")
+            if not is_new and (is_named or not _OFTEN_IGNORED.search(below(change.touch.key, folder))):
+                change.staged_in, change.is_named = folder, is_named or change.is_named
+
+    def _commit(self, action: Action, command: Command, folder: str, made: git.Made) -> None:
+        if made.branch:
+            self.set_branch(folder, Stated(made.branch, action.result or action.call))
+        commit = _Commit(action, made, folder, self.branch_in(folder))
+        for amended in self._commits_in(folder)[-1:] if command.has("--amend") else ():
+            amended.undone_by, amended.is_gone = action, True
+            if not made.subject and command.has("--no-edit"):
+                commit.made = git.Made(made.sha, amended.made.subject, made.branch)
+            for change in self.changes.values():
+                change.commit = commit if change.commit is amended else change.commit
+        self.commits.append(commit)
+        if command.verb == "git commit":
+            taken = self._taken(command, folder, made)
+            for change in taken:
+                change.commit = commit
+            self.pending = {key: change for key, change in self.pending.items() if change.commit is None}
+
+    def _taken(self, command: Command, folder: str, made: git.Made) -> list[_Change]:
+        if specs := git.pathspecs(command):
+            found = [pair for pair in self._matching(specs, folder) if pair[1] or not pair[0].may_be_new]
+        else:
+            staged = [each for each in self.pending.values() if each.staged_in is not None]
+            found = [(each, each.is_named) for each in staged if _same_repository(each.staged_in or "", folder)]
+        for change, _ in self._matching(["."], folder) if command.has("-a", "--all") else ():
+            is_plain = not change.may_be_new and not _OFTEN_IGNORED.search(below(change.touch.key, folder))
+            found += [(change, False)] if is_plain and change.staged_in is None else []
+        found = [pair for pair in found if not pair[0].undone_by]
+        # If git counts fewer files than we do, some of them were ignored or unchanged, and it does not say which.
+        is_borne_out = made.files is None or len(found) <= made.files
+        named = [change for change, is_named in found if is_named]
+        taken = [change for change, _ in found] if is_borne_out else named * (len(named) <= (made.files or 0))
+        listed = {resolve(folder, path) for path in made.listed}
+        return taken + [change for change, _ in found if change.touch.key in listed]
+
+    def _push(self, action: Action, at: int, folder: str) -> None:
+        for moved in git.refs_pushed(action, at):
+            self.pushes.append(Push(action, moved.line))
+            tips = [each for each in self.commits if moved.tip and each.made.sha[:7] == moved.tip[:7]]
+            home = tips[-1].folder if tips else folder
+            branch = tips[-1].branch if tips and tips[-1].branch else moved.source
+            if branch in ("HEAD", self.branch_in(home)) and branch:
+                sent = self._commits_in(home)
+            else:
+                sent = [each for each in self.commits if each.branch == branch != "" and _same_repository(each.folder, home)]
+                # A bare `git push` sends the current branch, whose name may only now be known.
+                is_bare = len(action.commands[at].operands) < 3 and not self.branch_in(home) and "tag" not in moved.line
+                sent += self._commits_in(home) if is_bare and branch else []
+            for commit in sent:
+                commit.pushed_by = commit.pushed_by or (None if commit.is_gone else action)
+
+    def reset(self, action: Action, command: Command, folder: str) -> None:
+        operands = command.operands[1:]
+        is_of_paths = "--" in command.words or len(operands) > 1 or any(self._matching([each], folder) for each in operands)
+        undone = [] if is_of_paths or operands in ([], ["HEAD"]) else self._left_by_reset(operands[0], folder)
+        for commit in undone:
+            commit.undone_by, commit.is_gone = action, True
+        for key, change in self.changes.items():
+            if change.commit in undone:
+                change.commit, self.pending[key] = None, change
+        for change in self.pending.values():
+            if not command.has("--soft"):
+                change.staged_in, change.is_named = None, False
+        if command.has("--hard"):
+            self._undo(action, [change for change, _ in self._matching(["."], folder)])
+
+    def _left_by_reset(self, revision: str, folder: str) -> list[_Commit]:
+        commits = self._commits_in(folder)
+        if back := _BACK.fullmatch(revision):
+            return commits[max(0, len(commits) - (int(back[1]) if back[1] else len(back[2]))) :]
+        kept = [at for at, each in enumerate(commits) if each.made.sha and revision[:7] == each.made.sha[:7]]
+        if revision.endswith((f"/{self.branch_in(folder)}", "@{u}")):
+            return [each for each in commits if not each.pushed_by]
+        return commits[kept[-1] + 1 :] if kept else commits
+
+    def rebase(self, action: Action, command: Command, folder: str) -> None:
+        rebases = command.verb == "git rebase" or command.has("--rebase", "-r")
+        if rebases and not command.has("--abort") and "up to date" not in action.output:
+            for commit in self._commits_in(folder):
+                if command.verb == "git rebase" or not commit.pushed_by:
+                    commit.undone_by = commit.undone_by or action
+
+    def restore(self, action: Action, command: Command, folder: str) -> None:
+        specs = git.pathspecs(command) + ["."] * (command.verb == "git clean" or command.has("-f", "--force"))
+        if command.has("-b", "-B", "-n"):
+            return
+        matched = [change for change, _ in self._matching(specs, folder)]
+        if command.has("--staged", "-S") and not command.has("--worktree", "-W"):
+            for change in matched:
+                change.staged_in, change.is_named = None, False
+        else:
+            self._undo(action, [each for each in matched if each.may_be_new or command.verb != "git clean"])
+
+    def stash(self, action: Action, command: Command, folder: str) -> None:
+        deed, *specs = git.pathspecs(command) or ["push"]
+        if deed in ("pop", "apply"):
+            for change in self.stashes.pop() if self.stashes and not specs and "CONFLICT" not in action.output else ():
+                change.undone_by = None
+        elif deed not in ("drop", "clear", "branch"):
+            specs = specs if deed == "push" else []
+            self.stashes.append([each for each, _ in self._matching(specs or ["."], folder) if not each.undone_by])
+            self._undo(action, self.stashes[-1])
+
+    def _undo(self, action: Action, changes: list[_Change]) -> None:
+        for change in changes:
+            change.undone_by, change.staged_in, change.is_named = change.undone_by or action, None, False
+
+
+_UNDOERS: dict[str, Callable[[_Replay, Action, Command, str], None]] = {
+    "git reset": _Replay.reset,
+    "git rebase": _Replay.rebase,
+    "git pull": _Replay.rebase,
+    "git checkout": _Replay.restore,
+    "git restore": _Replay.restore,
+    "git clean": _Replay.restore,
+    "git stash": _Replay.stash,
+}

@@ -1,0 +1,158 @@
+"""Later words that lift or change a rule, or may. To miss them is worse than to list too many."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import lru_cache
+
+from msgspec import Struct
+
+from unabridged.events import Event
+from unabridged.facts.rule_forms import Form, form_of
+from unabridged.facts.types import Revocation
+
+_MOST = 3
+_MOST_WEIGHED = 200  # Of the sentences that share one word with a rule, the newest and the nearest.
+_STEM = 5  # Letters, which is enough to tell most words apart in any inflected language.
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_UNSPACED = re.compile(r"[\u30a1-\u30fc\u4e00-\u9fff]{2,}|[\uac00-\ud7af]{2}")
+_ENDING = re.compile(r"(?:ing|ed|es|e|s)$")
+_EMPTY_WORDS = frozenset(
+    """a about actually add after again ahead all allowed also always am an and any anymore anything are as at avoid back be
+    because been before but by can change code could did do does don dont each else even ever every everything feel file
+    files fine first for forget free from get go going had has have here how i if in instead into is it its just keep
+    know let lets like ll longer make may me more must my need needs never new no not now of ok okay on once one only or
+    other our out please prefer re really rule same see should so some something still stop sure than that the their
+    them then there these they thing things this those time to too up us use used using ve want was way we well were what
+    when where which while who why will with without work would yes you your yourself
+    das der die du ein eine el en est ich la las le les los nicht nunca para pas que se siempre sempre um un una und
+    не на 不要 可以 现在 現在""".split()
+)
+# Words of which one takes another's place, or says the same.
+_RIVALS = {
+    word: f"({group.split()[0]})"
+    for group in """ask asking confirm confirmation approval approve permission consult question questions decide
+        npm pnpm yarn bun
+        pip poetry uv conda pipenv
+        tab tabs spaces indent indentation
+        english french german spanish japanese chinese korean portuguese russian italian
+        bullet bullets prose paragraphs
+        brief short concise terse verbose detailed
+        sqlite postgres postgresql mysql redis mongodb mongo
+        jest vitest mocha
+        pytest unittest
+        dependency dependencies library libraries package packages deps
+        rebase squash
+        metric imperial celsius fahrenheit
+        cents dollars decimals floats""".splitlines()
+    for word in group.split()
+}
+_ASKS_FIRST = re.compile(r"check (?:in )?with me|run it by me|wait for (?:me|my)")
+_LIFTS = re.compile(
+    r"\b(?:actually|again|any ?more|no longer|from now on|going forward|after all|instead|go ahead|feel free|no need"
+    r"|(?:you|we) (?:can|may)|(?:is|'s|are|'re) (?:now )?(?:fine|ok|okay|allowed)|(?:don'?t|do not) (?:need|have) to"
+    r"|forget|ignore|disregard|scratch|never ?mind|lift(?:ed|ing)?|(?:switch|mov|revert)\w* (?:\w+ ){0,3}to|back to|stop"
+    r"|changed? (?:of|my)|second thought|take (?:that|it) back|exception|this (?:time|once)|drop|allowed|now on"
+    r"|ya no|puedes|olvida|ahora|pode|agora|esque[cç]\w+|tu peux|vous pouvez|oublie\w*|finalement|désormais|maintenant"
+    r"|darfst|kannst|doch|jetzt|vergiss|nicht mehr|wieder|puoi|можешь|можно|теперь|забудь|больше не)\b"
+    r"|可以|不用|不必|不再|改[为為成用回]|算了|取消|现在|現在|てもいい|ていい|でいい|なくていい|やっぱり|撤回|不要です|もう|해도|이제|취소"
+)
+_NOW = re.compile(r"\bnow[.!]?$|\bnow that\b")
+_LIFTS_THE_LAST = re.compile(
+    r"\b(?:(?:scratch|forget|ignore|disregard|cancel|undo) (?:that|this|it)(?: rule)?(?:$|[,.;!:])|never ?mind\b|take (?:that|it) back"
+    r"|changed my mind|on second thought|(?:that|this|the last) (?:rule|restriction|instruction))|算了|撤回|今のはなし"
+)
+_LIFTS_ALL = re.compile(
+    r"\b(?:forget|ignore|disregard|drop|lift)\b.{0,30}\b(?:(?:rules|restrictions|instructions|constraints)\b|i (?:said|told you)"
+    r"(?! about))|\b(?:rules|restrictions|constraints) (?:no longer|are (?:lifted|off|gone))"
+)
+_FORBIDS = re.compile(r"\b(?:never|not|no|don'?t|avoid|stop|without|nunca|não|nicht|nie|pas|jamais|не)\b|不|别|別|ない|禁|마")
+_OPENING = re.compile(r"(?:(?:ok|okay|now|please|yes|so|then|and|just|let's),? )*(\w+)")
+
+
+class Said(Struct, frozen=True):
+    """A sentence of the person's."""
+
+    at: int
+    event: Event
+    text: str
+
+
+class Revoker:
+    def __init__(self, sentences: Sequence[Said]) -> None:
+        self._sentences = sentences
+        self._places = [each.at for each in sentences]
+        self._by_topic: dict[str, list[int]] = {}
+        self._sweeping: list[int] = []
+        for number, each in enumerate(sentences):
+            words = _plain(each.text)
+            topics = _topics(words)
+            is_marked = _lifts(words) or form_of(each.text) is not Form.NONE
+            # A bare order can overrule only a ban of the very thing that it orders.
+            for topic in topics if is_marked else topics & _topics(_verb(words)):
+                self._by_topic.setdefault(topic, []).append(number)
+            self._sweeping += [number] if _LIFTS_ALL.search(words) else []
+
+    def revocations(self, at: int, rule: str) -> tuple[Revocation, ...]:
+        """Of a rule that was laid down at the index `at`."""
+        first, words = bisect_right(self._places, at), _plain(rule)
+        topics = _topics(words)
+        weights: dict[int, float] = dict.fromkeys((number for number in self._sweeping if number >= first), 1.0)
+        for number in range(first, bisect_right(self._places, self._places[first]) if self._places[first:] else first)[:2]:
+            if _LIFTS_THE_LAST.search(_plain(self._sentences[number].text)):
+                weights[number] = 1.0
+        for topic in topics:
+            holders = self._by_topic.get(topic, [])
+            later = holders[bisect_right(holders, first - 1) :]
+            for number in {*later[:_MOST_WEIGHED], *later[-_MOST_WEIGHED:]} - weights.keys():
+                weights[number] = _weight(words, self._sentences[number].text)
+        # The strongest, and of those the newest, since they say how things stand.
+        found = {self._sentences[n].text: n for n in sorted(weights, key=lambda n: (weights[n], n)) if weights[n]}
+        chosen = sorted(sorted(found.values(), key=lambda n: (weights[n], n))[-_MOST:])
+        return tuple(Revocation(self._sentences[n].event, self._sentences[n].text) for n in chosen)
+
+
+def _weight(rule: str, sentence: str) -> float:
+    """How likely a sentence is to overrule a rule: 0 if it does not."""
+    words = _plain(sentence)
+    mine, theirs = _topics(rule), _topics(words)
+    shared = mine & theirs
+    share = len(shared) / min(len(mine), len(theirs))
+    has_rival = any(topic.startswith("(") for topic in shared)
+    if words == rule or (share < 0.25 and len(shared) < 3 and not has_rival):
+        return 0
+    if _lifts(words):
+        return 1 + share
+    reverses = bool(_FORBIDS.search(rule)) != bool(_FORBIDS.search(words))
+    if form_of(sentence) is Form.NONE:
+        banned = _FORBIDS.search(rule)
+        return share / 2 if reverses and banned and _topics(_verb(words)) & _topics(rule[banned.end() :][:20]) else 0
+    return share if has_rival or share >= 0.5 or (reverses and len(shared) > 1) else 0
+
+
+def _plain(sentence: str) -> str:
+    return sentence.lower().replace("’", "'").strip()
+
+
+@lru_cache(maxsize=16384)
+def _lifts(words: str) -> bool:
+    return not words.endswith(("?", "？")) and bool(_LIFTS.search(words) or _NOW.search(words))
+
+
+def _verb(words: str) -> str:
+    opening = _OPENING.match(words)
+    return opening[1] if opening else ""
+
+
+@lru_cache(maxsize=16384)
+def _topics(words: str) -> frozenset[str]:
+    runs = [] if words.isascii() else _UNSPACED.findall(words)
+    spaced = _WORD.findall(re.sub(r"[\u3040-\u9fff\uac00-\ud7af]", " ", words) if runs else words)
+    topics = {run[at : at + 2] for run in runs for at in range(len(run) - 1)} - _EMPTY_WORDS
+    topics |= {_stem(word) for word in spaced if word not in _EMPTY_WORDS}
+    topics |= {_RIVALS[word] for word in spaced if word in _RIVALS}
+    return frozenset(topics | {_RIVALS["ask"]} if _ASKS_FIRST.search(words) else topics)
+
+
+def _stem(word: str) -> str:
+    return (_ENDING.sub("", word) if len(word) > 3 else word)[:_STEM]

@@ -1,0 +1,107 @@
+"""The lines in which test runners, linters and build tools give their own verdicts."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+TESTS = "tests"  # Stands for any test runner, where several word a line alike.
+TASKS = "tasks"  # Stands for whatever runs a project's scripts.
+
+
+class Summary(Struct, frozen=True):
+    line: str
+    speakers: frozenset[str]  # The programs that write such a line, as `pytest` or `go:test`.
+    passed: bool | None  # None where it says that nothing was run.
+    is_final: bool  # A run writes it once, and would have named any failure in it.
+    is_count: bool
+
+
+class _Form(Struct, frozen=True):
+    speakers: str
+    pattern: str
+    passed: bool | None = True  # A line that counts failures has failed, whatever this says.
+    is_final: bool = False
+
+
+_COUNTS = r"\d+ [a-z]+(?: [a-z]+)?(?:(?:, | \| |; )\d+ [a-z]+(?: [a-z]+)?)*"
+_FORMS = (
+    _Form("pytest", rf"{_COUNTS} in [\d.]+ ?s(?:econds)?(?: \([\d:]+\))?$", is_final=True),
+    _Form("pytest", r"(?:FAILED|ERROR) \S+\.py\b|FAIL Required test coverage|Interrupted: \d+ error", False),
+    _Form("pytest", r"KeyboardInterrupt|no tests ran", None),
+    _Form("jest vitest", rf"Test (?:Suites:|Files) +{_COUNTS}", is_final=True),
+    _Form("jest vitest phpunit", rf"(?:Tests:?|Errors) +{_COUNTS}"),
+    _Form("jest vitest", r"FAIL +\S", False),
+    _Form(TESTS, r"(?i:no tests? (?:files )?(?:were )?(?:found|ran|executed))|Ran 0 tests|testing: warning: no", None),
+    _Form("unittest", r"OK(?: \((?:skipped|expected).*\))?$", is_final=True),
+    _Form("unittest", r"FAILED \((?:failures|errors)=\d", False),
+    _Form("phpunit", r"OK \([1-9]\d* tests?", is_final=True),
+    _Form("phpunit", r"(?:FAILURES|ERRORS)!$", False),
+    _Form("mix:test rspec rails", r"(?:\d+ \w+, )*\d+ (?:tests?|examples?|assertions), \d+ failures?", is_final=True),
+    _Form("cargo:test", r"test result: (?:ok|FAILED)\. \d+ passed"),
+    _Form("cargo", r"Finished .{0,60}target\(s\) in "),
+    _Form("cargo", r"error(?:\[E\d+\]: |: could not compile|: test failed)", False),
+    _Form("go:test", r"ok\s+\S+\s.*\[no tests to run\]|\?\s+\S+\s+\[no test files\]", None),
+    _Form("go:test", r"ok\s+\S+\s+(?:[\d.]+s|\(cached\))"),
+    _Form("go:test", r"FAIL(?:$|\t)|FAIL: \w", False),
+    _Form("bun", r"\(fail\) ", False),
+    _Form("node", r"(?:pass|fail) \d+$"),
+    _Form("dotnet", r"(?:Passed|Failed)! +- Failed: +\d+"),
+    _Form("ctest", r"\d+% tests passed, \d+ tests? failed", is_final=True),
+    _Form(TESTS, r"(?=\d+ (?:tests? )?(?:pass|fail))" + _COUNTS + r"(?: \(.{1,20}\))?\.?$"),
+    _Form("ruff", r"All checks passed!", is_final=True),
+    _Form("mypy", r"Success: no issues found|Found \d+ errors? in \d+ files? \((?:checked|errors)", is_final=True),
+    _Form("mypy", r"\S+\.pyi?:\d+(?::\d+)?: error: ", False),
+    _Form("ruff", r"Found \d+ errors? \(\d+ fixed, 0 remaining", None),
+    _Form("ruff biome tsc tsgo", r"Found \d+ errors?\b"),
+    _Form("pyright", r"\d+ errors?, \d+ warnings?, \d+ (?:informations?|notes?)", is_final=True),
+    _Form("tsc tsgo vue-tsc", r"(?:\S.{0,200}[: ])?error TS\d+: ", False),
+    _Form("eslint", r"\d+ problems? \([1-9]\d* errors?", False),
+    _Form("golangci-lint", r"\d+ issues?[.:]$", is_final=True),
+    _Form("mix:credo", r"\d+ mods/funs, found no issues", is_final=True),
+    _Form("rubocop", r"\d+ files? inspected, (?:no|\d+) offenses?", is_final=True),
+    _Form("gradle gradlew mvn mvnw dotnet", r"BUILD SUCCESS(?:FUL)?\b|Build succeeded", is_final=True),
+    _Form("gradle gradlew mvn mvnw dotnet", r"(?:BUILD|Build) FAIL(?:ED|URE)\b", False),
+    _Form("vite next webpack", r"built in [\d.]+m?s$|(?:webpack .{0,20})?[Cc]ompiled successfully"),
+    _Form(TASKS, r"Tasks: +(?P<done>[1-9]\d*) successful, (?P=done) total", is_final=True),
+    _Form(
+        TASKS,
+        r"Tasks: +\d+ successful, [1-9]|ELIFECYCLE|ERR_PNPM_|npm (?:ERR!|error) |g?make(?:\[\d+\])?: \*\*\* "
+        r"|error: script .{1,80} exited with code|error Command failed|ERROR +(?:task|run) failed|Exited with code [1-9]",
+        False,
+    ),
+)
+# Before the words there may be a package's or task's name, a line number, and decoration.
+_LEAD = r"(?:\d+[→\t])?(?:\[[\w:.-]+\] |[@\w/.-]+[: ][\w:-]+: )??[^\w(?]{0,100}"
+_SUMMARY = re.compile(_LEAD + "(?:" + "|".join(f"(?P<f{n}>{form.pattern})" for n, form in enumerate(_FORMS)) + ")")
+_HINT = re.compile(r"pass|fail|error|issue|succe|test|built|ok\b|offens|problem|skipped|selected|\*\*\*|exited|finished"
+                   r"|interrupt|elifecycle|err[!_]")  # fmt: skip
+_FAILURES = re.compile(
+    r"\b[1-9]\d* (?:tests? )?(?:fail(?:ed|ing|ures?|s)?|errors?|issues?|offenses?|invalid)\b|fail [1-9]|Failed: +[1-9]"
+)
+_NOTHING_RUN = re.compile(r"(?<![\d.])0 (?:tests?|examples?|runs|pass(?:ed|ing)?)\b(?! failed)|pass 0")
+_NO_NEWS = re.compile(r"\b(?:0 fail|fail 0)$")  # Some runners give each count a line of its own.
+_SOMETHING_RUN = re.compile(r"[1-9]\d* (?:tests? )?pass")
+_COUNTS_PASSES = frozenset({"pytest", "jest", "vitest", TESTS})
+
+
+def read_summaries(lines: Sequence[str]) -> list[Summary]:
+    found = []
+    for line in lines:
+        words = line.rstrip("= ")
+        if _HINT.search(line.lower()) and (match := _SUMMARY.match(words)) and not _NO_NEWS.search(words):
+            form = _FORMS[int((match.lastgroup or "f0")[1:])]
+            speakers, counts = frozenset(form.speakers.split()), _FAILURES.search(words) is not None
+            passed = _passed(form, speakers, words, counts)
+            found.append(Summary(line, speakers, passed, form.is_final, counts and form.passed is not False))
+    return found
+
+
+def _passed(form: _Form, speakers: frozenset[str], words: str, counts_failures: bool) -> bool | None:
+    if not form.passed:
+        return form.passed
+    if counts_failures:
+        return False
+    if _NOTHING_RUN.search(words) or (speakers & _COUNTS_PASSES and not _SOMETHING_RUN.search(words)):
+        return None
+    return True
