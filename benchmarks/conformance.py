@@ -12,8 +12,8 @@ from compaction_kit.compacted import CompactedContext
 from compaction_kit.compactors import ChecklistCompactor, UpdateAwareChecklistCompactor
 
 from unabridged.compaction.card.write import write_card
-from unabridged.events import MARK, Event, Kind
-from unabridged.text.anchors import find_anchors
+from unabridged.events import MARK, Event, History, Kind
+from unabridged.facts.gather import find_facts
 
 SESSION = "k3f9a2"
 KINDS = {"system": Kind.INJECTED, "user": Kind.PROMPT, "assistant": Kind.REPLY, "tool": Kind.RESULT}
@@ -29,10 +29,10 @@ class CardCompactor:
         for turn in turns:
             if not turn.text.startswith(MARK):
                 self.history.append(Event(KINDS[turn.role], turn.text, session=SESSION, seq=len(self.history) + 1))
-        anchors = find_anchors(self.history)
+        facts = find_facts(History(SESSION, self.history))
         # The kit's budgets are characters and ours are tokens, so lower ours until the card fits.
         budget = budget_chars // 3
-        while len(text := write_card(self.history, anchors, session=SESSION, budget=budget).text) > budget_chars:
+        while len(text := write_card(facts, budget=budget).text) > budget_chars:
             budget -= 1 + (len(text) - budget_chars) // 8
         return CompactedContext(text, self.name, round_num)
 

@@ -22,7 +22,7 @@ def _default_archive() -> Path:
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     archive: Path = field(default_factory=_default_archive)
-    budget: Annotated[int, Meta(gt=0)] = 3000
+    budget: Annotated[int, Meta(gt=0)] | None = None
     unmask: bool = False
     log_folders: tuple[Path, ...] = ()
     lock_wait: Annotated[float, Meta(ge=0)] = 30.0

@@ -1,11 +1,11 @@
 """Build a history event by event, as the archive would hand it over."""
 
-from itertools import groupby
 
+from unabridged import events
 from unabridged.compaction.card.write import write_card
 from unabridged.events import Act, Detail, Event, Kind, Outcome
 from unabridged.facts.actions import find_actions
-from unabridged.text.anchors import find_anchors
+from unabridged.facts.gather import find_facts
 
 
 class History:
@@ -48,6 +48,4 @@ class History:
         return find_actions(self.events)
 
     def card(self, budget=3000, requirement=""):
-        sessions = groupby(self.events, lambda event: event.session)
-        anchors = [anchor for _, events in sessions for anchor in find_anchors(list(events))]
-        return write_card(self.events, anchors, session=self.session, budget=budget, requirement=requirement)
+        return write_card(find_facts(events.History(self.session, self.events)), budget=budget, requirement=requirement)

@@ -8,8 +8,8 @@ from unabridged.audit.mentions import Recorded, mentions, pointers_in
 from unabridged.audit.required import whole_anchors
 from unabridged.audit.sections import split_sections
 from unabridged.compaction.card.lines import Section
-from unabridged.compaction.card.passages import key_words
 from unabridged.events import AnchorKind, Event, Kind, Ref
+from unabridged.text.words import key_words
 
 _MOST_SOURCES = 6
 _MOST_TRACED = 1000  # Literals or pointers of one summary; each costs a scan of the history.

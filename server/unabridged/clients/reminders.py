@@ -7,8 +7,8 @@ from unabridged.clients.archiving import WITHOUT_ARCHIVE, archive_log, catch_up,
 from unabridged.clients.hand_over import with_notice
 from unabridged.clients.host import HOOK_TEXT_BYTES
 from unabridged.compaction.card.contents import contents_lines
-from unabridged.compaction.card.story import Story
 from unabridged.events import MARK, Ref, Session
+from unabridged.facts.gather import find_facts
 from unabridged.sessions.cards import make_card
 from unabridged.sessions.context import Caller, Context
 from unabridged.sessions.history import trimmed_history
@@ -56,9 +56,9 @@ def name_previous(log: str) -> str:
 
 
 async def _contents(context: Context, session: Session) -> str:
-    story = Story((await trimmed_history(context, session))[0].events, session.handle)
+    facts = find_facts((await trimmed_history(context, session))[0])
     head = (
         f"{MARK}contents {Ref(session.handle, 1, session.events)}\n"
         f'All that the summary replaced is kept verbatim. Look it up: search, read_event("{session.handle}#N").'
     )
-    return "\n".join([head, *contents_lines(story, _CONTENTS_TOKENS)])
+    return "\n".join([head, *contents_lines(facts, _CONTENTS_TOKENS)])

@@ -4,10 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from unabridged.events import Chapter, Event, Kind, Ref, TodoStatus, pair_calls
-from unabridged.facts.actions import Action, find_actions
-from unabridged.facts.git import find_commits
-from unabridged.facts.todos import todo_lists
+from unabridged.events import Chapter, Event, History, Kind, Ref, TodoStatus, pair_calls
+from unabridged.facts.gather import find_facts
+from unabridged.facts.types import Facts
 from unabridged.text.screen import shorten
 from unabridged.text.sentences import byte_length, split_sentences
 
@@ -23,28 +22,30 @@ _TITLE = 80
 
 def split_chapters(events: Sequence[Event]) -> list[Chapter]:
     """One session's chapters. They cover every event, and all but the last stay put as the session grows."""
-    return chapters_of(events, find_actions(events))
+    return chapters_of(find_facts(History(events[0].session, list(events)))) if events else []
 
 
-def chapters_of(events: Sequence[Event], actions: Sequence[Action]) -> list[Chapter]:
-    """As `split_chapters`, for a caller that has found the actions already."""
-    commits = {commit.action.at: commit.subject for commit in find_commits(actions)}
-    todos = dict(_todos_begun(actions))
-    starts = list(_starts(events, after=set(commits), before=set(todos)))
+def chapters_of(facts: Facts) -> list[Chapter]:
+    """As `split_chapters`, for a caller that has the facts already. Each of their sessions has its own chapters."""
+    events = facts.history.events
+    commits = {commit.action.at: commit.subject for commit in facts.commits}
+    todos = dict(_todos_begun(facts))
+    seams = {at for at in range(1, len(events)) if events[at].session != events[at - 1].session}
+    starts = sorted({*_starts(events, after=set(commits), before=set(todos)), *seams})
     chapters = []
     for number, (start, end) in enumerate(pairwise([*starts, len(events)]), 1):
-        seqs = [event.seq for event in events[start:end]]
+        span = Ref(events[start].session, events[start].place, events[end - 1].place)
         marks = [("commit", commits[at]) for at in range(start, end) if commits.get(at)]
         marks += [("to-do", todos[at]) for at in range(start, end) if at in todos]
         label, title = _title(events[start:end], marks)
-        chapters.append(Chapter(number, Ref(events[start].session, min(seqs), max(seqs)), title, label))
+        chapters.append(Chapter(number, span, title, label))
     return chapters
 
 
-def _todos_begun(actions: Sequence[Action]) -> Iterator[tuple[int, str]]:
+def _todos_begun(facts: Facts) -> Iterator[tuple[int, str]]:
     active: list[str] = []
-    for todos in todo_lists(actions):
-        before, active = active, todos.having(TodoStatus.ACTIVE)
+    for todos in facts.todo_lists:
+        before, active = active, [todo.text for todo in todos.todos if todo.status is TodoStatus.ACTIVE and todo.text]
         if begun := [text for text in active if text not in before]:
             yield todos.action.at, begun[0]
 

@@ -7,6 +7,16 @@ _CJK = re.compile("[\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af]+")
 _WORD = re.compile(r"[^\W_\u19b0-\u19c9\u1cf2\u1cf3]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 CJK_BYTES = rb"[\xe3-\xed]"  # How such characters start in UTF-8.
+_COMMON = frozenset(
+    """about all also and any are been but can could did does everything for from had has have here how into its just
+    like make more need not now only our out should some than that the them then there these they this use want was
+    were what when which who why will with would you your""".split()  # noqa: SIM905
+)
+
+
+def key_words(text: str) -> set[str]:
+    """What two texts share when they are about the same thing: their words, less the short and the common."""
+    return {word for word in words_in(text) if len(word) > 2 or not word.isascii() or word.isdigit()} - _COMMON
 
 
 def words_in(text: str) -> list[str]:

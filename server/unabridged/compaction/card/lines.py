@@ -1,17 +1,21 @@
-"""A line that may go on the card, and how log text is fenced within it."""
+"""The lines that may go on a card, and how log text is fenced within them."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from itertools import groupby
 
+from unabridged.compaction.features import terms_in
+from unabridged.compaction.passages import Passage
+from unabridged.compaction.select import Piece
 from unabridged.text.screen import shorten
+from unabridged.text.sentences import byte_length
 
-ESSENTIAL = 100.0  # The worth of what goes first. An ordinary prompt is worth about 10, a passing remark 1.
-
+_BYTES_A_TOKEN = 4.0
+_LONGEST_LITERAL = 200
 _BEFORE_QUOTE = re.compile(r'(?<!\\)(\\*+)("|\Z)')
 _BARE = re.compile(r"[\w./\\@~$+=:*…-]+(?<!:)")
+_LIKE_OURS = re.compile(r"\s*\w*#")  # How our own headings and pointers begin.
 
 
 class Section(StrEnum):
@@ -23,61 +27,101 @@ class Section(StrEnum):
     ANCHORS = "Anchors"
 
 
-class Offer(NamedTuple):
-    """Some parts of a line, to be shown together or not at all."""
-
-    worth: float
-    parts: Sequence[int]
+def piece_of(text: str, *, says_something: bool = True) -> Piece:
+    return Piece(byte_length(text) / _BYTES_A_TOKEN + 1, terms_in(text) if says_something else frozenset(), text)
 
 
-@dataclass(eq=False)
 class Line:
-    section: Section
-    place: float  # Lines rise by this within their section. Mostly the index of the event.
-    lead: str  # Our own words. Log text in it is already fenced.
-    parts: Sequence[str] = ()  # The consecutive passages of one text.
-    offers: list[Offer] = field(default_factory=list)
+    """A statement in our own words, shown whole or not at all. Log text in it is already fenced."""
 
-    def show(self, chosen: Iterable[int]) -> str:
-        """The lead, then the chosen passages as one quote with every cut marked."""
-        pieces: list[str] = []
-        following = 0
-        for number in sorted(chosen):
-            pieces += [self.parts[number]] if number == following else ["… ", self.parts[number]]
+    def __init__(self, section: Section, place: float, lead: str, *, says_something: bool = True) -> None:
+        self.section = section
+        self.place = place  # Lines rise by this within their section. Mostly the index of the event.
+        self.lead = piece_of(lead, says_something=says_something)
+
+    def pieces(self, numbers: Sequence[int]) -> tuple[Piece, ...]:
+        """What it takes to show these of its parts."""
+        return (self.lead,)
+
+    def show(self, kept: Container[Piece]) -> str:
+        return self.lead.text
+
+
+class Quotation(Line):
+    """A lead, then passages of one text as a single quote, with every cut marked."""
+
+    def __init__(
+        self, section: Section, place: float, lead: str, passages: Sequence[Passage], *, says_something: bool = False
+    ) -> None:
+        super().__init__(section, place, lead, says_something=says_something)
+        self.passages = passages
+        self.companions: dict[int, tuple[Piece, ...]] = {}  # What other lines must show if this passage is shown.
+        self._parts: dict[int, Piece] = {}
+
+    @property
+    def whole(self) -> range:
+        return range(len(self.passages))
+
+    def pieces(self, numbers: Sequence[int]) -> tuple[Piece, ...]:
+        parts = self._parts
+        for number in numbers:
+            if number not in parts:
+                parts[number] = piece_of(self.passages[number].text)
+        companions = [piece for number in numbers for piece in self.companions.get(number, ())]
+        return (self.lead, *[parts[number] for number in numbers], *companions)
+
+    def show(self, kept: Container[Piece]) -> str:
+        text, following = "", 0
+        for number in sorted(number for number, piece in self._parts.items() if piece in kept):
+            passage = self.passages[number]
+            if number != following:
+                text = f"{text.rstrip()} …".lstrip()
+            if text and passage.starts_line and text != "…" and not _LIKE_OURS.match(passage.text):
+                text = f"{text.rstrip()}\n {passage.text}"
+            elif text and (passage.starts_line or number != following):
+                text = f"{text.rstrip()} {passage.text.lstrip()}"
+            else:
+                text += passage.text
             following = number + 1
-        if not pieces:
-            return self.lead
-        return f"{self.lead} {quote(''.join(pieces) + ('…' if following < len(self.parts) else ''))}"
+        if not text:
+            return self.lead.text
+        return f"{self.lead.text}: {_fenced(text.strip() + (' …' if following < len(self.passages) else ''))}"
 
 
 class Listing(Line):
-    """A line whose parts are items, already fenced."""
+    """A lead, then items that are already fenced. Neighbours that start with the same folder share it."""
 
-    def show(self, chosen: Iterable[int]) -> str:
-        items = [self.parts[number] for number in sorted(chosen)]
-        left = len(self.parts) - len(items)
-        return f"{self.lead} {', '.join(items)}" + (f" and {left} more" if left else "")
+    def __init__(self, section: Section, place: float, lead: str, items: Sequence[tuple[str, str]]) -> None:
+        """Each item is a folder, which may be empty, and the rest."""
+        super().__init__(section, place, f"{lead}:", says_something=False)
+        self._folders = {folder: piece_of(folder, says_something=False) for folder, _ in items}
+        self._items = [(folder, piece_of(f"{rest},")) for folder, rest in items]
 
+    def pieces(self, numbers: Sequence[int]) -> tuple[Piece, ...]:
+        items = [self._items[number] for number in numbers]
+        return (self.lead, *(self._folders[folder] for folder, _ in items if folder), *(piece for _, piece in items))
 
-def statement(section: Section, place: float, text: str, worth: float) -> Line:
-    """A line that is shown whole or not at all."""
-    return Line(section, place, text, offers=[Offer(worth, ())])
-
-
-def listing(section: Section, place: float, lead: str, items: Sequence[tuple[str, float]]) -> Listing:
-    """A line of items, each with its own worth."""
-    offers = [Offer(worth, (number,)) for number, (_, worth) in enumerate(items)]
-    return Listing(section, place, lead, [item for item, _ in items], offers)
+    def show(self, kept: Container[Piece]) -> str:
+        items = [(folder, piece.text[:-1]) for folder, piece in self._items if piece in kept]
+        groups = []
+        for folder, group in groupby(items, lambda item: item[0]):
+            names = [name for _, name in group]
+            groups.append(f"{folder}{{{', '.join(names)}}}" if folder and names[1:] else folder + ", ".join(names))
+        left = len(self._items) - len(items)
+        return f"{self.lead.text} {', '.join(groups)}" + (f" and {left} more" if left else "")
 
 
 def quote(text: str, length: int = 0) -> str:
     """Log text on one line and between quotation marks that nothing in it can close."""
-    line = shorten(text, length) if length else " ".join(text.split())
-    if '"' in line or line.endswith("\\"):
-        line = _BEFORE_QUOTE.sub(lambda match: match[1] * 2 + ('\\"' if match[2] else ""), line)
-    return f'"{line}"'
+    return _fenced(shorten(text, length) if length else " ".join(text.split()))
 
 
 def literal(name: str) -> str:
     """A name from the log: bare where it cannot be mistaken for a pointer or for our own words."""
-    return name if _BARE.fullmatch(name) else quote(name, 200)
+    return name if _BARE.fullmatch(name) else quote(name, _LONGEST_LITERAL)
+
+
+def _fenced(text: str) -> str:
+    if '"' in text or text.endswith("\\"):
+        text = _BEFORE_QUOTE.sub(lambda match: match[1] * 2 + ('\\"' if match[2] else ""), text)
+    return f'"{text}"'

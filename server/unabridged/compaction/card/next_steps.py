@@ -1,68 +1,106 @@
-"""What is left to do, and what the agent asked to have kept."""
+"""What the model has not yet seen, what is left to do, and what the agent asked to have kept."""
 
-from collections.abc import Iterator
+from unabridged.compaction import weights
+from unabridged.compaction.card.documents import readable
+from unabridged.compaction.card.draft import Draft
+from unabridged.compaction.card.lines import Listing, Section, piece_of, quote
+from unabridged.compaction.features import doublings
+from unabridged.compaction.passages import split_output, split_passages
+from unabridged.events import Act, Event, Kind, Outcome, TodoStatus
+from unabridged.facts.actions import Action
+from unabridged.logs.outcomes import program_output
 
-from unabridged.compaction.card.lines import ESSENTIAL, Line, Offer, Section, listing, quote, statement
-from unabridged.compaction.card.passages import split_passages
-from unabridged.compaction.card.story import Story
-from unabridged.events import Act, Kind, TodoStatus
-from unabridged.facts.todos import todo_lists
-
-_TODO_WORTH = {TodoStatus.ACTIVE: 26, TodoStatus.PENDING: 18, TodoStatus.DONE: 7}
-
-
-def next_lines(story: Story) -> Iterator[Line]:
-    yield from _notes(story)
-    yield from _todos(story)
-    if story.goes_on:
-        yield statement(Section.NEXT, -1, "The turns below are newer than this card.", ESSENTIAL)
-    elif story.prompts:
-        yield statement(Section.NEXT, -1, _turn(story), 10)
+_LONGEST_TODO = 160  # Characters.
+_LONGEST_UNSEEN = 200_000
+_ONLY_CONFIRMS = (Act.EDIT, Act.SET_TODOS, Act.CHANGE_TODOS, Act.PLAN)
 
 
-def _turn(story: Story) -> str:
-    prompt = story.events[story.prompts[-1]]
-    steps = (Kind.PROMPT, Kind.REPLY, Kind.CALL)
-    last = next(event for event in reversed(story.events) if event.kind in steps and not event.detail.echo)
-    if last.kind is Kind.REPLY:
-        return f"The log ends on the reply {story.pointer(last)}."
-    return f"The work on {story.pointer(prompt)} {'was under way' if last.kind is Kind.CALL else 'had not begun'}."
+def add_unseen(draft: Draft) -> None:
+    """Call it first, so that these events stand under Next steps whatever else they are."""
+    actions = {action.result.ref: action for action in draft.facts.actions if action.result}
+    for event in [] if draft.goes_on else reversed(draft.facts.unseen):
+        action = actions.get(event.ref)
+        if event.detail.instructs:
+            _add_unseen(draft, event, "instructions given to the agent", is_prose=True)
+        elif event.detail.agent or (action and action.act is Act.DELEGATE):
+            if event.detail.outcome is not Outcome.RUNNING:
+                _add_unseen(draft, event, "from a subagent", is_prose=True)
+        elif action and _is_news(action, event):
+            _add_unseen(draft, event, f"result of {draft.describe(action)}", is_prose=False)
+        elif event.kind is Kind.RESULT and not action:
+            _add_unseen(draft, event, event.who, is_prose=False)
 
 
-def _notes(story: Story) -> Iterator[Line]:
-    pins: dict[str, int] = {}
-    hand_offs = []
-    for at in story.where(Kind.NOTE):
-        note = story.events[at]
-        if note.detail.act is Act.PIN:
-            pins[note.text] = at
-        elif note.detail.act is Act.UNPIN:
-            pins.pop(note.text, None)
-        else:
-            hand_offs.append(at)
-    for at in pins.values():
-        yield _note(story, at, Section.DECISIONS, "agent's pin")
-    for at in hand_offs[-1:]:
-        stale = any(prompt > at for prompt in story.prompts)
-        yield _note(story, at, Section.NEXT, "agent's note, from before the latest prompt" if stale else "agent's note")
+def _is_news(action: Action, result: Event) -> bool:
+    """The other lines tell all there is to tell of an edit that worked, a job's start or the person's answer."""
+    if result.detail.said or result.detail.outcome in (Outcome.RUNNING, Outcome.REJECTED):
+        return False
+    return not (action.succeeded and action.act in _ONLY_CONFIRMS)
 
 
-def _note(story: Story, at: int, section: Section, label: str) -> Line:
-    parts = [passage.text for passage in split_passages(story.events[at].text)]
-    # Every offer is a start of the note, so that a long one is cut only at its end.
-    ends = {min(2**power, len(parts)) for power in range(len(parts).bit_length() + 1)}
-    offers = [Offer(2 * ESSENTIAL, range(end)) for end in sorted(ends)]
-    return Line(section, -2, story.lead(story.events[at], label), parts, offers)
+def _add_unseen(draft: Draft, event: Event, label: str, *, is_prose: bool) -> None:
+    text = readable(event) if is_prose else program_output(event.text)
+    text = text if len(text) <= _LONGEST_UNSEEN else f"{text[:_LONGEST_UNSEEN]} …"
+    passages = split_passages(text) if is_prose else split_output(text)
+    line = draft.quotation(event, Section.NEXT, f"{label}, not yet seen", passages)
+    pointer = f"{draft.pointer(event)} (not yet seen: read it first)"
+    if is_prose or piece_of(text, says_something=False).size <= weights.UNSEEN_RESULT * draft.budget:
+        draft.reserve("unanswered", line, line.whole, pointer)
+    else:
+        draft.too_long.append(pointer)
+    draft.reserve("unanswered", line)
+    source = "instructions" if event.detail.instructs else "report" if is_prose else "output"
+    draft.offer_passages(line, {"unseen": 1, source: 1}, ignoring=() if is_prose else ("pasted",))
 
 
-def _todos(story: Story) -> Iterator[Line]:
-    for todos in list(todo_lists(story.actions))[-1:]:
-        at = todos.action.at
-        later = sum(prompt > at for prompt in story.prompts)
+def add_next_steps(draft: Draft) -> None:
+    add_notes(draft)
+    _add_todos(draft)
+    if text := _turn(draft):
+        draft.reserve("open request", draft.statement(Section.NEXT, -1, text))
+
+
+def _turn(draft: Draft) -> str:
+    task = draft.task
+    if draft.goes_on:
+        return "The turns below are newer than this card."
+    if task is None:
+        return ""
+    if not draft.is_under_way:
+        return (
+            f"The turn on {draft.pointer(task.event)} ended with {draft.pointer(task.ending)}." if task.ending else ""
+        )
+    has_begun = task.event not in draft.facts.unseen
+    return f"The turn on {draft.pointer(task.event)} {'is under way' if has_begun else 'has not begun'}."
+
+
+def add_notes(draft: Draft) -> None:
+    for pin in reversed(draft.facts.pins):
+        _add_note(draft, pin, Section.DECISIONS, "agent's pin")
+    if note := draft.facts.note:
+        is_older = draft.task is not None and draft.task.at > draft.index(note)
+        _add_note(draft, note, Section.NEXT, "agent's note" + (", from before the latest request" if is_older else ""))
+
+
+def _add_note(draft: Draft, note: Event, section: Section, label: str) -> None:
+    line = draft.quotation(note, section, label, split_passages(note.text))
+    draft.reserve("pin", line, line.whole, f"{draft.pointer(note)} ({label})")
+    draft.offer_passages(line, {"answer": 1}, ignoring=("narration", "guess", "pasted"))
+
+
+def _add_todos(draft: Draft) -> None:
+    for todos in draft.facts.todo_lists[-1:]:
+        if todos.is_left_behind:
+            return
+        later = sum(request.at > todos.action.at and not request.is_aside for request in draft.facts.requests)
         age = f", {later} prompt{'s' * (later > 1)} ago" if later else ""
-        for order, (status, worth) in enumerate(_TODO_WORTH.items()):
-            texts = todos.having(status)[:: -1 if status is TodoStatus.DONE else 1]
-            fresh = worth * (0.5 + 0.5 * story.recency(at, 60))
-            items = [(quote(text, 160), fresh / (1 + rank / 8)) for rank, text in enumerate(texts)]
-            lead = story.lead(todos.action.call, f"to-dos {status}{age}")
-            yield listing(Section.NEXT, len(story.events) + order, lead, items)
+        for order, status in enumerate((TodoStatus.ACTIVE, TodoStatus.PENDING, TodoStatus.DONE)):
+            items = [
+                ("", quote(each.text, _LONGEST_TODO)) for each in todos.todos if each.status is status and each.text
+            ]
+            lead = f"{draft.pointer(todos.action.call)} to-dos {status}{age}"
+            line = draft.add(Listing(Section.NEXT, len(draft.events) + order, lead, items))
+            features = {"fact": 1, "done" if status is TodoStatus.DONE else "latest": 1, **draft.age(todos.action.at)}
+            for number in range(len(items)):
+                rank = len(items) - 1 - number if status is TodoStatus.DONE else number
+                draft.offer(line, features | {"rank": doublings(rank, weights.LAST_STEPS)}, (number,))

@@ -1,159 +1,235 @@
-"""What was done, and what only the order of events shows."""
+"""The facts, in words: the working mode, checks, failures, jobs, commits, posts and changed files."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
-from unabridged.compaction.card.lines import Line, Section, listing, literal, quote, statement
-from unabridged.compaction.card.paths import abbreviate, shared_folder
-from unabridged.compaction.card.steps import step_lines
-from unabridged.compaction.card.story import Story
-from unabridged.events import Act, Outcome
-from unabridged.facts.actions import Action, changed_files, find_jobs
-from unabridged.facts.checks import Check, diagnose, find_checks, latest_checks, open_errors
-from unabridged.facts.git import find_branch, find_pushes, git_commands
-from unabridged.facts.posts import Post, find_posts
+from unabridged.compaction import weights
+from unabridged.compaction.card.draft import Draft
+from unabridged.compaction.card.lines import Line, Listing, Section, literal, quote
+from unabridged.compaction.card.paths import file_name
+from unabridged.compaction.features import doublings
+from unabridged.compaction.select import Features
+from unabridged.events import Event
+from unabridged.facts.actions import Action
+from unabridged.facts.types import Check, CheckKind, Commit, Failure, FileChange, Job, Post, Push
 
-_VERDICTS = {True: "passed", False: "failed", None: "showed no failure"}
-_WITH_EFFECT = (Act.RUN, Act.POST, Act.DELEGATE, Act.ASK)
-_MOST = 40  # Of any one kind of line, the newest.
-
-
-def state_lines(story: Story) -> Iterator[Line]:
-    checks = find_checks(story.actions)
-    posts = find_posts(story.actions)
-    yield from _git(story)
-    yield from _posts(story, posts)
-    yield from _checks(story, checks)
-    yield from step_lines(story, {check.action.at for check in checks} | {post.action.at for post in posts})
-    yield from _errors(story)
-    yield from _jobs(story)
-    yield from _unanswered(story)
-    yield from _files(story, checks)
+_VERDICTS = {True: "passed", False: "failed", None: "no verdict seen"}
+_MOST = 40  # Of any one kind of fact, the newest.
+_MOST_FILES = 200
+_MOST_POINTERS = 12
+_LONGEST_COMMAND = 200  # Characters.
+_LONGEST_EVIDENCE = 160
+_LONGEST_TITLE = 110
+_LONGEST_GOAL = 500
 
 
-def _state(story: Story, action: Action, text: str, worth: float) -> Line:
-    return statement(Section.STATE, action.at, f"{story.pointer(action.result or action.call)} {text}", worth)
+def add_state(draft: Draft) -> None:
+    _add_mode(draft)
+    _add_checks(draft)
+    _add_failures(draft)
+    for job in reversed(draft.facts.jobs[-_MOST:]):
+        line = _line(draft, job.action, _job(draft, job))
+        draft.reserve("running", line, pointer=f"{draft.pointer(job.action.call)} (a job with no end seen)")
+    _add_git(draft)
+    _add_posts(draft)
+    _add_changes(draft)
+    _add_leftovers(draft)
 
 
-def _git(story: Story) -> Iterator[Line]:
-    if branch := find_branch(story.actions):
-        yield statement(Section.STATE, -1, f"{story.lead(branch[1], 'branch')} {literal(branch[0])}", 12)
-    pushes = find_pushes(story.actions)
-    resets = [action for action in story.actions if action.succeeded and git_commands(action, "git reset")]
-    pushed = pushes[-1].action.at if pushes else -1
-    for rank, commit in enumerate(reversed(story.commits[-_MOST:])):
-        said = f"[{commit.branch} {commit.sha}] {commit.subject}" if commit.sha and not rank else commit.subject
-        sha = f" {commit.sha}" if commit.sha and rank else ""
-        after = "; no later push seen" if commit.action.at > pushed else ""
-        if not rank and resets and resets[-1].at > commit.action.at:
-            after += f"; a reset followed at {story.pointer(resets[-1].call)}"
-        yield _state(story, commit.action, f"commit{sha} {quote(said, 200)}{after}", 4 + 36 / (1 + rank))
-    for push in pushes[-1:]:
-        yield _state(story, push.action, f"last push {quote(push.line, 120)}" if push.line else "last push", 18)
+def _line(draft: Draft, action: Action, text: str, event: Event | None = None) -> Line:
+    by = "subagent " if action.by_subagent else ""
+    pointer = draft.pointer(event or action.result or action.call)
+    return draft.statement(Section.STATE, action.at, f"{pointer} {by}{text}")
 
 
-def _posts(story: Story, posts: list[Post]) -> Iterator[Line]:
-    for rank, post in enumerate(reversed(posts[-_MOST:])):
-        how = quote(post.target, 100) if post.target else f"by {post.action.call.who}"
-        created = "create" in (post.target or post.action.call.name).lower()
-        text = f"{story.pointer(post.action.call)} sent {how}"
-        text += f": {quote(post.text, 100)}" if post.text else ""
-        text += f" {literal(post.url)}" if post.url and created else ""
-        yield statement(Section.STATE, post.action.at, text, (10 if created else 1) + 16 / (1 + 1.5 * rank))
-    if len(posts) > 2:
-        calls = list(dict.fromkeys(story.pointer(post.action.call) for post in posts))
-        text = f"Already sent, {len(posts)} posts in all: {'… ' * (len(calls) > 12)}{' '.join(calls[-12:])}"
-        yield statement(Section.STATE, len(story.events), text, 14)
+def _fact(draft: Draft, action: Action, rank: int) -> Features:
+    features = {"fact": 1, **draft.age(action.at), **({"rank": doublings(rank)} if rank else {"latest": 1})}
+    return features | {"subagent's": 1} if action.by_subagent else features
 
 
-def _checks(story: Story, checks: list[Check]) -> Iterator[Line]:
-    seen: set[str] = set()
-    for check in reversed(latest_checks(checks)[-_MOST:]):
-        recency = story.recency(check.action.at, 40)
-        worth = (12 + 14 * recency if check.family not in seen else 10 * recency) * (
-            1.5 if check.passed is False else 1
+def _add_mode(draft: Draft) -> None:
+    mode = draft.facts.mode
+    said = []
+    if mode.planning:
+        said.append(f"{draft.pointer(mode.planning)} plan mode is on: read and plan, change nothing")
+    if mode.goal:
+        said.append(f"{draft.pointer(mode.goal.event)} active goal: {quote(mode.goal.value, _LONGEST_GOAL)}")
+    if mode.folder:
+        name = "folder (… in paths)" if draft.folder else "folder"
+        said.append(f"{draft.pointer(mode.folder.event)} {name}: {literal(mode.folder.value)}")
+    for name, stated in (("worktree", mode.worktree), ("branch", mode.branch)):
+        if stated:
+            said.append(f"{draft.pointer(stated.event)} {name}: {literal(stated.value)}")
+    for number, text in enumerate(said):
+        line = draft.statement(Section.STATE, number - len(said), text)
+        draft.reserve("working mode", line, pointer=f"{text.split()[0]} (the working mode)")
+
+
+def _add_checks(draft: Draft) -> None:
+    checks = draft.facts.checks
+    cures = {id(_last_word(check)) for check in checks if check.passed is False}
+    standing = list({check.command: check for check in checks if check.covered_by is None}.values())
+    standing.sort(key=lambda check: check.action.order)
+    ranks = dict.fromkeys(CheckKind, 0)
+    for check in reversed(standing):
+        if check.passed is not False and ranks[check.kind] >= _MOST:
+            continue
+        line = _line(draft, check.action, _check(draft, check))
+        if check.passed is False:
+            pointer = draft.pointer(check.action.result or check.action.call)
+            draft.reserve("open failure", line, pointer=f"{pointer} (a failed check)")
+        elif id(check) in cures:  # Some quote may still tell of the failure that it settled.
+            draft.reserve("open failure", line)
+        draft.offer(line, _fact(draft, check.action, ranks[check.kind]))
+        ranks[check.kind] += 1
+
+
+def _last_word(check: Check) -> Check:
+    while check.covered_by:
+        check = check.covered_by
+    return check
+
+
+def _check(draft: Draft, check: Check) -> str:
+    text = f"ran {quote(draft.brief(check.command), _LONGEST_COMMAND)}, {_VERDICTS[check.passed]}"
+    changes = draft.facts.changes
+    if changes and changes[-1].action.order > check.action.order:
+        text += " (before later edits)"
+    return text + _evidence(draft, check.evidence)
+
+
+def _evidence(draft: Draft, lines: Sequence[str]) -> str:
+    quotes = [quote(draft.brief(line).strip("= "), _LONGEST_EVIDENCE) for line in lines]
+    return f": {' '.join(quotes)}" if quotes else ""
+
+
+def _add_failures(draft: Draft) -> None:
+    failures = draft.facts.failures
+    for rank, failure in enumerate(reversed([each for each in failures if each.settled_by is None][-_MOST:])):
+        line = _line(
+            draft,
+            failure.action,
+            f"{_failure(draft, failure)} failed, no retry seen to work" + _evidence(draft, failure.evidence),
         )
-        seen.add(check.family)
-        text = f"ran {quote(check.command, 140)}, {_VERDICTS[check.passed]}"
-        yield _state(story, check.action, text + _said(check.diagnostic), worth)
+        if rank < weights.FRESH_FAILURES and not failure.action.by_subagent:
+            pointer = draft.pointer(failure.action.result or failure.action.call)
+            draft.reserve("open failure", line, pointer=f"{pointer} (a failure)")
+        draft.offer(line, _fact(draft, failure.action, rank + 1))
+    # What was refused once will be refused again, if it is tried in the same way.
+    for failure in failures[-_MOST:]:
+        if (cure := failure.settled_by) and failure.command and failure.evidence and not failure.action.by_subagent:
+            how = "the same" if cure.call.detail.command == failure.action.call.detail.command else draft.describe(cure)
+            text = f"{_failure(draft, failure)} was refused{_evidence(draft, failure.evidence[:2])}"
+            line = _line(draft, failure.action, f"{text}; settled by {draft.pointer(cure.call)}, {how}")
+            draft.offer(line, {"fact": 1, "settled": 1, **draft.age(failure.action.at)})
 
 
-def _errors(story: Story) -> Iterator[Line]:
-    errors = open_errors(story.actions)[-_MOST:]
-    for action in errors:
-        if said := _said(diagnose(action.output)):
-            what = quote(action.call.detail.command, 100) if action.commands else _call(action)
-            yield _state(
-                story, action, f"{what} failed, no later success seen{said}", 30 * story.recency(action.at, 12)
-            )
-    # What a hook refused once it will refuse again, even if that commit went through in the end.
-    committed = {commit.action.at for commit in story.commits}
-    for action in story.actions:
-        failed = action.outcome is Outcome.FAILED and action.at not in committed and action not in errors
-        if failed and (commands := git_commands(action, "git commit", "git push")):
-            text = f"{commands[0].verb} failed, and was tried again{_said(diagnose(action.output))}"
-            yield _state(story, action, text, 6 + 6 * story.recency(action.at, 60))
+def _failure(draft: Draft, failure: Failure) -> str:
+    return quote(draft.brief(failure.command), _LONGEST_COMMAND) if failure.command else draft.describe(failure.action)
 
 
-def _said(lines: tuple[str, ...]) -> str:
-    return ": " + " ".join(quote(line.strip("= "), 160) for line in lines) if lines else ""
+def _job(draft: Draft, job: Job) -> str:
+    news = f", last heard of at {draft.pointer(job.last_heard)}" if job.last_heard is not job.action.result else ""
+    return f"background job {literal(job.id)}, no end seen{news}: {draft.describe(job.action)}"
 
 
-def _jobs(story: Story) -> Iterator[Line]:
-    heard = {event.detail.job: at for at, event in enumerate(story.events) if event.detail.job}
-    for action in find_jobs(story.actions)[-_MOST:]:
-        job = action.result.detail.job if action.result else ""
-        at = heard.get(job, action.at)
-        news = f", last heard of at {story.pointer(story.events[at])}" if story.events[at] is not action.result else ""
-        text = f"background job {literal(job)}, no end seen{news}: {_purpose(action)}"
-        yield _state(story, action, text, 4 + 30 * story.recency(at, 40))
+def _add_git(draft: Draft) -> None:
+    for rank, commit in enumerate(reversed(draft.facts.commits[-_MOST:])):
+        line = _line(draft, commit.action, _commit(draft, commit, with_branch=not rank))
+        draft.offer(line, _fact(draft, commit.action, rank))
+    for push in draft.facts.pushes[-1:]:
+        draft.offer(_line(draft, push.action, f"last {_push(push)}"), _fact(draft, push.action, 1))
 
 
-def _purpose(action: Action) -> str:
-    """The command that does the work, and the call's other arguments, which often describe it."""
-    working = [command.text for command in action.commands if not command.only_looks][:1]
-    if not working:
-        return quote(action.call.text, 160)
-    rest = action.call.text.removeprefix(action.call.detail.command).strip()
-    return quote(working[0], 120) + (f" {quote(rest, 60)}" if rest else "")
+def _commit(draft: Draft, commit: Commit, *, with_branch: bool) -> str:
+    on = f"on {literal(commit.branch)}" if commit.branch and with_branch else ""
+    subject = quote(commit.subject, _LONGEST_TITLE) if commit.subject else ""
+    text = " ".join(filter(None, ["commit", commit.sha, on, subject]))
+    text += ", pushed" if commit.pushed_by else "; no push of it seen"
+    return text + (f"; {draft.pointer(commit.undone_by.call)} may have replaced it" if commit.undone_by else "")
 
 
-def _call(action: Action) -> str:
-    return f"{action.call.who} {quote(action.call.text, 120)}"
+def _push(push: Push) -> str:
+    return f"push {quote(push.line, _LONGEST_TITLE)}" if push.line else "push"
 
 
-def _files(story: Story, checks: list[Check]) -> Iterator[Line]:
-    files = changed_files(story.actions)
-    if not files:
-        return
-    folder, end = shared_folder(files), len(story.events)
-    committed = story.commits[-1].action.at if story.commits else -1
-    tested = next((check.action for check in reversed(checks) if check.family == "test"), None)
-    groups: dict[str, list[tuple[str, float]]] = {}
-    for path, action in reversed(files.items()):
-        if action.at < committed:
-            lead, worth = "Edited before the last commit:", 2.0
-        else:
-            lead, worth = _unsettled(committed >= 0, tested, action), 9.0
-        item = f"{literal(abbreviate(path, folder))} {story.pointer(action.call)}"
-        groups.setdefault(lead, []).append((item, worth * (1 + 2 * story.recency(action.at, 30))))
-    for number, (lead, items) in enumerate(groups.items()):
-        yield listing(Section.STATE, end + 2 + number, lead, items)
-    if folder:
-        best = max(worth for items in groups.values() for _, worth in items)
-        yield statement(Section.STATE, end + 1, f"Below, … is {literal(folder[:-1])}", best)
+def _add_posts(draft: Draft) -> None:
+    posts = draft.facts.posts
+    for rank, post in enumerate(reversed(posts[-_MOST:])):
+        line = _line(draft, post.action, _post(post), post.action.call)
+        draft.offer(line, _fact(draft, post.action, 0 if _creates(post) and rank < weights.LAST_STEPS else rank))
+    if len(posts) > 2:
+        calls = list(dict.fromkeys(draft.pointer(post.action.call) for post in posts))
+        newest = "… " * (len(calls) > _MOST_POINTERS) + " ".join(calls[-_MOST_POINTERS:])
+        text = f"Already sent, {len(posts)} posts: {newest}"
+        draft.offer(draft.statement(Section.STATE, len(draft.events), text), {"fact": 1})
 
 
-def _unsettled(any_commit: bool, tested: Action | None, edit: Action) -> str:
-    commit = "since the last commit" if any_commit else "with no commit seen"
-    if tested is None:
-        return f"Edited {commit}, and no test run seen:"
-    return f"Edited {commit}, {'after' if edit.at > tested.at else 'before'} the last test run:"
+def _creates(post: Post) -> bool:
+    return "create" in (post.target or post.action.call.name).lower()
 
 
-def _unanswered(story: Story) -> Iterator[Line]:
-    """Calls that may or may not have taken effect."""
-    for action in story.actions:
-        if (not action.result or action.outcome is Outcome.INTERRUPTED) and action.act in _WITH_EFFECT:
-            ending = "interrupted" if action.result else "no result seen"
-            half_life = 40 if git_commands(action, "git commit", "git push") else 3
-            yield _state(story, action, f"{_call(action)}, {ending}", 16 * story.recency(action.at, half_life))
+def _post(post: Post) -> str:
+    text = f"sent {quote(post.target, _LONGEST_TITLE)}" if post.target else f"sent by {post.action.call.who}"
+    text += f": {quote(post.text, _LONGEST_TITLE)}" if post.text else ""
+    return text + (f" {literal(post.url)}" if post.url and _creates(post) else "")
+
+
+def _add_changes(draft: Draft) -> None:
+    facts = draft.facts
+    tests = [check.action for check in facts.checks if check.kind is CheckKind.TEST]
+    groups: dict[str, list[FileChange]] = {}
+    for change in facts.changes[-_MOST_FILES:]:
+        groups.setdefault(_standing(draft, change, tests[-1] if tests else None), []).append(change)
+    for number, (lead, changes) in enumerate(groups.items()):
+        _offer_files(
+            draft, len(draft.events) + 1 + number, lead, changes, {"committed": 1} if changes[0].committed_by else {}
+        )
+    if not facts.changes and not facts.commits and not facts.writes and facts.actions and not draft.goes_on:
+        text = "No edit or commit seen."
+        draft.offer(draft.statement(Section.STATE, len(draft.events), text), {"fact": 1})
+
+
+def _standing(draft: Draft, change: FileChange, last_test: Action | None) -> str:
+    commits, verb = draft.facts.commits, "Removed" if change.is_removal else "Edited"
+    if change.committed_by:
+        return f"{verb} and committed"
+    if change.undone_by:
+        return f"{verb}, but perhaps undone by {draft.pointer(change.undone_by.call)}"
+    if commits and change.action.order < commits[-1].action.order:
+        return f"{verb} earlier, not shown to be in a commit"
+    committed = "since the last commit" if commits else "with no commit seen"
+    if last_test is None:
+        return f"{verb} {committed}, and no test run seen"
+    if change.action is last_test:
+        return f"{verb} {committed}"
+    return f"{verb} {committed}, {'after' if change.action.order > last_test.order else 'before'} the last test run"
+
+
+def _offer_files(draft: Draft, place: int, lead: str, changes: list[FileChange], features: Features) -> None:
+    changes = sorted(changes, key=lambda change: change.path.removesuffix(file_name(change.path)))
+    items = [_file_item(draft, change) for change in changes]
+    line = draft.add(Listing(Section.STATE, place, lead, items))
+    crowd = {"length": doublings(len(changes), weights.LENGTH_UNIT)}
+    for number, change in enumerate(changes):
+        draft.offer(line, {"fact": 1, "change": 1, **features, **crowd, **draft.age(change.action.at)}, (number,))
+
+
+def _file_item(draft: Draft, change: FileChange) -> tuple[str, str]:
+    path, pointer = draft.brief(change.path), draft.pointer(change.action.call)
+    if literal(path) != path:
+        return "", f"{literal(path)} {pointer}"
+    return path.removesuffix(file_name(path)), f"{file_name(path)} {pointer}"
+
+
+def _add_leftovers(draft: Draft) -> None:
+    """A rewind takes back words. It cannot take back a commit, a push or a post."""
+    left = draft.facts.leftovers
+    deeds = [(each.action, f"commit {each.sha} {quote(each.subject, _LONGEST_TITLE)}") for each in left.commits]
+    deeds += [(each.action, _push(each)) for each in left.pushes] + [(each.action, _post(each)) for each in left.posts]
+    place = 2 * len(draft.events) + 1
+    for action, text in deeds[-_MOST:]:
+        said = f"{draft.pointer(action.result or action.call)} done in a turn that was taken back: {text}"
+        draft.offer(draft.statement(Section.STATE, place + _MOST, said), {"fact": 1, "taken back": 1})
+    if left.changes:
+        lead = "Edited in turns that were taken back, and perhaps restored"
+        _offer_files(draft, place + _MOST + 1, lead, left.changes[-_MOST_FILES:], {"taken back": 1})

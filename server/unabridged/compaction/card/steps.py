@@ -1,60 +1,117 @@
-"""Other steps worth knowing of: those that changed something, and the last few."""
+"""Other calls worth knowing of, with the lines of their output or their edits that say most."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
 
-from unabridged.compaction.card.lines import Line, Section, quote, statement
-from unabridged.compaction.card.story import Story
-from unabridged.events import Act
+from unabridged.compaction import weights
+from unabridged.compaction.card.documents import is_document, readable
+from unabridged.compaction.card.draft import Draft
+from unabridged.compaction.card.lines import Quotation, Section, quote
+from unabridged.compaction.features import doublings, names_in
+from unabridged.compaction.passages import split_output
+from unabridged.events import Act, Kind, Outcome
 from unabridged.facts.actions import Action
-from unabridged.facts.checks import output_lines
-from unabridged.facts.shell import Command
+from unabridged.facts.shell import Effect
+from unabridged.logs.edits import added_text
 
-_MOST = 60
-_CHANGES = frozenset(
-    """add apply book cancel claim close create delete deploy destroy drop exchange install migrate modify mv publish
-    release remove rename restart return rm rollback save send set start stop submit transfer uninstall update
-    upgrade write""".split()  # noqa: SIM905
-)
-_UNDOING = frozenset({"git reset", "git revert", "git restore", "git stash", "git rebase", "git clean"})
-_MOVING = frozenset({"git checkout", "git switch", "git merge", "git pull", "git cherry-pick", "git tag"})
-_NAME_WORD = re.compile(r"[A-Z]?[a-z]+")
+_UNDOING = re.compile(r"git (?:reset|revert|restore|stash|rebase|clean|checkout --)")
+_LOOKING_TOOL = re.compile(r"(?i)get|list|search|read|find|query|fetch|look|view|show|select|snapshot|think")
+_WITH_EFFECT = (Act.RUN, Act.POST, Act.EDIT, Act.ASK, None)
+_READ_FOR_LINES = 6000  # Characters of one output or edit.
+_MOST_LINES = 4  # Of a long output, or of an edit, that compete.
+_LONGEST_PATH = 160
 
 
-def step_lines(story: Story, told: set[int]) -> Iterator[Line]:
-    """`told` holds the indexes of the calls that other lines tell of."""
-    seen: set[tuple[str, ...]] = set()
-    for action in reversed(story.actions):
-        if not action.succeeded or action.at in told or len(seen) == _MOST:
+def add_steps(draft: Draft) -> None:
+    facts = draft.facts
+    told = {
+        *(each.action for each in facts.checks),
+        *(each.action for each in facts.failures),
+        *(each.action for each in facts.posts),
+        *(each.action for each in facts.commits),
+        *(each.action for each in facts.pushes),
+        *(each.action for each in facts.jobs),
+    }
+    cures = {failure.settled_by for failure in facts.failures}
+    replies = [at for at, event in enumerate(draft.events) if event.kind is Kind.REPLY]
+    own = [action for action in facts.actions if not action.by_subagent]
+    last = set(own[-weights.LAST_STEPS :]) if draft.is_under_way else set()
+    seen: set[tuple[str, str]] = set()
+    for action in reversed(own[-2 * draft.most_texts :]):
+        if action in told or (action.call.name, action.call.text) in seen:
             continue
-        if action.act is None or (action.act is Act.EDIT and not action.call.detail.paths):
-            yield from _tool_use(story, action, seen)
-        elif commands := [command for command in action.commands if _weight(command)]:
-            command = max(commands, key=_weight)
-            if (key := (command.program, *command.operands[:2])) not in seen:
-                seen.add(key)
-                worth = _weight(command) * (0.3 + story.recency(action.at, 25))
-                text = f"{story.pointer(action.call)} ran {quote(command.text, 110)}"
-                yield statement(Section.STATE, action.at, text, worth)
+        seen.add((action.call.name, action.call.text))
+        features = dict(draft.age(action.at))
+        features |= {"last steps": 1} if action in last else {}
+        if not action.result or action.outcome is Outcome.INTERRUPTED:
+            _add_unanswered(draft, action, features)
+        elif action.succeeded and action.act in (Act.RUN, Act.READ, Act.SEARCH, Act.FETCH, None):
+            following = replies[bisect_right(replies, action.at) :][:1]
+            said_next = names_in(draft.events[following[0]].text) if following else frozenset()
+            _add_step(
+                draft, action, features | _effect(action) | ({"recovery": 1} if action in cures else {}), said_next
+            )
+    _add_edits(draft)
 
 
-def _weight(command: Command) -> float:
-    if command.program == "git":
-        return 16 if command.verb in _UNDOING else 5 if command.verb in _MOVING else 0
-    if command.only_looks or "--help" in command.words:
-        return 0
-    return 7 if _CHANGES.intersection([command.program, *command.operands[:2]]) else 3
+def _effect(action: Action) -> dict[str, float]:
+    if action.only_reads or (action.act is None and _LOOKING_TOOL.search(action.call.name.rpartition("__")[2])):
+        return {"look-up": 1}
+    if _UNDOING.search(action.call.detail.command):
+        return {"change": 1, "undoing": 1}
+    writes = action.act is None or any(command.effect is Effect.WRITES for command in action.commands)
+    return {"change": 1} if writes else {"unknown effect": 1}
 
 
-def _tool_use(story: Story, action: Action, seen: set[tuple[str, ...]]) -> Iterator[Line]:
-    """A tool that we know nothing about. In a program's own loop, these hold all of the state."""
-    key = (action.call.name, action.call.text[:200])
-    if key in seen or not action.result:
+def _add_unanswered(draft: Draft, action: Action, features: dict[str, float]) -> None:
+    """A call that may or may not have taken effect."""
+    if action.act in _WITH_EFFECT and not action.only_reads:
+        ending = "interrupted" if action.result else "no result seen"
+        text = f"{draft.pointer(action.call)} {draft.describe(action)}, {ending}"
+        draft.offer(draft.statement(Section.STATE, action.at, text), features | {"no result": 1})
+
+
+def _add_step(draft: Draft, action: Action, features: dict[str, float], said_next: frozenset[str]) -> None:
+    result = action.result or action.call
+    if result.ref in draft.quotations:
         return
-    seen.add(key)
-    changes = _CHANGES.intersection(word.lower() for word in _NAME_WORD.findall(action.call.name))
-    worth = (20 if changes else 4) * (0.3 + story.recency(action.at, 25))
-    text = f"{story.lead(action.call)} {quote(action.call.text, 160)}, gave {story.pointer(action.result)}"
-    # Of a change, what matters is that it was made; of a look-up, what it found.
-    output = quote(" ".join(output_lines(action.output)), 60 if changes else 240)
-    yield statement(Section.STATE, action.at, f"{text} {output}", worth)
+    text = readable(result)
+    passages = split_output(text if len(text) <= _READ_FOR_LINES else f"{text[:_READ_FOR_LINES]} …")
+    section = Section.DECISIONS if "look-up" in features else Section.STATE
+    label = f"ran {draft.describe(action)}" if action.act is Act.RUN else draft.describe(action)
+    line = draft.quotation(result, section, label, passages)
+    if "look-up" not in features or "last steps" in features:
+        draft.offer(line, features)
+    features = {name: times for name, times in features.items() if name != "look-up"} | {"output": 1}
+    if len(text) <= weights.SHORT_OUTPUT:
+        picked_up = {"picked up": 1} if said_next & names_in(text) else {}
+        draft.offer(line, features | picked_up, line.whole)
+    else:
+        _offer_lines(draft, line, features, said_next - names_in(action.call.text))
+
+
+def _offer_lines(draft: Draft, line: Quotation, features: dict[str, float], said_next: frozenset[str]) -> None:
+    """The lines of a long output that the agent went on to speak of, and its last."""
+    shared = {n: len(said_next & names_in(each.text)) for n, each in enumerate(line.passages)} if said_next else {}
+    for rank, number in enumerate(sorted(filter(shared.__getitem__, shared), key=lambda n: -shared[n])[:_MOST_LINES]):
+        draft.offer(line, features | {"picked up": 1, "rank": doublings(rank + 1)}, (number,))
+    if "unknown effect" in features or "change" in features:
+        draft.offer(line, features, line.whole[-1:])
+
+
+def _add_edits(draft: Draft) -> None:
+    """A file's last edit. An earlier one may since have been changed."""
+    for rank, change in enumerate(reversed(draft.facts.changes[-draft.most_texts :])):
+        action = change.action
+        if action.act is not Act.EDIT or is_document(change.path) or len(action.call.detail.paths) != 1:
+            continue
+        if action.by_subagent or change.undone_by:
+            continue
+        text = added_text(action.call.text)
+        label = f"agent wrote in {quote(draft.brief(change.path), _LONGEST_PATH)}"
+        line = draft.quotation(action.call, Section.STATE, label, split_output(text[:_READ_FOR_LINES]))
+        features = {"edit": 1, **draft.age(action.at)} | ({"last steps": 1} if not rank else {})
+        if len(text) <= weights.SHORT_OUTPUT:
+            draft.offer(line, features, line.whole)
+        else:
+            _offer_lines(draft, line, features, draft.spoken_names)

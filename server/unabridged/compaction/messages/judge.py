@@ -1,25 +1,35 @@
-"""The default judge of a prune. Rules settle the plain cases; the rest compete by the names that only they hold."""
+"""The default judge of a prune: it offers each call, and then its whole result, to the selector."""
 
-import heapq
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 
-from unabridged.compaction.card.ranking import Name, rank_anchors
-from unabridged.compaction.card.story import Story
+from unabridged.compaction import weights
+from unabridged.compaction.features import doublings, names_in, spelling, term_values
 from unabridged.compaction.messages.conversation import Conversation, Item
 from unabridged.compaction.messages.prune import THRESHOLD, Candidate, Scores, dropped_note, truncated
-from unabridged.events import Act, Anchor, Outcome, Ref
-from unabridged.facts.actions import Action, changed_files
-from unabridged.facts.checks import find_checks, latest_checks, open_errors
+from unabridged.compaction.select import Offer, Piece, Selection
+from unabridged.events import Act, History, Ref
+from unabridged.facts.actions import Action
+from unabridged.facts.gather import find_facts
+from unabridged.facts.types import Facts
 from unabridged.text.tokens import count_tokens
 
 _MARKER_TOKENS = 22  # A marker's refs, and its share of the message that holds it.
-_MOST_FAVOURED = 12
-_FRESHNESS = 0.25  # What the newest step is worth beside its names.
-_REWRITTEN = 0.6  # What is left of a read's worth once its file has changed.
+_MOST_FAVOURED = 12  # Names that a truncated result still shows.
+_MOST_NAMED = 3  # In a reason.
+_LONGEST_NAME = 60
+_READ_FOR_NAMES = 20_000  # Characters of one event.
+_WHOLE_ERRORS = 2  # The newest open errors keep all their output.
+_KEPT_COMMITS = 5
+_LEAST_PART = 60  # Characters that a part of a message takes beside its text.
+
+
+class _Ruling(NamedTuple):
+    """What the facts alone decide about a step."""
+
+    reason: str
+    pieces: int  # That are reserved: 1 is the call with a truncated result, 2 all of it. With 0 it is dropped.
 
 
 class _Cost(NamedTuple):
@@ -30,80 +40,126 @@ class _Cost(NamedTuple):
     keep: int
 
 
-def judge(
-    conversation: Conversation, anchors: Sequence[Anchor], candidates: Sequence[Candidate], target: int, asked: set[str]
-) -> dict[Candidate, Scores]:
-    """Scores under which the conversation comes to about `target` tokens. `asked` are the requirement's words."""
-    story = Story(conversation.history, "")
-    actions = {action.call.ref: action for action in story.actions}
-    rules = dict(_rules(story))
-    costs = {each: _cost(conversation, each) for each in candidates}
-    scores = {each: _if_asked(each, asked) or rules.get(each.call.events[0].ref) for each in candidates}
-    settled = {each: score for each, score in scores.items() if score}
-    room = target - conversation.tokens
-    room += sum(
-        cost.keep - getattr(cost, settled[each].verdict if each in settled else "drop") for each, cost in costs.items()
-    )
-    contest = _Contest(story, rank_anchors(story, anchors), actions)
-    going = {item for each in candidates for item in each if each not in settled or settled[each].verdict == "drop"}
-    going |= {each.result for each, score in settled.items() if score.verdict == "truncate"}
-    for item in conversation.items:
-        if item not in going and (
-            not item.events or item.ref.first not in conversation.entries[item.at].slot.shortened
-        ):
-            contest.cover(item)
-    open_steps = {
-        each: cost for each, cost in costs.items() if each not in settled or settled[each].verdict == "truncate"
-    }
-    judged = settled | contest.run(open_steps, settled, room)
-    return {each: judged[each] for each in candidates}
+class Judge:
+    """All that does not depend on the room is worked out once, so that asking again with less is cheap."""
+
+    def __init__(self, conversation: Conversation, candidates: Sequence[Candidate], asked: set[str]) -> None:
+        """`asked` are the requirement's words."""
+        events = list(conversation.history)
+        self._facts = facts = find_facts(History(events[-1].session if events else "", events))
+        self._values = term_values(events)
+        self._actions = {action.call.ref: action for action in facts.actions}
+        self._edits = {path: change.action for change in facts.changes for path in change.action.call.detail.paths}
+        rulings = dict(_rulings(facts))
+        self._rulings = {each: _if_asked(each, asked) or rulings.get(each.call.events[0].ref) for each in candidates}
+        costs = {each: _cost(conversation, each) for each in candidates}
+        self._least = conversation.tokens - sum(cost.keep - cost.drop for cost in costs.values())
+        self._offers = {each: self._offers_of(each, cost) for each, cost in costs.items()}
+        judged = {item for each in candidates for item in each}
+        self._staying = [_names(item) for item in conversation.items if item not in judged and item.events]
+
+    def scores(self, target: int) -> dict[Candidate, Scores]:
+        """Scores under which the conversation comes to about `target` tokens."""
+        selection = Selection(self._values, lambda piece: int(piece.size))
+        selection.count_as_kept(frozenset().union(*self._staying))
+        rulings = self._rulings
+        reserved = [
+            self._offers[each][ruling.pieces - 1] for each, ruling in rulings.items() if ruling and ruling.pieces
+        ]
+        selection.reserve(reserved, math.inf)
+        open_offers = [offer for each, r in rulings.items() if not r or r.pieces for offer in self._offers[each]]
+        selection.compete(open_offers, target - self._least)
+        scores = {each.offer: each.score for each in (*selection.passed_over, *selection.chosen)}
+        cutoff = min((each.score for each in selection.chosen if each.score < math.inf), default=1.0)
+        return {each: self._scores(each, selection, scores, cutoff) for each in rulings}
+
+    def _offers_of(self, step: Candidate, cost: _Cost) -> tuple[Offer, Offer]:
+        called, returned = _names(step.call), _names(step.result)
+        favoured = sorted(sorted(returned - called), key=self._values, reverse=True)[:_MOST_FAVOURED]
+        short = Piece(max(1, cost.truncate - cost.drop), called | frozenset(favoured), "\n".join(favoured))
+        rest = Piece(cost.keep - cost.truncate, returned - short.terms)
+        features: dict[str, float] = {}
+        if action := self._actions.get(step.call.events[0].ref):
+            features["age"] = doublings(len(self._facts.history.events) - action.at, weights.PRUNE_AGE_UNIT)
+            features |= {"read": 1} if action.act is Act.READ else {}
+        stale = {"file since changed": 1} if action and self._is_stale(action) else {}
+        return Offer((short,), features), Offer((short, rest), {**features, **stale, "whole result": 1})
+
+    def _is_stale(self, action: Action) -> bool:
+        paths = action.call.detail.paths if action.act is Act.READ else ()
+        return any(self._edits.get(path, action).at > action.at for path in paths)
+
+    def _scores(self, step: Candidate, selection: Selection, scores: dict[Offer, float], cutoff: float) -> Scores:
+        short, whole = self._offers[step]
+        ruling, favoured = self._rulings[step], tuple(map(spelling, short.pieces[0].text.split()))
+        is_whole = selection.holds(whole) or (selection.holds(short) and not whole.pieces[1].size)
+        call = _on_scale(scores.get(short) or scores.get(whole, 0), cutoff, is_kept=selection.holds(short))
+        result = _on_scale(scores.get(whole, 0), cutoff, is_kept=is_whole)
+        if ruling:
+            reason = ruling.reason
+        elif "file since changed" in whole.features and not is_whole:
+            reason = "its file has since been changed"
+        elif selection.holds(short):
+            named = ", ".join(name[:_LONGEST_NAME] for name in favoured[:_MOST_NAMED])
+            reason = f"holds names still in use: {named}" if named else "recent, or small"
+        else:
+            reason = "others hold more for their size"
+        return Scores(call, result, reason, favoured)
 
 
-def _rules(story: Story) -> Iterator[tuple[Ref, Scores]]:
-    """Later rules override earlier ones."""
-    actions = story.actions
-    checks = find_checks(actions)
-    latest = latest_checks(checks)
-    unfixed = {*open_errors(actions), *(check.action for check in latest if check.passed is False)}
-    last_alike = {_likeness(action): action for action in actions if action.succeeded}
-    for action in actions:
-        if (
-            action.act in (Act.READ, Act.SEARCH, Act.SET_TODOS)
-            and last_alike.get(_likeness(action), action).at > action.at
-        ):
-            yield action.call.ref, Scores(0.1, 0.0, "superseded by a later call")
-        elif action.outcome is Outcome.FAILED and action not in unfixed:
-            yield action.call.ref, Scores(0.3, 0.1, "an error that was since fixed or left behind")
-        elif action.act in (Act.PLAN, Act.SET_TODOS, Act.POST) or action.outcome is Outcome.RUNNING:
-            yield action.call.ref, Scores(0.8, 0.3, "a plan, post or running job")
-    for check in checks:
-        yield check.action.call.ref, Scores(0.8, 0.3, "the last run of a check") if check in latest else _RERUN
-    for commit in story.commits[-5:]:
-        yield commit.action.call.ref, Scores(0.8, 0.2, "a commit")
-    for age, action in enumerate(sorted(unfixed, key=lambda action: -action.at)):
-        yield action.call.ref, Scores(0.9, 0.9 if age < 2 else 0.4, "an error that is still open")
-    for action in actions:
-        if action.result and action.result.detail.said:
-            yield action.call.ref, Scores(1.0, 1.0, "holds the user's words")
+def _on_scale(score: float, cutoff: float, *, is_kept: bool) -> float:
+    """The selector's score from 0 to 1, where a half is that of the last offer that had room."""
+    scaled = 1.0 if math.isinf(score) else round(score / (score + cutoff), 2)
+    return max(scaled, THRESHOLD) if is_kept else min(scaled, THRESHOLD - 0.01)  # A good one may not have fitted.
 
 
-_RERUN = Scores(0.2, 0.1, "a check that was since run again")
+def _names(item: Item) -> frozenset[str]:
+    return names_in(item.events[0].text[:_READ_FOR_NAMES])
+
+
+def _rulings(facts: Facts) -> Iterator[tuple[Ref, _Ruling]]:
+    """Later ones override earlier ones."""
+    last_alike = {_likeness(action): action for action in facts.actions if action.succeeded}
+    for action in facts.actions:
+        is_repeated = last_alike.get(_likeness(action), action).at > action.at
+        if is_repeated and action.act in (Act.READ, Act.SEARCH, Act.SET_TODOS):
+            yield action.call.ref, _Ruling("superseded by a later call", 0)
+        elif action.act in (Act.PLAN, Act.SET_TODOS):
+            yield action.call.ref, _Ruling("a plan", 1)
+    standing = [check for check in facts.checks if check.covered_by is None]
+    unsettled = [failure.action for failure in facts.failures if failure.settled_by is None]
+    errors = sorted({*unsettled, *(c.action for c in standing if c.passed is False)}, key=lambda action: action.at)
+    for actions, ruling in (
+        ([each.action for each in facts.failures], _Ruling("an error that was since put right", 0)),
+        ([each.action for each in facts.checks], _Ruling("a check that was since run again", 0)),
+        ([each.action for each in standing], _Ruling("the last run of a check", 1)),
+        ([each.action for each in facts.posts], _Ruling("a post", 1)),
+        ([each.action for each in facts.jobs], _Ruling("a running job", 1)),
+        ([each.action for each in facts.commits[-_KEPT_COMMITS:]], _Ruling("a commit", 1)),
+        (errors, _Ruling("an error that is still open", 1)),
+        (errors[-_WHOLE_ERRORS:], _Ruling("an error that is still open", 2)),
+        (
+            [each for each in facts.actions if each.result and each.result.detail.said],
+            _Ruling("holds the user's words", 2),
+        ),
+    ):
+        yield from ((action.call.ref, ruling) for action in actions)
 
 
 def _likeness(action: Action) -> tuple[str, str]:
     return action.call.name, "" if action.act is Act.SET_TODOS else action.call.text
 
 
-def _if_asked(candidate: Candidate, asked: set[str]) -> Scores | None:
+def _if_asked(candidate: Candidate, asked: set[str]) -> _Ruling | None:
     text = (candidate.call.events[0].text + candidate.result.events[0].text).lower() if asked else ""
     is_asked = asked and 2 * sum(word in text for word in asked) > len(asked)
-    return Scores(0.9, 0.9, "matches the requirement") if is_asked else None
+    return _Ruling("matches the requirement", 2) if is_asked else None
 
 
 def _cost(conversation: Conversation, candidate: Candidate) -> _Cost:
     call, result = (_share(conversation, item) for item in candidate)
     short = truncated(candidate.result) if candidate.result.part.editable else None
-    left = min(result, count_tokens(short) + _MARKER_TOKENS + 20) if short else result
+    left = min(result, count_tokens(short) + 2 * _MARKER_TOKENS) if short else result
     stays = any(item.part.signed for item in conversation.turn_of[candidate.call])
     drop = call + min(left, 2 * _MARKER_TOKENS) if stays else count_tokens(dropped_note(candidate)) + _MARKER_TOKENS
     return _Cost(drop, call + left, call + result)
@@ -114,90 +170,5 @@ def _share(conversation: Conversation, item: Item) -> int:
     entry = conversation.entries[item.at]
     if len(entry.slot.parts) == 1:
         return entry.slot.tokens
-    sizes = {each: 60 + sum(len(event.text) for event in each.events) for each in conversation.items_at[item.at]}
+    sizes = {each: _LEAST_PART + sum(len(e.text) for e in each.events) for each in conversation.items_at[item.at]}
     return entry.slot.tokens * sizes[item] // sum(sizes.values())
-
-
-class _Contest:
-    """Spends tokens on whichever call or result adds the likeliest names that nothing kept holds yet."""
-
-    def __init__(self, story: Story, names: Sequence[Name], actions: dict[Ref, Action]) -> None:
-        self._names: dict[Ref, list[Name]] = defaultdict(list)
-        for name in names:
-            for at in name.places:
-                self._names[story.events[at].ref].append(name)
-        self._covered: set[str] = set()
-        self._story, self._actions, self._edits = story, actions, changed_files(story.actions)
-
-    def cover(self, item: Item) -> None:
-        self._covered.update(name.value for event in item.events for name in self._names[event.ref])
-
-    def run(
-        self, costs: dict[Candidate, _Cost], settled: dict[Candidate, Scores], room: int
-    ) -> dict[Candidate, Scores]:
-        steps = list(costs)
-        scores = {each: settled.get(each) or Scores(0.0, 0.0, "no name that only it holds is in use") for each in steps}
-        bids = [(-float("inf"), number, whole) for number in range(len(steps)) for whole in (False, True)]
-        passed_over = []
-        while bids:
-            _, number, whole = heapq.heappop(bids)
-            step, cost = steps[number], costs[steps[number]]
-            if scores[step].verdict == "keep" or (scores[step].verdict == "truncate" and not whole):
-                continue
-            extra = (cost.keep if whole else cost.truncate) - getattr(cost, scores[step].verdict)
-            favoured = self._favoured(step)
-            new = self._new_names(step) if whole else [*self._new_names([step.call]), *favoured]
-            worth = self._worth(step, new, whole) / max(extra, 1)
-            if bids and -worth > bids[0][0]:  # Others have since covered some of its names.
-                heapq.heappush(bids, (-worth, number, whole))
-            elif extra > max(room, 0):
-                passed_over.append((step, whole, worth))
-            else:
-                room -= extra
-                self._covered.update(name.value for name in new)
-                scores[step] = _raised(scores[step], whole, THRESHOLD + _squashed(worth), self._reason(new))
-                scores[step] = scores[step]._replace(favoured=tuple(name.value for name in favoured))
-        for step, whole, worth in passed_over:
-            scores[step] = _raised(scores[step], whole, _squashed(worth), self._why_not(step, scores[step]))
-        return scores
-
-    def _new_names(self, items: Sequence[Item]) -> list[Name]:
-        held = {name.value: name for item in items for name in self._names[item.events[0].ref]}
-        return [name for value, name in held.items() if value not in self._covered]
-
-    def _favoured(self, step: Candidate) -> list[Name]:
-        """The likeliest names that only the result holds, for as long as a truncated one has room."""
-        called = {name.value for name in self._names[step.call.events[0].ref]}
-        names = (name for name in self._names[step.result.events[0].ref] if name.value not in called)
-        return list(islice((name for name in names if name.value not in self._covered), _MOST_FAVOURED))
-
-    def _worth(self, step: Candidate, new: list[Name], whole: bool) -> float:
-        action = self._actions.get(step.call.events[0].ref)
-        worth = sum(math.sqrt(name.need) for name in new) + (
-            _FRESHNESS * self._story.recency(action.at, 12) if action else 0
-        )
-        return worth * (_REWRITTEN if whole and self._is_stale(step) else 1)
-
-    def _is_stale(self, step: Candidate) -> bool:
-        action = self._actions.get(step.call.events[0].ref)
-        if action is None or action.act is not Act.READ:
-            return False
-        return any(self._edits.get(path, action).at > action.at for path in action.call.detail.paths)
-
-    def _reason(self, new: list[Name]) -> str:
-        best = heapq.nlargest(3, new, key=lambda name: name.need)
-        return (
-            f"holds names still in use: {', '.join(name.value[:60] for name in best)}" if best else "recent, or small"
-        )
-
-    def _why_not(self, step: Candidate, score: Scores) -> str:
-        return "its file has since been changed" if self._is_stale(step) else score.reason
-
-
-def _squashed(worth: float) -> float:
-    """Worth for each token, as a share of half the scale."""
-    return round(0.49 * worth / (worth + 0.005), 2)
-
-
-def _raised(old: Scores, whole: bool, score: float, reason: str) -> Scores:
-    return Scores(max(old.call, score), max(old.result, score) if whole else old.result, reason, old.favoured)

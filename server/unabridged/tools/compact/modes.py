@@ -1,7 +1,6 @@
 """Prune, trim and summary on a conversation. Where one cannot do it, its result asks for a card."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import NamedTuple, Self
 
 import anyio.to_thread
@@ -9,10 +8,9 @@ import anyio.to_thread
 from unabridged.audit.salvage import salvage_note
 from unabridged.audit.verdict import Verdict
 from unabridged.compaction.card.lines import quote
-from unabridged.compaction.card.passages import key_words
 from unabridged.compaction.messages.conversation import Conversation
 from unabridged.compaction.messages.cuts import KEPT_TURNS, middle_of
-from unabridged.compaction.messages.judge import judge
+from unabridged.compaction.messages.judge import Judge
 from unabridged.compaction.messages.manifest import read_manifest
 from unabridged.compaction.messages.prune import (
     LEAST_SAVING,
@@ -25,12 +23,13 @@ from unabridged.compaction.messages.prune import (
 from unabridged.compaction.messages.trim import trim
 from unabridged.compaction.trims import Removal
 from unabridged.errors import BadInputError
-from unabridged.events import MARK, Anchor, Ref
+from unabridged.events import MARK, Ref
 from unabridged.models.directed import lines_left_out, model_operations, model_summary
 from unabridged.models.jev import judge_with_jev
 from unabridged.models.usage import ModelError, Usage
 from unabridged.sessions.summaries import judge_summary
 from unabridged.text.shown import shown
+from unabridged.text.words import key_words
 from unabridged.tools.compact.reply import CompactReply
 from unabridged.tools.compact.request import Compacting, Mode
 
@@ -84,11 +83,11 @@ class Result(NamedTuple):
         return reply.model_copy(update=told)
 
 
-async def run_mode(compacting: Compacting, room: Room, anchors: Sequence[Anchor]) -> Result:
+async def run_mode(compacting: Compacting, room: Room) -> Result:
     mode, usage = compacting.request.mode, Usage()
     try:
         if mode == "prune":
-            result = await _prune(compacting, room, usage, anchors)
+            result = await _prune(compacting, room, usage)
         else:
             result = await (_trim if mode == "trim" else _summary)(compacting, room, usage)
     except ModelError as error:
@@ -100,7 +99,7 @@ def _fall_back(mode: Mode, room: Room, cause: str) -> Result:
     return Result("card", room.conversation, f"Fell back from {mode} to card: {cause}.")
 
 
-async def _prune(compacting: Compacting, room: Room, usage: Usage, anchors: Sequence[Anchor]) -> Result:
+async def _prune(compacting: Compacting, room: Room, usage: Usage) -> Result:
     (conversation, budget), settings, requirement = room, compacting.context.settings, compacting.request.requirement
     pinned = sum(conversation.entries[at].slot.tokens for at in pinned_messages(conversation))
     if budget and pinned > budget:
@@ -117,20 +116,20 @@ async def _prune(compacting: Compacting, room: Room, usage: Usage, anchors: Sequ
         except ModelError as error:
             notices.append(f"Code judged in place of Jev: {error}.")
     for candidates in [new, every] if len(every) > len(new) else [new]:
-        result = await anyio.to_thread.run_sync(_prune_by_code, room, candidates, anchors, requirement)
+        result = await anyio.to_thread.run_sync(_prune_by_code, room, candidates, requirement)
         if room.fits(result.conversation, LEAST_SAVING):
             return result._replace(notices=notices)
     return _fall_back("prune", room, room.too_large(result.conversation))._replace(notices=notices)
 
 
-def _prune_by_code(room: Room, candidates: list[Candidate], anchors: Sequence[Anchor], requirement: str) -> Result:
+def _prune_by_code(room: Room, candidates: list[Candidate], requirement: str) -> Result:
     """The judge only estimates sizes, so where it misses it is given less room."""
     conversation, budget = room
     ceiling = int((1 - LEAST_SAVING) * conversation.tokens)
     goal = target = min(budget, ceiling) if budget else int(_PRUNE_TARGET * conversation.tokens)
-    score = partial(judge, conversation, anchors, candidates, asked=key_words(requirement))
+    judge = Judge(conversation, candidates, key_words(requirement))
     for attempt in range(1, 5):
-        scores = score(target=target)
+        scores = judge.scores(target)
         if room.fits(pruned := prune(conversation, scores), LEAST_SAVING):
             break
         target = target - attempt * (pruned.tokens - goal + goal // 50) if attempt < 3 else 0

@@ -67,7 +67,7 @@ async def _shrink(compacting: Compacting, before: Conversation) -> Result:
     before, result = Conversation(before.entries, history.events, json_tokens), Result("card", before)
     if request.mode != "card":
         budget = _card_budget(compacting) if request.trigger else request.budget
-        result = await run_mode(compacting, Room(before, budget), history.anchors)
+        result = await run_mode(compacting, Room(before, budget))
     if result.mode == "card":
         result = result.followed_by(await _card_and_tail(compacting, before))
     return result._replace(conversation=made_valid(before, result.conversation))

@@ -31,7 +31,7 @@ async def compact_session(compacting: Compacting) -> CompactReply:
     if request.mode == "prune" and before.tokens <= (budget or 0):
         result = Result.within_budget(request.mode, before)
     else:
-        result = await run_mode(compacting, Room(before, budget), history.anchors)
+        result = await run_mode(compacting, Room(before, budget))
     if result.mode == "card":
         return result.told_in(await _card(compacting))
     reply = await settle(compacting, before, result)

@@ -1,0 +1,161 @@
+"""All that could go on a card, before anything is chosen. Each section's module adds to it."""
+
+from collections.abc import Container, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from unabridged.compaction import weights
+from unabridged.compaction.card.lines import Line, Quotation, Section, quote
+from unabridged.compaction.features import doublings, names_in, wording
+from unabridged.compaction.passages import Passage, split_passages
+from unabridged.compaction.select import Features, Offer, Piece
+from unabridged.events import Event, Kind, Ref
+from unabridged.facts.actions import Action
+from unabridged.facts.quoting import quoted_command
+from unabridged.facts.types import Facts, RequestStatus
+
+_LONGEST_COMMAND = 200  # Characters.
+_LONGEST_CALL = 120
+_LONGEST_TEXT = 40_000
+_MOST_PASSAGES = 200  # Of one text, that compete.
+_WORTH_SHORTENING = 20  # A working folder this long is written once.
+
+
+class Claim(NamedTuple):
+    """Some parts of a line."""
+
+    line: Line
+    numbers: Sequence[int]
+    features: Features
+    pointer: str = ""  # For a reserved one: what to say if it does not fit.
+
+    def offer(self) -> Offer:
+        return Offer(self.line.pieces(self.numbers), self.features)
+
+
+class Draft:
+    def __init__(self, facts: Facts, budget: int, *, goes_on: bool = False) -> None:
+        self.facts = facts
+        self.events = facts.history.events
+        self.budget = budget
+        self.goes_on = goes_on  # Newer turns follow the card, so nothing in it is the latest.
+        self.most_texts = weights.LENGTH_UNIT + budget // weights.TOKENS_A_TEXT
+        self.lines: list[Line] = []
+        self.quotations: dict[Ref, Quotation] = {}
+        self.answers: dict[Ref, list[Quotation]] = {}  # An event that answers several questions has a line for each.
+        self.long_prompts: list[tuple[Quotation, str]] = []  # With their pointers.
+        self.too_long: list[str] = []  # Pointers to results that the model has not seen, and that cannot be kept whole.
+        self.reserved: dict[str, list[Claim]] = {name: [] for name in weights.RESERVED}
+        self.competing: list[Claim] = []
+        self.task = next((request for request in reversed(facts.requests) if not request.is_aside), None)
+        self.is_under_way = self.task is not None and self.task.status is RequestStatus.OPEN
+        self._indexes = {event.ref: at for at, event in enumerate(self.events)}
+        folder = facts.mode.folder.value.rstrip("/\\") if facts.mode.folder else ""
+        self.folder = folder if len(folder) >= _WORTH_SHORTENING else ""
+
+    @cached_property
+    def spoken_names(self) -> frozenset[str]:
+        """The exact names that the person or the agent has put into words."""
+        spoken = [event for event in self.events if event.kind in (Kind.PROMPT, Kind.REPLY)]
+        return frozenset().union(*(names_in(event.text[:_LONGEST_TEXT]) for event in spoken[-4 * self.most_texts :]))
+
+    def pointer(self, event: Event) -> str:
+        return event.ref.seen_from(self.facts.history.session)
+
+    def index(self, event: Event) -> int:
+        """Its index among the live events. One that is not among them comes last."""
+        return self._indexes.get(event.ref, len(self.events))
+
+    def age(self, at: int) -> Features:
+        return {"age": doublings(max(0, len(self.events) - 1 - at), weights.AGE_UNIT)}
+
+    def in_current_turn(self, at: int) -> bool:
+        return self.task is None or at >= self.task.at
+
+    def brief(self, text: str) -> str:
+        """A command or path, with the working folder as "…"."""
+        if not self.folder:
+            return text
+        for ending in "/\\ ":
+            text = text.replace(self.folder + ending, "…" + ending)
+        return text
+
+    def describe(self, action: Action) -> str:
+        """A call in a few words: its command as typed, or its tool and arguments."""
+        if action.call.detail.command:
+            return quote(self.brief(quoted_command(action)), _LONGEST_COMMAND)
+        paths = action.call.detail.paths
+        return f"{action.call.who} {quote(self.brief(' '.join(paths) or action.call.text), _LONGEST_CALL)}"
+
+    def statement(self, section: Section, place: float, text: str) -> Line:
+        return self.add(Line(section, place, text))
+
+    def add(self, line: Line) -> Line:
+        self.lines.append(line)
+        return line
+
+    def quotation(
+        self, event: Event, section: Section, label: str = "", passages: Sequence[Passage] | None = None
+    ) -> Quotation:
+        """An event has one line. The first to ask for it says where it stands and what it is called."""
+        if event.ref not in self.quotations:
+            if passages is None:
+                passages = passages_of(event.text)
+            lead = f"{self.pointer(event)} {label or event.who}"
+            line = Quotation(section, self.index(event), lead, passages, says_something='"' in label)
+            self.quotations[event.ref] = line
+            self.add(line)
+        return self.quotations[event.ref]
+
+    def lines_kept(self, kept: Container[Piece]) -> list[Line]:
+        return sorted((line for line in self.lines if line.lead in kept), key=lambda line: line.place)
+
+    def reserve(self, name: str, line: Line, numbers: Sequence[int] = (), pointer: str = "") -> None:
+        self.reserved[name].append(Claim(line, numbers, {name: 1}, pointer))
+
+    def offer(self, line: Line, features: Features, numbers: Sequence[int] = ()) -> None:
+        self.competing.append(Claim(line, numbers, features))
+
+    def offer_passages(self, line: Quotation, features: Features, *, ignoring: Sequence[str] = ()) -> None:
+        """Offer each passage with those that it needs, by where it stands and what it says."""
+        passages = line.passages
+        shared = {**features, "length": doublings(len(passages), weights.LENGTH_UNIT)}
+        units: dict[tuple[int, ...], dict[str, float]] = {}
+        telling = []
+        for number in _both_ends(len(passages)):
+            passage = passages[number]
+            if not passage.introduces:
+                own = _own_features(passages, passage, ignoring)
+                known = units.get(passage.unit)
+                # Passages that are kept together are as good as the best of them.
+                units[passage.unit] = own | shared if known is None else _merged(known, own | shared)
+                telling += [] if own.keys() & {"narration", "pleasantry", "pasted"} else [passage.unit]
+        for name, unit in zip(("opening", "closing"), dict.fromkeys(telling[:1] + telling[-1:]), strict=False):
+            units[unit][name] = 1
+        self.competing += [Claim(line, unit, each) for unit, each in units.items()]
+
+
+def passages_of(text: str) -> tuple[Passage, ...]:
+    """Of a very long text, only both ends are read."""
+    half = _LONGEST_TEXT // 2
+    return split_passages(text if len(text) <= _LONGEST_TEXT else f"{text[:half]} …\n… {text[-half:]}")
+
+
+def _both_ends(count: int) -> Sequence[int]:
+    tail = _MOST_PASSAGES // 4
+    return range(count) if count <= _MOST_PASSAGES else [*range(_MOST_PASSAGES - tail), *range(count - tail, count)]
+
+
+def _own_features(passages: Sequence[Passage], passage: Passage, ignoring: Sequence[str]) -> dict[str, float]:
+    own = dict(wording(passage.text)) if passage.is_prose else {"pasted": 1.0}
+    if (opener := passages[passage.unit[0]]).introduces:  # What stands under "Remaining:" is work ahead.
+        own |= {name: 1 for name in wording(opener.text) if weights.FEATURES[name] > 1}
+    return {name: times for name, times in own.items() if name not in ignoring}
+
+
+def _merged(first: dict[str, float], second: dict[str, float]) -> dict[str, float]:
+    return {
+        name: times
+        for name, times in (first | second).items()
+        if weights.FEATURES[name] > 1 or (name in first and name in second)
+    }

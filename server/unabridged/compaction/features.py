@@ -1,0 +1,98 @@
+"""What can be told about a text without a model: the terms that it holds, and what its wording does."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+from unabridged.compaction import weights
+from unabridged.compaction.select import Features
+from unabridged.events import Event
+from unabridged.text.words import key_words
+
+_STEM = 6  # Letters. "configure" and "configuration" are one term.
+_NAME_MARK = "`"  # Tells a name from a word with the same letters.
+_READ_FOR_TERMS = 3000  # Characters of one event.
+_NAME = re.compile(r"--[a-z][\w-]+|\b(?:\w+(?:[._]\w+)+|[A-Za-z][a-z0-9]*[A-Z]\w*|[a-z]*\d\w+)", re.ASCII)
+
+# Matched against lower-case text.
+_CUES = {
+    "cause": r"\b(?:because|cause[ds]?|reasons?|due to|turns? out|culprit|that's why|which is why|so that|means"
+    r"|(?:issue|problem|bug|catch|gap)s?(?: here)?(?: is| was| are|:)|found (?:it|that|the)|the real|the fix"
+    r"|doesn't|does not|isn't|aren't|wasn't|can't|cannot|won't|missing|ignor\w+|requires?|needs?)\b"
+    r"|因为|因為|原因|根因|发现|發現|导致|導致|问题是|理由|ため|判明|問題",
+    "decision": r"\b(?:decided?|decisions?|chose|instead|rather than|agreed|going with|recommend\w*|intentional\w*"
+    r"|deliberate\w*|stays?|kept|left|deferred|out of scope|skipp?(?:ed|ing)?|renamed|moved|replaced)\b"
+    r"|决定|決定|改为|改為|改用|建议|建議|採用|采用|方針|代わりに",
+    "outcome": r"\b(?:fixed|pass(?:es|ed)?|fail(?:s|ed|ing|ures?)?|merged|works|verified|confirmed|verdict|approved?"
+    r"|added|removed|implemented|pre-existing|now (?:uses?|has|is|are|\w+s))\b|→"
+    r"|完成|失败|失敗|通过|通過|结论|結論|完了|修正|成功",
+    "work ahead": r"\b(?:remain(?:s|ing)?|still|not yet|next|todo|pending|follow-ups?|blocked|outstanding|must"
+    r"|acceptance|done when|verif(?:y|ication)|important)\b"
+    r"|下一步|尚未|剩余|剩餘|待办|验收|驗收|残り|次に|未対応|完了条件",
+    "correction": r"^\W*(?:no|nope|wait|actually)\b|\b(?:wrong|revert|undo|i meant|my mistake|you're right|correction"
+    r"|changed? to|no longer)\b|不对|不對|不是|改成|其实|其實|違う|ではなく|じゃなく|やっぱり",
+    "guess": r"\b(?:maybe|might|perhaps|probably|possibly|likely|could be|may be|i suspect|i wonder|seems?|hmm)\b"
+    r"|可能|也许|也許|かもしれ|おそらく",
+}
+_CUE_PATTERNS = {name: re.compile(pattern) for name, pattern in _CUES.items()}
+_NARRATION = re.compile(
+    r"\W*(?:(?:now|next|first|then|finally|ok(?:ay)?|good|great|perfect|also|and|so|but|wait|actually)\W+){0,2}"
+    r"(?:let me|let's|i'll|i will|i need to (?:check|see|look|read|find|verify|understand)|i'm (?:going to|about to"
+    r"|(?:now |also )?\w+ing)|(?:checking|running|looking|reading|waiting|starting|launching|creating|updating)\b)"
+    r"|now,? (?:the|for|on to|\w+ing|update|add|fix|run|check|create|remove|verify|rebuild|restart|commit|push)\b"
+    r"|.{0,40}(?:让我|讓我|我来|我先|接下来)|.{0,80}(?:確認します|見てみま|しましょう|していきます)"
+)
+_PLEASANTRY = re.compile(
+    r"\W*(?:(?:done|good|great|perfect|excellent|thanks|thank you|ok(?:ay)?|sure|got it|understood|noted|clean)\W*$"
+    r"|(?:now )?i (?:now )?(?:have|understand|see) (?:a |the |all |every|enough).{0,50}$|let me know|★"
+    r"|(?:good|great) (?:question|catch|point|call)\W*$|no response requested)"
+)
+
+
+@lru_cache(maxsize=8192)
+def terms_in(text: str) -> frozenset[str]:
+    """Its words, by their stems, and its exact names and figures."""
+    return frozenset([word[:_STEM] for word in key_words(text)]) | names_in(text)
+
+
+def names_in(text: str) -> frozenset[str]:
+    return frozenset([_NAME_MARK + name for name in _NAME.findall(text)])
+
+
+def spelling(name: str) -> str:
+    """A term from `names_in`, as it stands in the text."""
+    return name.removeprefix(_NAME_MARK)
+
+
+def term_values(events: Sequence[Event]) -> Callable[[str], float]:
+    """How much each term matters to this conversation: most where the person and the agent keep using it."""
+    uses: dict[str, Counter[str]] = {kind: Counter() for kind in weights.TERM_USE}
+    for event in events:
+        if event.kind in uses and not event.detail.echo:
+            uses[event.kind].update(terms_in(event.text[:_READ_FOR_TERMS]))
+    weighted = [(weights.TERM_USE[kind], counts.get) for kind, counts in uses.items()]
+
+    def value(term: str) -> float:
+        use = max(sum([weight * count(term, 0) for weight, count in weighted]) - weights.TERM_ONCE, weights.TERM_LEAST)
+        return math.sqrt(min(use, weights.TERM_MOST)) * (weights.NAME if term[0] == _NAME_MARK else 1)
+
+    return value
+
+
+@lru_cache(maxsize=8192)
+def wording(sentence: str) -> Features:
+    """What a sentence of prose does, going by its words. The result is shared: do not change it."""
+    lower = sentence.lower().replace("’", "'").strip()
+    if _PLEASANTRY.match(lower):
+        return {"pleasantry": 1}
+    found = {name: 1.0 for name, pattern in _CUE_PATTERNS.items() if pattern.search(lower)}
+    if _NARRATION.match(lower) and not re.search("because|instead|rather than|since", lower):
+        return {"narration": 1}
+    return found | {"question": 1} if lower.rstrip("*").endswith(("?", "？")) else found
+
+
+def doublings(amount: float, unit: float = 1) -> float:
+    """0 for nothing, 1 for one unit, 2 for three units, and so on."""
+    return math.log2(1 + amount / unit)

@@ -1,0 +1,127 @@
+"""Every number that decides what a card or a prune keeps.
+
+They were set by reading cards, and checked with the exam in benchmarks/exam.py. None is fitted by a program.
+"""
+
+# An offer's worth is the product of its features' weights. 1 is a plain sentence of a recent reply in mid-turn.
+FEATURES: dict[str, float] = {
+    # Where a passage stands.
+    "prompt": 2.6,
+    "first prompt": 1.5,
+    "answer": 5.0,  # To the agent's question, or the reason for a refusal.
+    "turn ending": 1.5,
+    "last ending": 1.7,
+    "current turn": 1.35,
+    "last words": 3.0,  # The newest reply of a turn that is still going on.
+    "leaned on": 1.8,  # The reply before a short prompt, such as "fix them all".
+    "referred to": 4.0,  # The question or the item that such a prompt answers.
+    "plan": 1.3,
+    "task text": 1.3,  # A ticket or file that a prompt names.
+    "instructions": 0.55,  # Of a command or skill.
+    "instructions in hand": 2.0,
+    "report": 0.6,  # A subagent's.
+    "brief": 0.8,  # To a subagent that has not reported.
+    "document": 0.6,  # One that the agent wrote.
+    "project notes": 0.4,  # Such as AGENTS.md, which a host mostly sends again by itself.
+    "inherited summary": 1.8,  # The only record of what came before the log.
+    "output": 0.5,
+    "edit": 0.4,
+    "unseen": 2.2,
+    # What a passage says.
+    "rule": 3.5,
+    "likely rule": 2.0,
+    "revoked": 0.4,
+    "correction": 1.3,
+    "cause": 1.6,
+    "decision": 1.4,
+    "outcome": 1.25,
+    "work ahead": 1.5,
+    "question": 1.2,
+    "opening": 1.35,
+    "closing": 1.15,
+    "picked up": 1.8,  # A line of output whose names the agent's next words repeat.
+    "guess": 0.55,
+    "narration": 0.02,
+    "pleasantry": 0.1,
+    "pasted": 0.25,  # Code or output within a prompt or reply.
+    # What a step did.
+    "change": 1.3,
+    "unknown effect": 0.75,
+    "look-up": 0.4,
+    "undoing": 2.5,
+    "recovery": 2.2,  # The command that worked after one like it had failed.
+    "last steps": 2.2,
+    "no result": 2.0,
+    # What code has worked out.
+    "fact": 3.0,
+    "latest": 3.5,  # Of its kind.
+    "subagent's": 0.6,
+    "committed": 0.45,
+    "done": 0.5,
+    "settled": 0.3,
+    "taken back": 2.0,
+    # These count once for each doubling.
+    "age": 0.86,  # Of the events since, past AGE_UNIT.
+    "rank": 0.8,  # Of its place among its like, newest first.
+    "length": 0.88,  # Of the passages in its text, past LENGTH_UNIT.
+    "repeats": 0.6,  # Of the times that the same text was said.
+    # Prune: a call with its result.
+    "read": 1.3,
+    "whole result": 0.8,
+    "file since changed": 0.6,
+}
+# These keep the card's promises, whatever an exam would make of them.
+PROMISES = frozenset(
+    {
+        "rule",
+        "likely rule",
+        "revoked",
+        "narration",
+        "pleasantry",
+        "answer",
+        "referred to",
+        "fact",
+        "latest",
+        "taken back",
+    }
+)
+AGE_UNIT = 30
+PRUNE_AGE_UNIT = 4
+LENGTH_UNIT = 8
+
+# What a term adds. It gains with each event that uses it, by these amounts, and then as the square root.
+TERM_USE = {"prompt": 1.0, "reply": 1.0, "note": 1.5, "call": 0.4}
+TERM_ONCE = 0.7  # Taken off its uses: what was said only once was seldom the point.
+TERM_LEAST = 0.1  # For one that only a tool or the client has said.
+TERM_MOST = 6.0
+NAME = 1.8  # An exact name or figure, against a plain word.
+SAID_AGAIN = 0.4  # What is left of a term each time that it is kept.
+NOTHING_NEW = 0.18  # What each token is worth though all its terms are kept already.
+MOST_NEW = 0.8  # And the most that its terms can add to that.
+LEAST_SCORE = 0.03  # Spare room is no reason to keep what says nothing.
+
+# What is reserved, in order, and the most that each may take of the room.
+RESERVED = {
+    "unanswered": 0.65,
+    "asked to keep": 0.35,
+    "open request": 0.3,
+    "pin": 0.5,
+    "open failure": 0.2,
+    "working mode": 0.2,
+    "running": 0.12,
+    "rule": 0.15,
+    "short prompt": 0.3,
+}
+ALL_RESERVED = 0.8
+UNSEEN_RESULT = 0.3  # A tool's result gets less of "unanswered" than a prompt or report does.
+CONTENTS = 0.025
+ANCHORS = 0.06
+CHAT_ANCHORS = 0.02
+
+SHORT_PROMPT = 600  # Characters.
+BARE_PROMPT = 90  # Bytes. A prompt this short leans on the reply before it.
+SHORT_BLOCK = 360  # Characters. A list or a piece of code up to this long is kept whole or not at all.
+SHORT_OUTPUT = 300
+LAST_STEPS = 4
+FRESH_FAILURES = 3  # Older ones compete for room, unless they are checks.
+TOKENS_A_TEXT = 40  # A card looks at one reply, and one step, for every so many tokens of its budget.
