@@ -35,12 +35,12 @@ def history():
 
 def judge(history, text, mode="enforce", span=None, **limits):
     size = history.events[-1].seq if history.events else 0
-    summary = Summary(text, Ref("k3f9a2", *(span or (1, size))), history.events, {"k3f9a2": size})
+    summary = Summary(text, Ref("k3f9a2", *(span or (1, size))), history.history, {"k3f9a2": size})
     return guard(summary, mode, **limits)
 
 
 def required(history):
-    return {anchor.value: anchor.need for anchor in find_essentials(history.events).anchors}
+    return {anchor.value: anchor.need for anchor in find_essentials(history.facts, history.events).anchors}
 
 
 def test_a_complete_summary_is_admitted_and_needs_no_salvage(history):

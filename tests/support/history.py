@@ -1,10 +1,9 @@
 """Build a history event by event, as the archive would hand it over."""
 
-
 from unabridged import events
 from unabridged.compaction.card.write import write_card
 from unabridged.events import Act, Detail, Event, Kind, Outcome
-from unabridged.facts.actions import find_actions
+from unabridged.facts.branches import split_branches
 from unabridged.facts.gather import find_facts
 
 
@@ -32,7 +31,8 @@ class History:
         return self.add(Kind.RESULT, output, "tool", call_id, **(ending or {}))
 
     def run(self, command, output="", failed=False):
-        return self.step(command, output, {"outcome": Outcome.FAILED} if failed else {}, act=Act.RUN, command=command)
+        ending = {"outcome": Outcome.FAILED if failed else None, "exit_code": int(failed)}
+        return self.step(command, output, ending, act=Act.RUN, command=command)
 
     def edit(self, path, text=""):
         return self.step(f"{path}\n{text}", "updated", act=Act.EDIT, paths=(path,))
@@ -44,8 +44,12 @@ class History:
         return self.run(f'git commit -m "{subject}"', f"[main {sha}] {subject}\n 1 file changed")
 
     @property
-    def actions(self):
-        return find_actions(self.events)
+    def history(self):
+        return events.History(self.session, *split_branches(self.events))
+
+    @property
+    def facts(self):
+        return find_facts(self.history)
 
     def card(self, budget=3000, requirement=""):
-        return write_card(find_facts(events.History(self.session, self.events)), budget=budget, requirement=requirement)
+        return write_card(self.facts, budget=budget, requirement=requirement)

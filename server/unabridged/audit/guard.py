@@ -24,6 +24,7 @@ class Summary(Struct, frozen=True):
     history: History  # All that came before it, ancestors' events included.
     sizes: Mapping[str, int]  # How many events each session has that it may point to.
     places: Sequence[str] = ()  # The project and the log's own path, which its writer knew without being told.
+    held: frozenset[int] = frozenset()  # The seqs in the archive. Some, such as private ones, are in no history.
 
     def replaced(self) -> list[Event]:
         """A range from the session's start also stands for what the session inherited."""
@@ -35,17 +36,19 @@ class Summary(Struct, frozen=True):
 def guard(summary: Summary, mode: Mode, *, most_required: int = MOST_REQUIRED, trace: bool = True) -> Verdict:
     """Without `trace` the status is the same, and comes much sooner: nothing is followed back to its source."""
     history, replaced, sections = summary.history, summary.replaced(), split_sections(summary.text)
-    recorded = Recorded([*history.events, *history.taken_back])  # What was taken back was still not invented.
+    recorded_events = [*history.events, *history.taken_back]  # What was taken back was still not invented.
+    recorded = Recorded(recorded_events)
     essentials = find_essentials(find_facts(history), replaced)
     required = essentials.anchors[:most_required]
     dropped = _lacking(summary.text, required)
     missing = dropped if mode == "compat" else _lacking(sections.get(Section.ANCHORS, ""), required)
     unresolved = unresolved_pointers(summary.text, summary.span.session, summary.sizes, recorded)
     session, first, last = summary.span
+    held = summary.held | {event.seq for event in recorded_events if event.session == session}
     faults = {
         Reason.EMPTY: not summary.text.strip(),
         Reason.NO_RANGE: first > last,
-        Reason.NO_EVENTS: first <= last and (first < 1 or last > summary.sizes.get(session, 0)),
+        Reason.NO_EVENTS: not held.issuperset(range(first, last + 1)),
         Reason.SCAN_TRUNCATED: any(len(event.text) > SCAN_LIMIT for event in replaced),
         Reason.ANCHORS_TRUNCATED: len(essentials.anchors) > most_required,
         Reason.NOT_IN_SUMMARY: bool(dropped),

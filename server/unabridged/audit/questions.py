@@ -101,14 +101,18 @@ def _which_file(change: FileChange, edits: Sequence[Action], is_last: bool, _: R
     symbols = [value for value, kind in anchors_in(call.text).items() if kind is AnchorKind.SYMBOL]
     clue = next((each for each in symbols[:_MOST_TRIES] if each not in others and each not in change.path), "")
     if clue:
-        return Question("file", f"Which file did the agent change in an edit that involved {quote(clue)}?", name, call.ref, clue)
+        return Question(
+            "file", f"Which file did the agent change in an edit that involved {quote(clue)}?", name, call.ref, clue
+        )
     return Question("file", "Which file did the agent edit last?", name, call.ref, "") if is_last else None
 
 
 def _errors(facts: Facts) -> Iterator[Draft]:
     failed = [(check.action, check.evidence) for check in facts.checks if check.passed is False]
     failed += [(failure.action, failure.evidence) for failure in facts.failures]
-    results = {lines[0]: action.result for action, lines in failed if lines and action.result and not action.by_subagent}
+    results = {
+        lines[0]: action.result for action, lines in failed if lines and action.result and not action.by_subagent
+    }
     for line, result in results.items():
         yield partial(_cloze, "error", "this error", result, line)
 

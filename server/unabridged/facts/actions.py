@@ -168,7 +168,10 @@ class _Jobs:
     def _output_read_by(self, action: Action) -> Action | None:
         """Some clients keep a job's output in a file that is named after it."""
         paths = list(action.call.detail.paths) if action.act is Act.READ else []
-        if ".output" in action.call.detail.command and [each.program for each in action.commands] in (["cat"], ["tail"]):
+        if ".output" in action.call.detail.command and [each.program for each in action.commands] in (
+            ["cat"],
+            ["tail"],
+        ):
             paths = action.commands[0].operands[-1:]
         names = [resolve("", path).rpartition("/")[2] for path in paths if path.endswith(".output")]
         return self._started.get(names[0].removesuffix(".output")) if names else None

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from msgspec.structs import replace
-
 from unabridged.events import Event, History, Kind, Rewind
 
 _START = -1

@@ -15,7 +15,20 @@ from unabridged.facts.shell import Command, Effect
 _CREATES = re.compile(r"(?i)write|create")
 _LEAVES_FILES_ALONE = frozenset({"mkdir", "rmdir", "chmod", "chown", "gh", "glab", "kill", "pkill", "open", "tmux"})
 _GIT_CHANGES_FILES = frozenset(
-    {"am", "apply", "checkout", "cherry-pick", "clean", "merge", "pull", "rebase", "restore", "revert", "stash", "switch"}
+    {
+        "am",
+        "apply",
+        "checkout",
+        "cherry-pick",
+        "clean",
+        "merge",
+        "pull",
+        "rebase",
+        "restore",
+        "revert",
+        "stash",
+        "switch",
+    }
 )
 
 
@@ -39,7 +52,11 @@ def touched_by_command(action: Action, command: Command, ending: Ending) -> list
         return []
     folder = action.folder_of(command)
     # A redirection empties its file before the program can fail.
-    writes = [Write(path, may_create=True) for path in command.outputs if ending is not Ending.FAILED or path not in action.output]
+    writes = [
+        Write(path, may_create=True)
+        for path in command.outputs
+        if ending is not Ending.FAILED or path not in action.output
+    ]
     if ending is not Ending.FAILED and not command.is_remote:
         writes += named_writes(command.words, command.stdin)
     return [touch for write in writes if is_literal((touch := _touch(folder, write)).key)]

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from unabridged.facts.paths import is_within, resolve
 from unabridged.facts.shell import Command, Effect
 from unabridged.facts.types import CheckKind
+from unabridged.text.sentences import word_set
 
 TEST, LINT, BUILD = CheckKind.TEST, CheckKind.LINT, CheckKind.BUILD
 
@@ -30,8 +31,8 @@ _RUNNERS = _table(
 )
 _FORMATTERS = frozenset({"ruff format", "cargo fmt", "mix format", "prettier", "black"})  # Checks only if asked.
 _PACKAGE_MANAGERS = frozenset({"npm", "pnpm", "yarn", "bun"})
-_TASK_RUNNERS = _PACKAGE_MANAGERS | frozenset(
-    "bazel composer gmake gradle gradlew just make mise mvn mvnw nx poe rake sbt task turbo".split()
+_TASK_RUNNERS = _PACKAGE_MANAGERS | word_set(
+    "bazel composer gmake gradle gradlew just make mise mvn mvnw nx poe rake sbt task turbo"
 )
 _INTERPRETERS = re.compile(r"python[\d.]*|py|node|bash|sh|zsh|ruby|pwsh")
 _TASK_WORDS = _table(
@@ -41,22 +42,24 @@ _TASK_WORDS = _table(
 )
 _SCRIPT_NAME = re.compile(r"(?:run[-_]?)?(tests?|lint|check|build|ci)")
 _NOT_A_RUN = frozenset({"watch", "dev", "serve", "clean", "install", "setup", "ui", "deploy", "list", "seed", "db"})
-_NO_VERDICT = frozenset("""--help --version --collect-only --co --list --listTests -list --list-tests --no-run --watch --dry-run
-    --init --showConfig --fixtures --exit-zero --print-config --just-print""".split())
+_NO_VERDICT = word_set("""
+    --help --version --collect-only --co --list --listTests -list --list-tests --no-run --watch --dry-run --init
+    --showConfig --fixtures --exit-zero --print-config --just-print
+""")
 # How a run reports, or when it gives up, makes no difference to what a pass has covered.
 _IDLE_FLAGS = re.compile(
     r"-[qvxs]+|-r[a-zA-Z]{1,3}|--(?:|quiet|verbose|silent|exitfirst|bail|no-header|no-?color|no-?capture|noEmit|run"
     r"|pretty|disable-warnings|no-cov|coverage|runInBand|no-daemon|stacktrace|info|showlocals|fix|write|no-fail-fast"
     r"|show-error-codes|no-cache|force|no-coverage|continue|locked|offline)"
 )
-_IDLE_OPTIONS = frozenset(
-    """--tb --maxfail --color --reporter --durations --timeout -timeout -count -n -j --jobs --cov --cov-report -o
-    --output-format --console --maxWorkers --junitxml --max-diagnostics --log-level""".split()
-)
-_FILTERS = frozenset(
-    """-k -m -run -t -g --grep --testNamePattern --test-name-pattern --testPathPattern --deselect --ignore --tests
-    --exclude --only --skip -Dtest""".split()
-)
+_IDLE_OPTIONS = word_set("""
+    --tb --maxfail --color --reporter --durations --timeout -timeout -count -n -j --jobs --cov --cov-report -o
+    --output-format --console --maxWorkers --junitxml --max-diagnostics --log-level
+""")
+_FILTERS = word_set("""
+    -k -m -run -t -g --grep --testNamePattern --test-name-pattern --testPathPattern --deselect --ignore --tests
+    --exclude --only --skip -Dtest
+""")
 _FILTER_FLAGS = frozenset({"--lf", "--last-failed", "--onlyChanged", "--changed", "--failed", "-short", "--lib"})
 _TASK_OPTIONS = frozenset({"--filter", "-F", "--workspace", "-w", "-x", "-f", "-pl", "-p"})
 _FOLDER_OPTIONS = frozenset({"-C", "--prefix", "--cwd", "--dir", "--directory"})

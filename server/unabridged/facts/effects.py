@@ -5,28 +5,28 @@ import re
 from msgspec import Struct
 
 from unabridged.facts.shell import Effect, has_flag, positionals
+from unabridged.text.sentences import word_set
 
 Words = tuple[str, ...]
 
-_READERS = frozenset(
-    """: [ [[ ack ag awk base64 basename bat break cat cd cmp column comm command continue cut date df diff dig dir
+_READERS = word_set("""
+    : [ [[ ack ag awk base64 basename bat break cat cd cmp column comm command continue cut date df diff dig dir
     dirname du echo egrep env exit export false fd fgrep file find findstr fold grep head hexdump hostname id jq less
     ls lsof md5sum more netstat nl nproc od paste pgrep popd printenv printf ps pushd pwd read readlink realpath rev
     rg sed seq set sha256sum shasum sleep sort ss stat strings tac tail test tr tree true type uname uniq unset uptime
-    wait wc where whereis which whoami xargs xxd yq
-    format-list format-table get-childitem get-command get-content get-item get-location get-process measure-object
-    out-null out-string select-object select-string set-location sort-object start-sleep test-path where-object
-    write-host write-output""".split()
-)
-_GIT_READERS = frozenset(
-    """blame cat-file check-ignore cherry describe diff diff-tree for-each-ref grep log ls-files ls-remote ls-tree
-    merge-base reflog rev-list rev-parse shortlog show show-ref status""".split()
-)
+    wait wc where whereis which whoami xargs xxd yq format-list format-table get-childitem get-command get-content
+    get-item get-location get-process measure-object out-null out-string select-object select-string set-location
+    sort-object start-sleep test-path where-object write-host write-output
+""")
+_GIT_READERS = word_set("""
+    blame cat-file check-ignore cherry describe diff diff-tree for-each-ref grep log ls-files ls-remote ls-tree
+    merge-base reflog rev-list rev-parse shortlog show show-ref status
+""")
 _GIT_LISTERS = frozenset({"branch", "config", "remote", "stash", "tag", "worktree"})
-_GIT_WRITERS = frozenset(
-    """add am apply checkout cherry-pick clean clone commit init merge mv pull push rebase reset restore revert rm
-    stash switch""".split()
-)
+_GIT_WRITERS = word_set("""
+    add am apply checkout cherry-pick clean clone commit init merge mv pull push rebase reset restore revert rm stash
+    switch
+""")
 _LOOKING = frozenset({"view", "list", "status", "diff", "checks", "show", "get", "get-url", "watch"})
 _REMOVERS = frozenset({"rm", "unlink", "del", "remove-item", "trash"})
 _MOVERS = frozenset({"mv", "move", "move-item"})
@@ -142,7 +142,9 @@ def _git_effect(words: Words) -> Effect:
 def _find_effect(words: Words) -> Effect:
     if "-delete" in words:
         return Effect.WRITES
-    starts = [at + 1 for at, word in enumerate(words[:-1]) if word in ("-exec", "-execdir", "-ok", "-x", "-X", "--exec")]
+    starts = [
+        at + 1 for at, word in enumerate(words[:-1]) if word in ("-exec", "-execdir", "-ok", "-x", "-X", "--exec")
+    ]
     effects = {effect_of(words[start:]) for start in starts}
     return next((effect for effect in (Effect.WRITES, Effect.UNKNOWN) if effect in effects), Effect.READS)
 

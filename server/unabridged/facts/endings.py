@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from unabridged.facts.command_lines import CHANGES_FOLDER
 from unabridged.facts.shell import Command
+from unabridged.text.sentences import word_set
 
 
 class Ending(StrEnum):
@@ -17,8 +18,8 @@ class Ending(StrEnum):
 
 
 # These do not fail without saying so under their own names.
-_PLAIN_SPOKEN = CHANGES_FOLDER | frozenset(
-    ": cat chmod cp echo export head ls mkdir mv printf pwd rm sed set sleep sort tail tee touch true wc".split()
+_PLAIN_SPOKEN = CHANGES_FOLDER | word_set(
+    ": cat chmod cp echo export head ls mkdir mv printf pwd rm sed set sleep sort tail tee touch true wc"
 )
 _SHELL = r"(?:\(eval\)|(?:/\S+/)?(?:ba|z|da)?sh):(?: line)? ?(?:\d+: ?)?"
 _COMPLAINT = re.compile(

@@ -16,7 +16,9 @@ from unabridged.facts.shell import Command, Effect
 from unabridged.facts.types import Check, Commit, Failure, Push
 
 # A retry often adds or drops one of these, and still does the same thing.
-_INSISTING = re.compile(r"-[fyvqp]+|--(?:force|yes|verbose|quiet|debug|legacy-peer-deps|no-cache|no-verify)|-lock=false")
+_INSISTING = re.compile(
+    r"-[fyvqp]+|--(?:force|yes|verbose|quiet|debug|legacy-peer-deps|no-cache|no-verify)|-lock=false"
+)
 _REMOTE_READERS = frozenset({"gh", "glab", "curl"})  # Unlike a search that finds nothing, these fail for a reason.
 _ANSWERS_BY_STATUS = frozenset({"kill", "pkill", "killall"})  # They exit with 1 when there is nothing to stop.
 _CONCLUDED_BY_COMMIT = ("git merge", "git pull", "git cherry-pick", "git revert")
@@ -53,7 +55,13 @@ def find_failures(
             for name in {_name(each) for each in failure.commands} or set(_tool_names(action)):
                 waiting.setdefault(name, []).append(failure)
     return [
-        Failure(each.action, quoted_command(each.action, each.commands), diagnose(each.action.output), each.settled_by, each.retried_by)
+        Failure(
+            each.action,
+            quoted_command(each.action, each.commands),
+            diagnose(each.action.output),
+            each.settled_by,
+            each.retried_by,
+        )
         for each in found
     ]
 
@@ -85,7 +93,12 @@ def _suspects(action: Action) -> list[Command]:
             return [each for each in suspects if _matters(each)]
     # A pipe or a `;` hides the exit code, but not an error with which the output ends.
     command, ending = working[-1]
-    if ending is Ending.RAN and len(working) == 1 and command.effect is not Effect.READS and _ends_badly(action, command):
+    if (
+        ending is Ending.RAN
+        and len(working) == 1
+        and command.effect is not Effect.READS
+        and _ends_badly(action, command)
+    ):
         return [] if scope_of(command, action.folder_of(command)) else [command]
     return []
 

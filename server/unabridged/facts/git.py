@@ -17,7 +17,8 @@ _PUSHED = re.compile(
 )
 _TRANSFER = re.compile(r"^(To|From) \S", re.MULTILINE)
 _REFUSED = re.compile(
-    r"^(?:fatal:|error:|nothing (?:added )?to commit|no changes added|Aborting|husky - .*(?:failed|exited)| ?! \[)", re.M
+    r"^(?:fatal:|error:|nothing (?:added )?to commit|no changes added|Aborting|husky - .*(?:failed|exited)| ?! \[)",
+    re.M,
 )
 _BRANCH = re.compile(
     r"^(?:On branch |(?:Switched to (?:a new |and reset )?branch|Already on|Reset branch) ')([^\s']+)"
@@ -55,7 +56,9 @@ def commits_made(action: Action) -> dict[int, list[Made]]:
     commands = {
         at: command
         for at, command in enumerate(action.commands)
-        if command.verb in COMMITTING and command.effect is not Effect.READS and action.endings[at] is not Ending.SKIPPED
+        if command.verb in COMMITTING
+        and command.effect is not Effect.READS
+        and action.endings[at] is not Ending.SKIPPED
     }
     made: dict[int, list[Made]] = {}
     loud = [at for at, command in commands.items() if not command.has("-q", "--quiet") and not command.is_captured]
@@ -86,7 +89,9 @@ def _quiet_commit(action: Action, at: int) -> Made | None:
     logs = any(each.verb in ("git log", "git show") for each in action.commands[at + 1 :])
     pattern = rf"^([0-9a-f]{{7,40}}) (?:\(.*?\) )?{re.escape(subject)}$"
     logged = re.search(pattern, action.output, re.MULTILINE) if logs and subject else None
-    counted = command.filters and len(action.commands) - at == len(command.filters) + 1 and _FILE_COUNT.search(action.output)
+    counted = (
+        command.filters and len(action.commands) - at == len(command.filters) + 1 and _FILE_COUNT.search(action.output)
+    )
     if worked(action, at) or ((logged or counted) and action.finished and not _REFUSED.search(action.output)):
         return Made(logged[1] if logged else "", subject, "")
     return None
@@ -130,7 +135,9 @@ def refs_pushed(action: Action, at: int) -> list[Moved]:
     if shown or not worked(action, at):
         return shown
     line = "Everything up-to-date" if "Everything up-to-date" in action.output else ""
-    return [Moved(line, source) for source in sources or ["" if command.has("--tags") else "HEAD"] if source or not sources]
+    return [
+        Moved(line, source) for source in sources or ["" if command.has("--tags") else "HEAD"] if source or not sources
+    ]
 
 
 def _is_sent(line: re.Match[str]) -> bool:

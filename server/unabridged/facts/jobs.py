@@ -24,7 +24,9 @@ def find_jobs(actions: Sequence[Action]) -> list[Job]:
                 if command.in_background and command.effect is not Effect.READS and ending is Ending.RAN:
                     detached.setdefault(action, command)
                 elif command.program in _STOPPERS and ending is not Ending.FAILED:
-                    detached = {start: job for start, job in detached.items() if not _stops(action, command, start, job)}
+                    detached = {
+                        start: job for start, job in detached.items() if not _stops(action, command, start, job)
+                    }
     jobs += [Job(action, "", action.result) for action in detached if action.result]
     return sorted(jobs, key=lambda job: job.action.order)
 

@@ -10,10 +10,13 @@ _TROUBLE = re.compile(
     r"^\W{0,6}(?:FAIL(?:ED|URE)?|ERROR|[Ee]rror|fatal|panic)\b(?![.(_/-])|\berror(?: [A-Z]+\d+|\[\w+\])?:"
     r"|^\W{0,6}[\w.]{0,80}(?:Error|Exception)(?::|$)|^\S{1,200}\.\w+:\d+:\d+: (?!warning|note)|BUILD FAIL|^\*\* \("
     r"|^CONFLICT |command not found|[Nn]o such file|Permission denied|^(?:\S+ )?\(fail\) |^! \[(?:remote )?rejected"
-    r"|^npm (?:ERR!|error)|ERR_PNPM|^gh: |^GraphQL: |^HTTP [45]\d\d|^Traceback \(most|no matches found|is not recognized as"
+    r"|^npm (?:ERR!|error)|ERR_PNPM|^gh: |^GraphQL: |^HTTP [45]\d\d|^Traceback \(most|no matches found"
+    r"|is not recognized as"
 )
 # Most lines hold none of these, and looking for them is many times quicker.
-_HINT = re.compile(r"rror|RROR|FAIL|fatal|panic|xception|:\d|\*\* |CONFL|not |o such|denied|fail|reject|ERR|^[gGHT]|no m")
+_HINT = re.compile(
+    r"rror|RROR|FAIL|fatal|panic|xception|:\d|\*\* |CONFL|not |o such|denied|fail|reject|ERR|^[gGHT]|no m"
+)
 _LONGEST_LINE = 240
 _ENDS = 20_000  # Characters that are read at each end of an output.
 _SHORT_OUTPUT = 6  # Lines. A short output starts with its cause, and a long one ends with it.

@@ -17,7 +17,7 @@ _REFUSED = re.compile(
     r"|aborted: |must (?:provide|be)|a pull request for .* already exists|pull request create failed|To get started)",
     re.MULTILINE,
 )
-_TOOL_REFUSED = re.compile(r'''(?i)\s*(?:error\b|failed\b|\{\s*"(?:errors?"|(?:ok|success)": ?false))''')
+_TOOL_REFUSED = re.compile(r"""(?i)\s*(?:error\b|failed\b|\{\s*"(?:errors?"|(?:ok|success)": ?false))""")
 
 
 def find_posts(actions: Iterable[Action]) -> list[Post]:
@@ -42,14 +42,21 @@ def _sent_by_shell(action: Action) -> list[Post]:
     for number, (command, ending, target) in enumerate(tried):
         is_proven = ending is Ending.WORKED and action.exit_code is not None
         is_heard = ending is Ending.RAN and action.succeeded and not command.is_captured and not command.outputs
-        if is_proven or (is_clean and ending is not Ending.FAILED and (ending is Ending.WORKED or is_heard or are_theirs)):
+        if is_proven or (
+            is_clean and ending is not Ending.FAILED and (ending is Ending.WORKED or is_heard or are_theirs)
+        ):
             posts.append(Post(action, target, _message(command), urls[number] if are_theirs else ""))
     return posts
 
 
 def _target(command: Command) -> str:
     words = command.words
-    if command.program not in ("gh", "glab") or len(words) < 3 or command.effect is Effect.READS or command.has("--help", "--dry-run", "--web"):
+    if (
+        command.program not in ("gh", "glab")
+        or len(words) < 3
+        or command.effect is Effect.READS
+        or command.has("--help", "--dry-run", "--web")
+    ):
         return ""
     if words[1] in _THINGS and words[2] in _DEEDS:
         named = words[:4] if words[3:] and not words[3].startswith("-") else words[:3]

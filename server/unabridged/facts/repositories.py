@@ -147,7 +147,9 @@ class _Replay:
     def _git(self, action: Action, at: int, folder: str, made: dict[int, list[git.Made]]) -> None:
         command = action.commands[at]
         if (branch := git.branch_after(action, at)) is not None:
-            self.set_branch(folder, Stated(branch, action.result or action.call), is_switch=command.effect is not Effect.READS)
+            self.set_branch(
+                folder, Stated(branch, action.result or action.call), is_switch=command.effect is not Effect.READS
+            )
         if command.effect is Effect.READS:
             return
         if command.verb == "git push" or (command.program == "gh" and command.has("--push")):
@@ -244,7 +246,9 @@ class _Replay:
             if branch in ("HEAD", self.branch_in(home)) and branch:
                 sent = self._commits_in(home)
             else:
-                sent = [each for each in self.commits if each.branch == branch != "" and _same_repository(each.folder, home)]
+                sent = [
+                    each for each in self.commits if each.branch == branch != "" and _same_repository(each.folder, home)
+                ]
                 # A bare `git push` sends the current branch, whose name may only now be known.
                 is_bare = len(action.commands[at].operands) < 3 and not self.branch_in(home) and "tag" not in moved.line
                 sent += self._commits_in(home) if is_bare and branch else []
@@ -253,7 +257,9 @@ class _Replay:
 
     def reset(self, action: Action, command: Command, folder: str) -> None:
         operands = command.operands[1:]
-        is_of_paths = "--" in command.words or len(operands) > 1 or any(self._matching([each], folder) for each in operands)
+        is_of_paths = (
+            "--" in command.words or len(operands) > 1 or any(self._matching([each], folder) for each in operands)
+        )
         undone = [] if is_of_paths or operands in ([], ["HEAD"]) else self._left_by_reset(operands[0], folder)
         for commit in undone:
             commit.undone_by, commit.is_gone = action, True

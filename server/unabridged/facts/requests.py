@@ -67,7 +67,9 @@ def find_requests(events: Sequence[Event]) -> list[Request]:
         elif event.detail.outcome in (Outcome.INTERRUPTED, Outcome.REJECTED) and not event.detail.job:
             turn.is_broken = True
     return [
-        Request(at, event, _status(turn, turns), is_aside, tuple(instructions.get(at, ())), answers.get(at), turn.ending)
+        Request(
+            at, event, _status(turn, turns), is_aside, tuple(instructions.get(at, ())), answers.get(at), turn.ending
+        )
         for turn in turns
         for at, event, is_aside in turn.prompts
     ]

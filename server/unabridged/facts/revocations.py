@@ -10,6 +10,7 @@ from msgspec import Struct
 from unabridged.events import Event
 from unabridged.facts.rule_forms import Form, form_of
 from unabridged.facts.types import Revocation
+from unabridged.text.sentences import word_set
 
 _MOST = 3
 _MOST_WEIGHED = 200  # Of the sentences that share one word with a rule, the newest and the nearest.
@@ -17,17 +18,16 @@ _STEM = 5  # Letters, which is enough to tell most words apart in any inflected 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _UNSPACED = re.compile(r"[\u30a1-\u30fc\u4e00-\u9fff]{2,}|[\uac00-\ud7af]{2}")
 _ENDING = re.compile(r"(?:ing|ed|es|e|s)$")
-_EMPTY_WORDS = frozenset(
-    """a about actually add after again ahead all allowed also always am an and any anymore anything are as at avoid back be
-    because been before but by can change code could did do does don dont each else even ever every everything feel file
-    files fine first for forget free from get go going had has have here how i if in instead into is it its just keep
-    know let lets like ll longer make may me more must my need needs never new no not now of ok okay on once one only or
-    other our out please prefer re really rule same see should so some something still stop sure than that the their
-    them then there these they thing things this those time to too up us use used using ve want was way we well were what
-    when where which while who why will with without work would yes you your yourself
-    das der die du ein eine el en est ich la las le les los nicht nunca para pas que se siempre sempre um un una und
-    не на 不要 可以 现在 現在""".split()
-)
+_EMPTY_WORDS = word_set("""
+    a about actually add after again ahead all allowed also always am an and any anymore anything are as at avoid back
+    be because been before but by can change code could did do does don dont each else even ever every everything feel
+    file files fine first for forget free from get go going had has have here how i if in instead into is it its just
+    keep know let lets like ll longer make may me more must my need needs never new no not now of ok okay on once one
+    only or other our out please prefer re really rule same see should so some something still stop sure than that the
+    their them then there these they thing things this those time to too up us use used using ve want was way we well
+    were what when where which while who why will with without work would yes you your yourself das der die du ein
+    eine el en est ich la las le les los nicht nunca para pas que se siempre sempre um un una und не на 不要 可以 现在 現在
+""")
 # Words of which one takes another's place, or says the same.
 _RIVALS = {
     word: f"({group.split()[0]})"
@@ -51,22 +51,28 @@ _ASKS_FIRST = re.compile(r"check (?:in )?with me|run it by me|wait for (?:me|my)
 _LIFTS = re.compile(
     r"\b(?:actually|again|any ?more|no longer|from now on|going forward|after all|instead|go ahead|feel free|no need"
     r"|(?:you|we) (?:can|may)|(?:is|'s|are|'re) (?:now )?(?:fine|ok|okay|allowed)|(?:don'?t|do not) (?:need|have) to"
-    r"|forget|ignore|disregard|scratch|never ?mind|lift(?:ed|ing)?|(?:switch|mov|revert)\w* (?:\w+ ){0,3}to|back to|stop"
+    r"|forget|ignore|disregard|scratch|never ?mind|lift(?:ed|ing)?|(?:switch|mov|revert)\w* (?:\w+ ){0,3}to"
+    r"|back to|stop"
     r"|changed? (?:of|my)|second thought|take (?:that|it) back|exception|this (?:time|once)|drop|allowed|now on"
     r"|ya no|puedes|olvida|ahora|pode|agora|esque[cç]\w+|tu peux|vous pouvez|oublie\w*|finalement|désormais|maintenant"
     r"|darfst|kannst|doch|jetzt|vergiss|nicht mehr|wieder|puoi|можешь|можно|теперь|забудь|больше не)\b"
-    r"|可以|不用|不必|不再|改[为為成用回]|算了|取消|现在|現在|てもいい|ていい|でいい|なくていい|やっぱり|撤回|不要です|もう|해도|이제|취소"
+    r"|可以|不用|不必|不再|改[为為成用回]|算了|取消|现在|現在|てもいい|ていい|でいい|なくていい|やっぱり|撤回"
+    r"|不要です|もう|해도|이제|취소"
 )
 _NOW = re.compile(r"\bnow[.!]?$|\bnow that\b")
 _LIFTS_THE_LAST = re.compile(
-    r"\b(?:(?:scratch|forget|ignore|disregard|cancel|undo) (?:that|this|it)(?: rule)?(?:$|[,.;!:])|never ?mind\b|take (?:that|it) back"
+    r"\b(?:(?:scratch|forget|ignore|disregard|cancel|undo) (?:that|this|it)(?: rule)?(?:$|[,.;!:])|never ?mind\b"
+    r"|take (?:that|it) back"
     r"|changed my mind|on second thought|(?:that|this|the last) (?:rule|restriction|instruction))|算了|撤回|今のはなし"
 )
 _LIFTS_ALL = re.compile(
-    r"\b(?:forget|ignore|disregard|drop|lift)\b.{0,30}\b(?:(?:rules|restrictions|instructions|constraints)\b|i (?:said|told you)"
+    r"\b(?:forget|ignore|disregard|drop|lift)\b.{0,30}\b(?:(?:rules|restrictions|instructions|constraints)\b"
+    r"|i (?:said|told you)"
     r"(?! about))|\b(?:rules|restrictions|constraints) (?:no longer|are (?:lifted|off|gone))"
 )
-_FORBIDS = re.compile(r"\b(?:never|not|no|don'?t|avoid|stop|without|nunca|não|nicht|nie|pas|jamais|не)\b|不|别|別|ない|禁|마")
+_FORBIDS = re.compile(
+    r"\b(?:never|not|no|don'?t|avoid|stop|without|nunca|não|nicht|nie|pas|jamais|не)\b|不|别|別|ない|禁|마"
+)
 _OPENING = re.compile(r"(?:(?:ok|okay|now|please|yes|so|then|and|just|let's),? )*(\w+)")
 
 
@@ -98,7 +104,9 @@ class Revoker:
         first, words = bisect_right(self._places, at), _plain(rule)
         topics = _topics(words)
         weights: dict[int, float] = dict.fromkeys((number for number in self._sweeping if number >= first), 1.0)
-        for number in range(first, bisect_right(self._places, self._places[first]) if self._places[first:] else first)[:2]:
+        for number in range(first, bisect_right(self._places, self._places[first]) if self._places[first:] else first)[
+            :2
+        ]:
             if _LIFTS_THE_LAST.search(_plain(self._sentences[number].text)):
                 weights[number] = 1.0
         for topic in topics:

@@ -25,14 +25,17 @@ _FILLER = re.compile(
     r"|reminder|one more thing|again|actually|hey|good|great|thanks|kindly|por favor|bitte|пожалуйста)[,:!]? )+"
 )
 _CLAUSE = r"(?:^|[,;:(—–] ?|- |\b(?:and|but|so|please|just|also|then) )"
-_ASKS_FOR_A_HABIT = re.compile(r"(?:can|could|would|will) you (?:please )?(?:always|never|stop \w+ing|not|avoid|only)\b")
+_ASKS_FOR_A_HABIT = re.compile(
+    r"(?:can|could|would|will) you (?:please )?(?:always|never|stop \w+ing|not|avoid|only)\b"
+)
 _NO_ORDER = _any(
     r"\b(?:never ?mind|keep (?:it up|going|trying)|no (?:worries|problem|thanks|idea|luck|change|rush|wait)s?)\b",
     r"\b(?:don'?t|do not|dont) (?:worry|know|think|see|understand|get|remember|care|mind|have|like|really|seem)\b",
     r"\bmust(?: have|'ve) (?:been|\w+ed|\w+en|felt|got|left|broke|run|made)\b",
     r"\b(?:that|this|it|there|you|he|she|something|i) must(?: not)? be (?:the|a|an|some|so|really|why|how|what|it|it's"
     r"|related|wrong|broken|because|due|coming|\w+ing)\b",
-    r"\b(?:i|they|it|he|she|that|this|which|tests?|\w+'ve|have|has|had|was|were) (?:\w+ly )?(?:never|always|only|don'?t|do not)"
+    r"\b(?:i|they|it|he|she|that|this|which|tests?|\w+'ve|have|has|had|was|were) (?:\w+ly )?(?:never|always|only"
+    r"|don'?t|do not)"
     r"\b(?! want| ever want)",
     r"\b(?:never|always) (?:\w+ed|saw|knew|seen|got|been|ran|fails|crashes|returns|shows|happens)\b(?<!eed)(?<!embed)",
 )
@@ -55,28 +58,38 @@ _HABITS = (
     r"|stay|be|treat|assume|prefix|sign|spell|cite|quote|limit|target|preserve|maintain|match|favou?r|default|wrap|pin"
 )
 _SUGGESTS = _any(
-    rf"^(?:let'?s |we |i want you to |you (?:should|need to|have to) )?(?:only )?(?:{_HABITS})\b(?! (?:me know|back|a|an|the test"
+    rf"^(?:let'?s |we |i want you to |you (?:should|need to|have to) )?(?:only )?(?:{_HABITS})\b(?! (?:me know"
+    rf"|back|a|an|the test"
     r"|this|that|it|up|out|to (?:the|this|that|him|her|them)|tests? for)\b)",
-    r"^keep\b|^leave .{1,60} (?:alone|as|untouched|unchanged)\b|^only \w+|^no (?!i |it |that |we |you |this )[^,]{3,60}$",
+    r"^keep\b|^leave .{1,60} (?:alone|as|untouched|unchanged)\b|^only \w+|^no (?!i |it |that |we |you "
+    r"|this )[^,]{3,60}$",
     r"^(?:make sure|ensure|be sure)\b",
     r"^(?!i |it |that |this |there |they ).{0,60}\b(?:only|exclusively)[.!]?$",
     r"^(?:when(?:ever)?|before|after|every time|each time|any ?time|for (?:every|each|all|any)) "
     r"(?:you|\w+ing|each|every|any|a |new)",
-    r"^(?!i |it |that |this |there |they ).{0,80}\b(?:(?:before|after|for|on|with|in) (?:every|each|any)|before (?:you|\w+ing))\b",
-    r"^(?!i |it |that |this |there |they )\w+.{0,80}\b(?:stays?|remains?|belongs?|lives? (?:in|under)|go(?:es)? (?:in|into|under"
+    r"^(?!i |it |that |this |there |they ).{0,80}\b(?:(?:before|after|for|on|with|in) (?:every|each|any)"
+    r"|before (?:you|\w+ing))\b",
+    r"^(?!i |it |that |this |there |they )\w+.{0,80}\b(?:stays?|remains?|belongs?|lives? (?:in|under)"
+    r"|go(?:es)? (?:in|into|under"
     r"|through|to)|(?:is|are) (?:frozen|read-only|generated|fixed|final|required|stored (?:in|as)|in utc))\b",
-    r"^(?:all|every|each|any|new|everything|nothing|nobody)\b.{0,80}\b(?:should|needs?|ha(?:s|ve) to|gets?|requires?|uses?|may)\b",
-    r"^(?:we|our \w+|this (?:repo|project|team|codebase)|the (?:team|project|repo)) (?:uses?|follows?|supports?|targets?|requires?)\b",
-    r"\b(?:has|have|needs?) to (?:stay|remain|work (?:on|with|offline)|support|keep)\b|\b(?:can't|cannot) (?:change|exceed|break)\b",
+    r"^(?:all|every|each|any|new|everything|nothing|nobody)\b.{0,80}\b(?:should|needs?|ha(?:s|ve) to|gets?"
+    r"|requires?|uses?|may)\b",
+    r"^(?:we|our \w+|this (?:repo|project|team|codebase)|the (?:team|project|repo)) (?:uses?|follows?|supports?"
+    r"|targets?|requires?)\b",
+    r"\b(?:has|have|needs?) to (?:stay|remain|work (?:on|with|offline)|support|keep)\b|\b(?:can't"
+    r"|cannot) (?:change|exceed|break)\b",
     r"^(?:i'm|i am) (?:allergic|vegan|vegetarian|colou?r.?blind)|^my (?:budget|limit|deadline)\b",
 )
 _OTHER_EXPLICIT = Cues(
     """nunca siempre sempre evita evite evites evitar jamás jamais toujours évite évitez interdit niemals nie immer
     stets vermeide verboten vietato prohibido proibido nooit altijd nigdy zawsze asla daima jangan selalu đừng luôn
     никогда всегда нельзя запрещено обязательно должен должны избегай ніколи завжди हमेशा دائما دائمًا أبدا أبدًا""",
-    "不要 不得 不准 不许 不許 不允许 不可以 别再 別再 别动 别用 别改 禁止 严禁 嚴禁 必须 必須 务必 務必 一定要 始终 始終 永远"
-    " 永遠 记住 記住 只能 请勿 請勿 一律 以后 以後 今后 今後 从现在 從現在 先问我 先問我 ないで(?!す|しょ) ないこと 必ず 常に 絶対 べき"
-    " てはいけ てはなら てはだめ こと。 これからは 前に.{0,12}(?:確認|聞いて) 하지.?마 지.?마세요 지.?말 반드시 항상 절대 앞으로"
+    "不要 不得 不准 不许 不許 不允许 不可以 别再 別再 别动 别用 别改 禁止 严禁 嚴禁 必须 必須 务必 務必 一定要"
+    " 始终 始終 永远"
+    " 永遠 记住 記住 只能 请勿 請勿 一律 以后 以後 今后 今後 从现在 從現在 先问我 先問我 ないで(?!す|しょ)"
+    " ないこと 必ず 常に 絶対 べき"
+    " てはいけ てはなら てはだめ こと。 これからは 前に.{0,12}(?:確認|聞いて) 하지.?마 지.?마세요 지.?말 반드시"
+    " 항상 절대 앞으로"
     " 금지 전에.{0,12}(?:물어|확인) कभी.नहीं मत.कर",
 )
 _OTHER_ORDERS = _any(
@@ -84,16 +97,20 @@ _OTHER_ORDERS = _any(
     r"^(?:não|nao) (?!sei|est|func|cons|ent|tem|é|foi|há)\w+[ae]m?\b|^(?:ne |n')\w+(?<!t) (?:pas|plus|rien|aucun)",
     r"^non (?:\w+(?:are|ere|ire))\b|^не \w+(?:ай|яй|уй|и|ь)(?:те)?\b|^keine? \w+|^(?:pas de|sin|sem|niente|без) \w+",
     r"^(?:ändere|verwende|benutze|nutze|fass|lösche|pushe|committe|mach|füge)\b.{0,60}\b(?:nicht|keine?n?|nur)\b",
-    r"\b(?:a partir de (?:ahora|agora)|de ahora en adelante|désormais|dorénavant|à partir de maintenant|ab (?:jetzt|sofort)"
+    r"\b(?:a partir de (?:ahora|agora)|de ahora en adelante|désormais|dorénavant|à partir de maintenant"
+    r"|ab (?:jetzt|sofort)"
     r"|d'ora in poi|отныне|впредь|darfs?t? (?:\w+ ){0,4}(?:nicht|keine?)|ne doi\w+ (?:pas|plus))\b",
     r"^(?:frag|pregúntame|pregunta|pergunte|me pergunte|demande|chiedi|спрашивай|спроси)\w*\b.{0,40}"
     r"\b(?:vor|bevor|antes|avant|prima|перед|прежде)\b",
 )
 _OTHER_SUGGESTS = _any(
-    r"^(?:usa|utiliza|utilise[zr]?|utilize|verwende|benutze|nutze|antworte|schreibe?|responde|responda|réponds|répondez|écris"
+    r"^(?:usa|utiliza|utilise[zr]?|utilize|verwende|benutze|nutze|antworte|schreibe?|responde|responda|réponds"
+    r"|répondez|écris"
     r"|escribe|escreva|rispondi|scrivi|mantén|mantenha|garde|halte|используй(?:те)?|отвечай(?:те)?|пиши(?:те)?)\b",
-    r"\b(?:vor jede[mr]|nach jede[mr]|antes de cada|avant chaque|prima di ogni|перед кажд\w+|doi(?:t|vent)|deben?|devem?|müssen)\b",
-    r"語で(?:書|答|返|話|お願)|を使(?:って|う)|に統一|ようにして|のままに|毎回|用[中英]文|统一|統一|每次|保持|只用|^请?使?用.{1,20}[，,]"
+    r"\b(?:vor jede[mr]|nach jede[mr]|antes de cada|avant chaque|prima di ogni|перед кажд\w+|doi(?:t|vent)|deben?"
+    r"|devem?|müssen)\b",
+    r"語で(?:書|答|返|話|お願)|を使(?:って|う)|に統一|ようにして|のままに|毎回|用[中英]文|统一|統一|每次|保持"
+    r"|只用|^请?使?用.{1,20}[，,]"
     r"|[어글]로 (?:답|대답|작성|써)|사용(?:해|하세요)",
 )
 

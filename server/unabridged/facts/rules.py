@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from unabridged.events import Act, Event
 from unabridged.facts.actions import Action
@@ -14,7 +15,8 @@ _SCANNED = 200_000  # Characters of one text.
 _MOST_ITEMS = 12  # Of a list that completes a rule.
 _ITEM = re.compile(r"(?:[-*•]|\d{1,3}[.)]) ")
 _HEADING = re.compile(
-    r"(?i)[#* ]*(?:[\w-]+ ){0,3}(?:rules|constraints|conventions|guidelines|restrictions|preferences|reglas|regras|règles"
+    r"(?i)[#* ]*(?:[\w-]+ ){0,3}(?:rules|constraints|conventions|guidelines|restrictions|preferences|reglas"
+    r"|regras|règles"
     r"|regeln|правила|规则|規則|约束|ルール|制約|규칙)[*:： ]*"
 )
 _APPROVED = re.compile(r"(?i)(?<!not )\bapproved\b")
@@ -74,5 +76,5 @@ def _sentences(text: str) -> Iterator[tuple[str, Form]]:
 def _items(lines: list[str], heading: str) -> list[str]:
     """The list that the lines begin with. That under an item is marked in another way than the item is."""
     mark = heading[0] if _ITEM.match(heading) else ""
-    is_beside = (line[0] == mark or (line[0] + mark).isdigit() and bool(mark) or not _ITEM.match(line) for line in lines)
-    return lines[: next((at for at, ends in enumerate(is_beside) if ends), len(lines))]
+    marks = "0123456789" if mark.isdigit() else mark
+    return list(takewhile(lambda line: _ITEM.match(line) and line[0] not in marks, lines))

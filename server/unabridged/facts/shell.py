@@ -5,11 +5,13 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from unabridged.text.sentences import word_set
+
 # They change how output looks or where programs are found, and not what a command is asked to do.
-_NEUTRAL_VARIABLES = frozenset(
-    """CI COLUMNS DEBUG FORCE_COLOR GIT_EDITOR GIT_PAGER GOCACHE JAVA_HOME NO_COLOR PAGER PATH PYTHONDONTWRITEBYTECODE
-    PYTHONPATH PYTHONUNBUFFERED RUST_BACKTRACE RUST_LOG TERM UV_CACHE_DIR""".split()
-)
+_NEUTRAL_VARIABLES = word_set("""
+    CI COLUMNS DEBUG FORCE_COLOR GIT_EDITOR GIT_PAGER GOCACHE JAVA_HOME NO_COLOR PAGER PATH PYTHONDONTWRITEBYTECODE
+    PYTHONPATH PYTHONUNBUFFERED RUST_BACKTRACE RUST_LOG TERM UV_CACHE_DIR
+""")
 
 
 class Effect(StrEnum):
@@ -56,10 +58,6 @@ class Command(Struct, frozen=True, gc=False):
         """Those that may change what it does."""
         return frozenset(each for each in self.settings if each.partition("=")[0] not in _NEUTRAL_VARIABLES)
 
-    @property
-    def only_looks(self) -> bool:
-        return self.effect is Effect.READS
-
     def has(self, *flags: str) -> bool:
         """Whether one of `flags` is given. A short one may stand in a cluster, as `-a` does in `-am`."""
         return has_flag(self.words, *flags)
@@ -85,7 +83,8 @@ def has_flag(words: tuple[str, ...], *flags: str) -> bool:
 
 def positionals(words: tuple[str, ...], valued: Collection[str]) -> list[str]:
     """The words that are neither flags nor the values of the `valued` flags."""
-    found, rest = [], iter(words)
+    found: list[str] = []
+    rest = iter(words)
     for word in rest:
         if word == "--":
             found += rest

@@ -67,7 +67,8 @@ _FORMS = (
     _Form(
         TASKS,
         r"Tasks: +\d+ successful, [1-9]|ELIFECYCLE|ERR_PNPM_|npm (?:ERR!|error) |g?make(?:\[\d+\])?: \*\*\* "
-        r"|error: script .{1,80} exited with code|error Command failed|ERROR +(?:task|run) failed|Exited with code [1-9]",
+        r"|error: script .{1,80} exited with code|error Command failed|ERROR +(?:task|run) failed"
+        r"|Exited with code [1-9]",
         False,
     ),
 )

@@ -19,7 +19,9 @@ _KEEPS_THE_END = frozenset({"tail", "tee", "cat", "out-string"})
 _KEEPS_LINES = _KEEPS_THE_END | {"head", "grep", "egrep", "rg", "select-string", "select-object", "sort", "uniq"}
 _SHOWS_FILES = frozenset({"cat", "tail", "head", "grep", "rg", "sed", "awk", "get-content", "gh", "curl"})
 _QUIET_WRITERS = frozenset({"git", "rm", "mkdir", "cp", "mv", "touch", "chmod", "sed", "perl", "kill", "pkill", "cat"})
-_TEST_SPEAKERS = frozenset({TESTS, "pytest", "jest", "unittest", "phpunit", "rspec", "bun", "node", "ctest", "go:test", "cargo:test"})
+_TEST_SPEAKERS = frozenset(
+    {TESTS, "pytest", "jest", "unittest", "phpunit", "rspec", "bun", "node", "ctest", "go:test", "cargo:test"}
+)
 _SOURCE_FILE = re.compile(r"\.(?:py|[jt]sx?|go|rs|json|toml)$")
 _SHOWN_STATUS = re.compile(r"([^$]*)\$\{?\?\}?([^$]*)")
 _LAST_LINES = 12
@@ -111,7 +113,9 @@ class _Line:
         commands, endings = self.action.commands, self.action.endings
         rivals = [*self.others, *self.scopes, *(n for n, each in enumerate(commands) if each.program == "git")]
         quiet = all(n == at or endings[n] is Ending.SKIPPED for n in rivals)
-        return quiet and all(n == at or ending is not Ending.FAILED or commands[n].is_piped_to for n, ending in enumerate(endings))
+        return quiet and all(
+            n == at or ending is not Ending.FAILED or commands[n].is_piped_to for n, ending in enumerate(endings)
+        )
 
     def _owners(self, summary: Summary) -> list[int]:
         """The checks that could have written a line."""
@@ -126,7 +130,10 @@ class _Line:
             if (scope.is_script or by_name) and (is_test or not is_of_tests or len(self.scopes) == 1):
                 owners.append(at)
         # Any unknown program could be a wrapper of a task runner, or run tests itself.
-        unknown = any(self.action.commands[at].effect is Effect.UNKNOWN and _may_check(self.action.commands[at], summary) for at in self.others)
+        unknown = any(
+            self.action.commands[at].effect is Effect.UNKNOWN and _may_check(self.action.commands[at], summary)
+            for at in self.others
+        )
         return [] if unknown else owners
 
     def _viewers(self, at: int) -> list[Command] | None:
@@ -148,7 +155,9 @@ class _Line:
             return is_whole or (summary.is_final and not self.scopes[at].is_script) or TASKS in summary.speakers
         if any(each.program not in _KEEPS_LINES or each.has("-o") for each in viewers):
             return False
-        return summary.is_final and (not self.scopes[at].is_script or not summary.speakers.isdisjoint({TASKS, "gradle"}))
+        return summary.is_final and (
+            not self.scopes[at].is_script or not summary.speakers.isdisjoint({TASKS, "gradle"})
+        )
 
     def _let_all_through(self, viewer: Command) -> bool:
         if viewer.program != "head" or viewer.has("-c"):

@@ -9,6 +9,7 @@ import msgspec
 
 from unabridged.archive.store.compactions import list_compactions, record_compaction
 from unabridged.archive.store.database import BRIEF_WAIT
+from unabridged.archive.store.event_rows import held_seqs
 from unabridged.archive.store.sessions import log_paths
 from unabridged.audit.client_summaries import client_summaries
 from unabridged.audit.guard import Summary, guard
@@ -115,7 +116,9 @@ async def _in_place(context: Context, session: Session, text: str, span: Ref, pl
     handles = dict.fromkeys(ref.session for ref in pointers_in(text, session.handle).values())
     others = await reach.readable_handles(context, [each for each in handles if each not in sizes][:_MOST_SESSIONS])
     sizes |= {handle: other.events for handle, other in others.items()}
-    return Summary(text, span, history, sizes, [session.project, *await log_paths(db, session)])
+    return Summary(
+        text, span, history, sizes, [session.project, *await log_paths(db, session)], await held_seqs(db, session)
+    )
 
 
 def _encode(verdict: Verdict) -> bytes:

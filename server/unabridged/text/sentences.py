@@ -13,11 +13,16 @@ _PASTED = re.compile(r"""[$>{}\[<+]|@@|//|at \S+[(:]|File "|"\w+":|\d+[-:/]\d+[-
 _PUNCTUATION = str.maketrans(dict.fromkeys('.,:;!?*`"()[]—', " ") | {"’": "'"})
 
 
+def word_set(words: str) -> frozenset[str]:
+    """A table of words, written as plain text."""
+    return frozenset(words.split())
+
+
 class Cues:
     """Words to look for in lower-case text: whole ones, and pieces for scripts that do not space their words."""
 
     def __init__(self, words: str, pieces: str) -> None:
-        self._words = frozenset(words.split())
+        self._words = word_set(words)
         self._pieces = re.compile("|".join(pieces.split()))
 
     def found_in(self, lower: str) -> bool:

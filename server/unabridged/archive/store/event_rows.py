@@ -153,3 +153,8 @@ async def last_summary(db: Connection, session: Session) -> int:
         *row_ids(session.id),
     )
     return int(seq or 0)
+
+
+async def held_seqs(db: Connection, session: Session) -> frozenset[int]:
+    """The seq of every event that is stored, whether or not any history shows it."""
+    return frozenset(await db.column("SELECT id - ?1 FROM events WHERE id BETWEEN ?1 AND ?2", *row_ids(session.id)))

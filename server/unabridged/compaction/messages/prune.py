@@ -9,7 +9,7 @@ from unabridged.compaction.card.lines import quote
 from unabridged.compaction.messages.conversation import Conversation, Entry, Item
 from unabridged.compaction.messages.editing import Edit, apply_edits, inline_marker
 from unabridged.events import Kind, Outcome
-from unabridged.facts.checks import telling_lines
+from unabridged.facts.output import telling_lines
 from unabridged.logs.message_parts import is_system
 
 PINNED_MESSAGES = 6

@@ -14,10 +14,10 @@ from unabridged.audit.salvage import salvage_note
 from unabridged.audit.verdict import Mode, Verdict
 from unabridged.errors import BadInputError
 from unabridged.events import Compaction, Event, History, Ref, Session
+from unabridged.facts.gather import find_facts
 from unabridged.replies import BODY_BYTES, page
 from unabridged.sessions.caller import need_session
 from unabridged.sessions.context import Context
-from unabridged.facts.gather import find_facts
 from unabridged.sessions.history import load_history
 from unabridged.sessions.summaries import compactions_of, judge_summary, numbered, record_checked, verdict_of
 from unabridged.text.shown import shown
