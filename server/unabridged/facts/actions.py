@@ -74,7 +74,7 @@ class Action:
         """One for each command."""
         if self.finished:
             failed = self.outcome is Outcome.FAILED
-            return find_endings(self.commands, self.output, failed=failed)
+            return find_endings(self.commands, self.output, failed=failed, exit_code=self.exit_code)
         return [Ending.SKIPPED if self.outcome is Outcome.REJECTED else Ending.DOUBTFUL] * len(self.commands)
 
     def ended(self) -> Iterator[tuple[Command, Ending]]:

@@ -55,7 +55,7 @@ def touched_by_command(action: Action, command: Command, ending: Ending) -> list
     writes = [
         Write(path, may_create=True)
         for path in command.outputs
-        if ending is not Ending.FAILED or path not in action.output
+        if ending is not Ending.FAILED or (action.exit_code and path not in action.output)
     ]
     if ending is not Ending.FAILED and not command.is_remote:
         writes += named_writes(command.words, command.stdin)

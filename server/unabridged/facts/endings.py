@@ -26,14 +26,17 @@ _COMPLAINT = re.compile(
     rf"^(?:{_SHELL})?(?P<program>[\w./-]+):(?:\d+:)? (?P<words>.*)|^{_SHELL}(?P<shell>.*)", re.MULTILINE
 )
 _FAULT = re.compile(
-    r"(?i)no such|not found|cannot|can't|denied|not a |is a dir|invalid|illegal|unknown|expression|unterminated|\d+: \""
+    r"(?i)no such|not found|cannot|can't|denied|not permitted|read-only|not a |is a dir|invalid|illegal|unknown"
+    r"|expression|unterminated|\d+: \""
 )
 _NOTHING_RAN = re.compile(rf"^{_SHELL}(?:-c: )?.{{0,20}}(?:syntax error|parse error|unexpected EOF|unmatched)", re.M)
 _LINE_REFUSED = ("no matches found", "No such file or directory", "no such file or directory", "ermission denied")
 
 
-def find_endings(commands: Sequence[Command], output: str, *, failed: bool) -> list[Ending]:
+def find_endings(commands: Sequence[Command], output: str, *, failed: bool, exit_code: int | None) -> list[Ending]:
     """For a line that ran to its end."""
+    if failed and exit_code is None and len(commands) > 1:  # The client may have refused to run any of it.
+        return [Ending.DOUBTFUL] * len(commands)
     if failed and _NOTHING_RAN.search(output):
         return [Ending.SKIPPED] * len(commands)
     named = _complained_of(commands, output)
@@ -46,6 +49,8 @@ def find_endings(commands: Sequence[Command], output: str, *, failed: bool) -> l
         culprits = named.intersection(suspects) or (set(suspects) if len(suspects) == 1 else set())
         worked = {need for at in sorted(culprits or suspects)[:1] for need in commands[at].needs}
         named |= culprits
+        if not suspects:
+            return [Ending.FAILED if at in named else Ending.DOUBTFUL for at in range(len(commands))]
     else:
         proved = [at for at, command in enumerate(commands) if command.success_proves]
         worked = {*proved, *(need for at in proved for need in commands[at].needs)}

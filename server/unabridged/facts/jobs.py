@@ -9,6 +9,7 @@ from unabridged.facts.endings import Ending
 from unabridged.facts.shell import Command, Effect
 from unabridged.facts.types import Job
 
+_NUMBER = re.compile(r"\b\d{3,7}\b")
 _STOPPERS = frozenset({"kill", "pkill", "killall", "wait"})
 
 
@@ -38,5 +39,6 @@ def _stops(action: Action, stopper: Command, start: Action, job: Command) -> boo
         return any(pattern and pattern in job.text for pattern in stopper.operands)
     if action is start:
         return True
-    pids = [word for word in stopper.operands if word.isdecimal()]
-    return any(re.search(rf"\b{pid}\b", start.output) for pid in pids)
+    # It names the job by its process id, or by its port through `lsof`.
+    numbers = _NUMBER.findall(action.call.detail.command[slice(*stopper.span)])
+    return not set(numbers).isdisjoint(_NUMBER.findall(f"{start.output} {job.text}"))

@@ -13,7 +13,12 @@ from unabridged.facts.types import Revocation
 from unabridged.text.sentences import word_set
 
 _MOST = 3
+_LONGEST = 600  # Characters of a sentence that are read.
 _MOST_WEIGHED = 200  # Of the sentences that share one word with a rule, the newest and the nearest.
+_LEAST_SHARE = 1 / 3  # Of the shorter sentence's topics, that the other must have too.
+_FEW_TOPICS = 4
+_NUMBER = re.compile(r"\d+")
+_FOLDERS = re.compile(r"(?<!\S)\S*/(?=\w)")
 _STEM = 5  # Letters, which is enough to tell most words apart in any inflected language.
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _UNSPACED = re.compile(r"[\u30a1-\u30fc\u4e00-\u9fff]{2,}|[\uac00-\ud7af]{2}")
@@ -26,7 +31,8 @@ _EMPTY_WORDS = word_set("""
     only or other our out please prefer re really rule same see should so some something still stop sure than that the
     their them then there these they thing things this those time to too up us use used using ve want was way we well
     were what when where which while who why will with without work would yes you your yourself das der die du ein
-    eine el en est ich la las le les los nicht nunca para pas que se siempre sempre um un una und не на 不要 可以 现在 現在
+    eine el en est ich la las le les los nicht nunca para pas que se siempre sempre um un una und
+    не на 不要 可以 现在 現在
 """)
 # Words of which one takes another's place, or says the same.
 _RIVALS = {
@@ -127,19 +133,24 @@ def _weight(rule: str, sentence: str) -> float:
     shared = mine & theirs
     share = len(shared) / min(len(mine), len(theirs))
     has_rival = any(topic.startswith("(") for topic in shared)
-    if words == rule or (share < 0.25 and len(shared) < 3 and not has_rival):
+    # One word in common means little between long sentences.
+    is_on_topic = share >= _LEAST_SHARE and (len(shared) > 1 or len(mine) <= 2 or len(theirs) <= _FEW_TOPICS)
+    if words == rule or not (is_on_topic or has_rival):
         return 0
     if _lifts(words):
         return 1 + share
-    reverses = bool(_FORBIDS.search(rule)) != bool(_FORBIDS.search(words))
+    banned = _FORBIDS.search(rule)
+    reverses = bool(banned) != bool(_FORBIDS.search(words))
     if form_of(sentence) is Form.NONE:
-        banned = _FORBIDS.search(rule)
-        return share / 2 if reverses and banned and _topics(_verb(words)) & _topics(rule[banned.end() :][:20]) else 0
-    return share if has_rival or share >= 0.5 or (reverses and len(shared) > 1) else 0
+        is_the_deed = banned and _topics(_verb(words)) & _topics(rule[banned.end() :][:20])
+        return share / 2 if reverses and is_the_deed else 0
+    is_alike = len(shared) * 2 >= max(len(mine), len(theirs))
+    is_restated = theirs <= mine and not has_rival and _NUMBER.findall(rule) == _NUMBER.findall(words)
+    return share if reverses or has_rival or (is_alike and not is_restated) else 0
 
 
 def _plain(sentence: str) -> str:
-    return sentence.lower().replace("’", "'").strip()
+    return _FOLDERS.sub("", sentence[:_LONGEST].lower().replace("’", "'").strip())
 
 
 @lru_cache(maxsize=16384)

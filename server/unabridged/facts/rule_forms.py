@@ -7,6 +7,7 @@ from functools import lru_cache
 from unabridged.text.sentences import Cues
 
 _LONGEST = 600  # Characters. Of a longer sentence only the start is read.
+_RAMBLING = 400  # A sentence longer than this is likelier pasted, or a train of thought.
 
 
 class Form(IntEnum):
@@ -29,6 +30,8 @@ _ASKS_FOR_A_HABIT = re.compile(
     r"(?:can|could|would|will) you (?:please )?(?:always|never|stop \w+ing|not|avoid|only)\b"
 )
 _NO_ORDER = _any(
+    r"\bso (?:that )?(?:we|you) (?:don'?t|do not|never)\b|\b(?:may|should) not (?:be|have|match|work|clear"
+    r"|matter)\b(?! \w+ed)",
     r"\b(?:never ?mind|keep (?:it up|going|trying)|no (?:worries|problem|thanks|idea|luck|change|rush|wait)s?)\b",
     r"\b(?:don'?t|do not|dont) (?:worry|know|think|see|understand|get|remember|care|mind|have|like|really|seem)\b",
     r"\bmust(?: have|'ve) (?:been|\w+ed|\w+en|felt|got|left|broke|run|made)\b",
@@ -122,9 +125,11 @@ def form_of(sentence: str) -> Form:
         words = words[filler.end() :]
     if _ASKS_FOR_A_HABIT.match(words):
         return Form.EXPLICIT
-    if words.endswith(("?", "？", "吗", "嗎", "か。")) or words.startswith(("why ", "what ", "how ", "|", "│")):
+    if words.endswith(("?", "？", "吗", "嗎", "か。")) or words.startswith(("why ", "what ", "how ", "|", "│", "/")):
         return Form.NONE
-    words = _NO_ORDER.sub("~", words)
+    words = _NO_ORDER.sub("~", words.rpartition("? ")[2])
+    is_rambling = len(sentence) > _RAMBLING
     if _EXPLICIT.search(words) or _OTHER_EXPLICIT.found_in(words) or _OTHER_ORDERS.search(words):
-        return Form.EXPLICIT
-    return Form.SUGGESTS if _SUGGESTS.search(words) or _OTHER_SUGGESTS.search(words) else Form.NONE
+        return Form.SUGGESTS if is_rambling else Form.EXPLICIT
+    suggests = not is_rambling and (_SUGGESTS.search(words) or _OTHER_SUGGESTS.search(words))
+    return Form.SUGGESTS if suggests else Form.NONE
