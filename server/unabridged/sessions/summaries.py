@@ -37,7 +37,7 @@ async def compactions_of(context: Context, session: Session) -> list[Compaction]
     for event, span in client_summaries(events):
         if event.seq not in known:
             verdict = await _judge_event(context, session, event, span)
-            replaced = [each.text for each in events if span.first <= each.seq <= span.last]
+            replaced = [each.text for each in events if span.first <= each.place <= span.last]
             before, after = [await anyio.to_thread.run_sync(count_total, each) for each in (replaced, [event.text])]
             record = Compaction(span, CLIENT, event.text, before, after, event.time, event.seq, _encode(verdict))
             with suppress(BusyError):  # It can be judged again; a locked archive need not stop a read.

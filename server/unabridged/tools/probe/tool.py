@@ -58,7 +58,7 @@ async def probe(context: Context, request: ProbeRequest) -> ProbeReply:
         records = await list_compactions(await context.archive.reading(), current)
     if request.compaction:
         records = [numbered(records, request.compaction, current)]
-        events = [event for event in events if records[0].ref.first <= event.seq <= records[0].ref.last]
+        events = [event for event in events if records[0].ref.first <= event.place <= records[0].ref.last]
     for record in records:
         await probe_replacement(context, findings, current, record)
     reply = await _probe_events(context, findings, current, events, None if request.all_anchors else SAMPLE)
