@@ -304,3 +304,14 @@ async def test_a_fork_after_a_rewind_and_a_compaction_keeps_the_task_and_no_more
         session = await library.import_log(tmp_path / f"{name}.jsonl")
     card = (await library.compact(session)).text
     assert "heron" in card and "expiry" in card and "walrus" not in card
+
+
+def test_a_rewind_to_an_aside_keeps_the_work_before_it(log):
+    queued_in_mid_turn(log, "use walrus")
+    kept = log.tip
+    log.queue("remove")
+    log.attach("queued_command", prompt="use walrus")
+    log.reply("Walrus it is.")
+    log.tip = kept
+    log.user("use heron")
+    assert log.taken_back() == ["use walrus", "Walrus it is."]

@@ -27,17 +27,16 @@ def split_branches(events: Sequence[Event]) -> tuple[list[Event], list[Event]]:
 
 def _as_sent(events: Sequence[Event]) -> list[Event]:
     """Move each queued prompt from where it was typed to where the model got it."""
-    sent = {event.detail.sends for event in events} - {""}
+    sent = {event.detail.sends: at for at, event in enumerate(events) if event.detail.sends}
     held: dict[str, list[Event]] = {}
     ordered: list[Event] = []
-    for event in events:
+    for at, event in enumerate(events):
         detail = event.detail
-        if detail.node in sent:
+        if at < sent.get(detail.node, 0):
             held.setdefault(detail.node, []).append(event)
             continue
         ordered.append(event)
-        sent.discard(detail.sends)
-        for prompt in held.pop(detail.sends, ()):
+        for prompt in held.pop(detail.sends, ()) if sent.get(detail.sends) == at else ():
             as_sent = replace(prompt.detail, mid_turn=detail.mid_turn and prompt.kind is Kind.PROMPT)
             ordered.append(replace(prompt, detail=as_sent, beside=event.place))
     return ordered

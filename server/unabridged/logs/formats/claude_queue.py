@@ -21,9 +21,13 @@ class Queued(Struct, array_like=True, gc=False):
     is_absorbed: bool = False  # It left it for the turn that was going on.
 
     @property
-    def comes_late(self) -> bool:
-        """It is a prompt that opens a turn of its own, later than where it was typed."""
-        return self.is_prompt and not self.is_absorbed and (self.mid_turn or self.is_overtaken)
+    def is_misplaced(self) -> bool:
+        """It is a prompt that the model got later than it was typed, or in another turn."""
+        return self.is_prompt and (self.is_overtaken or self.mid_turn != self.is_absorbed)
+
+    def sent_here(self) -> Event:
+        self.mid_turn, self.is_overtaken = self.is_absorbed, False
+        return Event(Kind.INJECTED, _SENT, detail=Detail(sends=self.node, mid_turn=self.is_absorbed))
 
 
 class Queue(Struct):
@@ -50,7 +54,7 @@ class Queue(Struct):
         item.is_sent, item.is_absorbed = True, mid_turn
         if not item.texts:
             self.items.remove(item)
-        return [sent_here(item.node, mid_turn=True)] if mid_turn and item.is_prompt and not item.mid_turn else []
+        return [item.sent_here()] if mid_turn and item.is_misplaced else []
 
     def withdraw(self, named: list[Event]) -> list[Event]:
         """The person pulls queued prompts back into the editor."""
@@ -77,10 +81,6 @@ class Queue(Struct):
         waiting = [item for item in self.items if not item.is_sent]
         texts = {key(event.text) for event in named}
         return [item for item in waiting if texts.intersection(item.texts)] or waiting
-
-
-def sent_here(node: str, *, mid_turn: bool = False) -> Event:
-    return Event(Kind.INJECTED, _SENT, detail=Detail(sends=node, mid_turn=mid_turn))
 
 
 def withdrawal(*nodes: str) -> Event:

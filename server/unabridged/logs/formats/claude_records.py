@@ -84,6 +84,11 @@ def is_by_person(origin: object) -> bool:
     return not origin or mapping(origin).get("kind") == "human"
 
 
+def is_queued_command(record: Record) -> bool:
+    """Whether it hands queued text to the agent in mid-turn."""
+    return record.attachment is not None and record.attachment.get("type") == "queued_command"
+
+
 def complete_result(result: Event, record: Record) -> None:
     """Add what the record's own fields say of a result, which its text cannot."""
     fields = record.tool_use_result if isinstance(record.tool_use_result, ResultFields) else ResultFields()
