@@ -193,7 +193,7 @@ async def visible_events(context: Context, session: Session) -> list[Event]:
 
 def _readable(context: Context) -> SessionFilter:
     if token := context.caller.token:
-        return SessionFilter(tokens=(token.id, BEFORE_TOKENS) if token.inherits else (token.id,))
+        return SessionFilter(tokens=token.reaches)
     return EVERY_SESSION
 
 

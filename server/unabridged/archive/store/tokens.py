@@ -1,6 +1,7 @@
 """The bearer tokens of the HTTP server, kept as hashes, and the sessions made with each."""
 
 import hashlib
+import json
 from typing import Literal, NamedTuple
 
 from unabridged.archive.store.connection import Connection
@@ -20,6 +21,11 @@ class Token(NamedTuple):
     inherits: bool  # It also reaches the sessions from before tokens were told apart.
     created: float
     removed: bool  # The row stays, so that a token which is still in the settings cannot come back.
+
+    @property
+    def reaches(self) -> tuple[int, ...]:
+        """The values of `sessions.token` that are its own."""
+        return (self.id, BEFORE_TOKENS) if self.inherits else (self.id,)
 
 
 async def find_token(db: Connection, secret: str) -> Token | None:
@@ -51,7 +57,8 @@ async def assign_session(db: Connection, session_id: int, token: Token) -> None:
 
 
 async def count_sessions(db: Connection, token: Token) -> int:
-    return int(await db.value("SELECT count(*) FROM sessions WHERE token = ? AND NOT forgotten", token.id))
+    query = "SELECT count(*) FROM sessions WHERE token IN (SELECT value FROM json_each(?)) AND NOT forgotten"
+    return int(await db.value(query, json.dumps(token.reaches)))
 
 
 def _hash(secret: str) -> bytes:
