@@ -3,6 +3,9 @@
 import re
 import socket
 
+import pytest
+
+from support import scan
 from support.doors import EXAMPLE
 from support.logs import append, chat, events_of, said, step, texts_of
 from unabridged.text.tokens import count_tokens
@@ -70,3 +73,16 @@ async def test_by_default_nothing_leaves_the_machine(library, session, monkeypat
         assert (await library.compact(session, mode=mode, requirement="the retry rule")).model_tokens == 0
     assert (await library.probe(session)).passed
     assert attempts == []
+
+
+@pytest.mark.parametrize("mode", ["card", "prune", "summary"])
+async def test_what_the_model_has_not_yet_seen_is_never_compacted_away(library, mode):
+    calls, results = zip(*map(scan.step, range(50, 58)), strict=True)
+    parallel = [calls[0] | {"tool_calls": [each["tool_calls"][0] for each in calls]}, *results]
+    prompt = {"role": "user", "content": "Translate this: " + "word " * 3000}
+    for seen, unseen in (([], parallel), ([{"role": "assistant", "content": "Done."}], [prompt])):
+        for budget in (1000, 6000):
+            reply = await library.compact(messages=[*scan.chat(30), *seen, *unseen], mode=mode, budget=budget)
+            assert reply.moved and reply.messages[-len(unseen) :] == unseen
+            assert reply.tokens_after <= budget or "over the budget" in reply.reason
+            assert scan.tokens(reply.messages[: -len(unseen)]) < budget
