@@ -379,6 +379,11 @@ def test_what_only_looks_like_a_secret_is_shown(text):
     assert mask_secrets(text) == text
 
 
+@pytest.mark.parametrize("shape", ["xkeysib-{0}{0}-Ab3dEf7hIj1lMn5p", "FLWSECK_TEST-{0}-X"])
+def test_a_providers_key_of_several_parts_goes_whole(shape):
+    assert places(f"try {shape.format(KEYS[1])} now") == "try § now"
+
+
 def test_a_connection_string_may_put_its_password_in_braces():
     assert places(f"UID=sa;PWD={{{PASSWORDS[1]}}};") == "UID=sa;PWD=§;"
 

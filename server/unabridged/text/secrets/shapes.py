@@ -21,12 +21,13 @@ _PROVIDERS = (
     r"sk-|xai-|gsk_|pplx-|r8_|tvly-|hf_|lin_api_|ntn_|sbp_|sb_secret_|do[opr]_v1_|shp(?:at|ss|ca|pa)_|nvapi-"
     r"|glsa_|figd_"
     r"|hv[bsr]\.|dapi|PMAK-|AGE-SECRET-KEY-|pscale_(?:tkn|oauth|pw)_|dp\.(?:pt|st|sa|ct)\.|sq0(?:atp|csp)-|dt0c01\."
+    r"|LTAI|FLWSECK|xkeysib-"
 )
 # These also begin ordinary names, so what follows must be random.
 _SHORT_PREFIXES = (
-    r"p8e-|AKCp|cmVmd|LTAI|CLOJARS_|dnkey-|duffel_(?:test|live)_|EZ[AT]K|EAA[ACM]|FLWSECK|fo1_|fio-u-|HRKU-"
+    r"p8e-|AKCp|cmVmd|CLOJARS_|dnkey-|duffel_(?:test|live)_|EZ[AT]K|EAA[ACM]|fo1_|fio-u-|HRKU-"
     r"|api_org_|ico-"
-    r"|s-s4t2|NR(?:AK|II|JS)-|API-|sha256~|pnu_|pul-|rdme_|rubygems_|tk-us-|xkeysib-|sntryu_|sm_[aps]at_"
+    r"|s-s4t2|NR(?:AK|II|JS)-|API-|sha256~|pnu_|pul-|rdme_|rubygems_|tk-us-|sntryu_|sm_[aps]at_"
     r"|shippo_|sq[upa]_"
     r"|sgp_|tfp_|AQVN|tskey-|nfp_|pcsk_|lsv2_|ph[xs]_|bkua_|CCIPAT_|CFPAT-|pat-(?:na|eu)1-|secret_|sk_|re_"
     r"|key-|[ps]at\.|sl\."
