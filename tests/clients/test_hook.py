@@ -2,7 +2,7 @@ import json
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 
@@ -82,3 +82,42 @@ def test_a_locked_or_damaged_archive_is_logged_and_exits_0(home, log):
     hook("codex", "SessionEnd", log)
     locked, damaged = (home / "archive.db-diagnostics.log").read_text().splitlines()
     assert "locked" in locked and "damaged" in damaged
+
+
+@contextmanager
+def locked(home):
+    hook("codex", "SessionEnd", chat(home / "earlier.jsonl", "An earlier chat.", sessionId="s0"))
+    with closing(sqlite3.connect(home / "archive.db")) as db:
+        db.execute("BEGIN IMMEDIATE")
+        yield
+
+
+@pytest.mark.parametrize("by", ["hook", "call"])
+def test_what_a_lock_kept_from_being_archived_is_taken_up_by_the_next(home, log, by):
+    with locked(home):
+        hook("codex", "SessionEnd", log)
+    hook("codex", "SessionEnd", home / "earlier.jsonl") if by == "hook" else command("search", "chat", "--scope", "all")
+    log.unlink()
+    assert "Never pass --force-unlock" in command("sessions").stdout
+
+
+def test_a_lock_does_not_cost_the_reminder(home, log):
+    with locked(home):
+        hook("claude-code", "PreCompact", log)
+        assert "--force-unlock" in hook("claude-code", "SessionStart", log, source="compact")
+
+
+def test_a_misspelt_setting_leaves_a_trace_and_the_log_is_archived_once_it_is_mended(home, log, monkeypatch):
+    (home / "config.toml").write_text("buget = 4000\n")
+    with monkeypatch.context() as patch:
+        patch.setenv("UNABRIDGED_CONFIG", str(home / "config.toml"))
+        hook("codex", "SessionEnd", log)
+    assert "buget" in (home / "archive.db-diagnostics.log").read_text()
+    assert "force-unlock" in command("search", "Never pass", "--scope", "all").stdout
+
+
+def test_after_clear_the_previous_session_is_named_once_and_none_of_its_words(home, log):
+    hook("claude-code", "SessionEnd", log, reason="clear", cwd="/shop")
+    assert hook("claude-code", "SessionStart", home / "new.jsonl", source="clear", cwd="/elsewhere") == ""
+    first, again = (hook("claude-code", "SessionStart", home / "new.jsonl", source="clear", cwd="/shop") for _ in "12")
+    assert command("sessions").stdout.split()[0] in first and "\n" not in first and "unlock" not in first and not again

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 import anyio
 from msgspec.structs import replace
 
-from unabridged.archive.ingest.backlog import clear_backlog, follow_log
+from unabridged.archive.ingest.backlog import clear_backlog, follow_log, leave_log
 from unabridged.archive.ingest.supplied import append_records, fork_session, start_session
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.event_rows import last_summary
@@ -24,7 +24,7 @@ from unabridged.events import OPENING, REF, Session
 from unabridged.logs.notes import encode_message
 from unabridged.logs.values import Json, content_text
 from unabridged.sessions.context import Context
-from unabridged.settings import Settings, load_settings
+from unabridged.settings import Settings, archive_settings, load_settings
 
 T = TypeVar("T")
 
@@ -64,6 +64,7 @@ def archive_log(log: Path) -> Archived:
         await clear_backlog(context.archive)
         return archived
 
+    leave_log(archive_settings().archive, log)  # In case a bad setting stops us before we reach the archive.
     return in_archive(work)
 
 

@@ -18,7 +18,6 @@ from unabridged.logs.folders import LogFolder, log_folders
 from unabridged.logs.projects import can_hold_project
 from unabridged.sessions import reach
 from unabridged.sessions.context import Caller, Context
-from unabridged.sessions.listing import session_lines
 
 _WRITE_DELAY = 2.0  # Seconds within which a client logs the call that it has just made.
 _QUIET_AFTER_REPLY = 20  # Seconds from which a session counts as waiting for its user.
@@ -140,6 +139,8 @@ async def _by_activity(
         if await reach.is_of_project(context, found.session) and not await _is_idle(context, log, found.session):
             working.append(found)
     if len({found.session.id for found in working}) > 1:
+        from unabridged.sessions.listing import session_lines  # It loads pydantic, which hooks do without.
+
         lines = [each.line() for each in await session_lines(context, [f.session for f in working[:_MOST_CANDIDATES]])]
         raise AmbiguousError("\n".join(["Several sessions here could be this one. Pass yours as `session`:", *lines]))
     return working[0] if working else None

@@ -8,6 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
+from unabridged.archive.ingest.backlog import clear_backlog
 from unabridged.errors import BadInputError
 from unabridged.sessions.context import Context
 
@@ -30,7 +31,10 @@ def tool(
         @wraps(run)
         async def checked(context: Context, /, *args: Any, **kwargs: Any) -> R:
             build: Callable[..., Q] = request_type
-            return await run(context, build(**_validate(checked, dict(zip(fields, args, strict=False)) | kwargs)))
+            request = build(**_validate(checked, dict(zip(fields, args, strict=False)) | kwargs))
+            if not context.caller.remote:
+                await clear_backlog(context.archive)
+            return await run(context, request)
 
         signature = inspect.signature(run)
         vars(checked)["__signature__"] = signature.replace(
