@@ -315,3 +315,9 @@ def test_a_rewind_to_an_aside_keeps_the_work_before_it(log):
     log.tip = kept
     log.user("use heron")
     assert log.taken_back() == ["use walrus", "Walrus it is."]
+
+
+def test_a_fork_says_that_plan_mode_is_off_since_its_parents_may_be_on(log):
+    log.compact()
+    log.user("a", permissionMode="default")
+    assert mode(log)["planning"] is False

@@ -51,9 +51,14 @@ class ModeTracker(Struct):
             return []
         return [Event(Kind.INJECTED, f"[plan mode {'on' if self.news['planning'] else 'off'}]")]
 
-    def restate(self) -> None:
+    def restate(self, rewind: Event) -> None:
         """A rewind takes back the events that stated the mode, but not the mode."""
-        self.news = self.known | self.news
+        if self.known:
+            amend(rewind, mode=ModeChange(**self.known))
+
+    def inherit(self) -> None:
+        """The log goes on from another one, where plan mode may have been on."""
+        self.known.setdefault("planning", None)
 
     def tell(self, event: Event) -> None:
         if self.news:

@@ -42,6 +42,8 @@ class MainThread(Struct):
             self.begun, self.session = True, record.session_id or ""
         opens_turn, is_local = self._opens_turn(record, events), all(map(_is_local_command, events))
         rewind = self._rewind(record, events) if opens_turn and may_turn_back else []
+        if rewind:
+            self.mode.restate(rewind[-1])
         self._note_work(record, events)
         queued = None
         if record.type == "user" or is_queued_command(record):
@@ -105,8 +107,6 @@ class MainThread(Struct):
         uuid, parent = record.uuid or "", record.parent_uuid or None
         if queued and (is_rewound or queued.is_misplaced):
             events = [queued.sent_here(), *events]
-        if is_rewound:
-            self.mode.restate()
         if events:
             amend(events[0], node=key(uuid))
             self.branches.open_turn(uuid, parent, key(uuid))
@@ -122,13 +122,14 @@ class MainThread(Struct):
         if events:
             self.branches.stand_at(leaf)
             self.working = False
-            self.mode.restate()
-            self.mode.tell(events[-1])
+            self.mode.restate(events[-1])
         return events
 
     def _add_record(self, record: Record, events: list[Event]) -> None:
         uuid, parent = record.uuid or "", record.parent_uuid or None
         if record.subtype == "compact_boundary":
+            if not self.begun:
+                self.mode.inherit()
             self.branches.add_aside(uuid, _summarised_up_to(record))
         elif record.type == "assistant" or (events and events[0].kind is Kind.RESULT):
             self.branches.add(uuid, parent)
