@@ -4,11 +4,14 @@ import random
 
 import pytest
 
+from support.logs import append
 from support.writers import PROJECT, WRITERS, Edit, EndJob, Fork, Prompt, Reply, Shell, StartJob, TakeBack, live_steps
 from unabridged.events import Act, Kind, Outcome, pair_calls
-from unabridged.facts.branches import split_branches
+from unabridged.library import Library
+from unabridged.logs.folders import find_logs
 from unabridged.logs.outcomes import program_output
-from unabridged.logs.parser import Parser
+from unabridged.sessions.caller import need_session
+from unabridged.sessions.history import load_history
 
 
 def invent(rng, writer):
@@ -25,10 +28,10 @@ def invent(rng, writer):
     return steps
 
 
-def logged_events(log, logs):
-    batch = Parser(log).feed(log.read_bytes(), last=True)
-    assert (batch.problems, batch.unknown) == ([], {})
-    return batch
+async def history_of(library, logs):
+    for log in logs:
+        handle = await library.import_log(log)
+    return await load_history(library, (await need_session(library, handle)).session, with_anchors=False)
 
 
 def steps_in(events):
@@ -49,10 +52,35 @@ def steps_in(events):
             yield EndJob(result.detail.job, *ending) if detail.act is Act.POLL else Shell(detail.command, *ending)
 
 
-@pytest.mark.parametrize("name", [name for name in WRITERS if name not in ("codex-scripts", "claude-code")])
-def test_the_live_branch_is_what_was_not_taken_back(name, tmp_path):
-    for seed in range(25):
-        steps = invent(random.Random(seed), WRITERS[name])
-        *earlier, log = WRITERS[name](tmp_path / str(seed)).write(steps)
-        live, _ = split_branches([entry.event for entry in logged_events(log, earlier).entries])
-        assert list(steps_in(live)) == live_steps(steps), seed
+@pytest.mark.parametrize("name", WRITERS)
+async def test_the_live_branch_is_what_was_not_taken_back(name, home, monkeypatch):
+    for seed in range(8):
+        steps, folder = invent(random.Random(seed), WRITERS[name]), home / str(seed)
+        monkeypatch.setenv("UNABRIDGED_ARCHIVE", str(folder / "archive.db"))
+        async with Library() as library:
+            history = await history_of(library, WRITERS[name](folder).write(steps))
+        assert list(steps_in(history.events)) == live_steps(steps), seed
+
+
+@pytest.mark.parametrize("name", [name for name in WRITERS if name != "dsh"])
+async def test_a_log_that_is_saved_again_after_each_step_stays_right(name, home, library):
+    turns = [[Prompt(f"Ask {n}."), Reply(f"Say {n}.")] for n in range(4)]
+    steps = [*turns[0], *turns[1], *turns[2], TakeBack(), TakeBack(), *turns[3]]
+    for size in range(2, len(steps) + 1):
+        if WRITERS[name].can_write(steps[:size]) and not isinstance(steps[size - 1], Prompt):
+            history = await history_of(library, WRITERS[name](home).write(steps[:size]))
+            assert list(steps_in(history.events)) == live_steps(steps[:size]), size
+
+
+async def test_opencodes_redo_brings_the_turn_back(home, library):
+    steps = [Prompt("Ask 0."), Reply("Say 0."), Prompt("Ask 1."), Reply("Say 1.")]
+    for saved in ([*steps, TakeBack()], steps, [*steps, TakeBack()]):
+        history = await history_of(library, WRITERS["opencode"](home).write(saved))
+        assert list(steps_in(history.events)) == live_steps(saved)
+
+
+def test_every_log_that_a_client_keeps_is_found(home):
+    kept = [writer for name, writer in WRITERS.items() if name not in ("opencode", "claude-ai")]
+    logs = {log for writer in kept for log in writer(home).write([Prompt("Hi.")])}
+    logs.add(append(home / ".openclaw/agents/main/sessions/s1.jsonl.reset.2026-03-14", {}))
+    assert set(find_logs([]).files) == logs

@@ -33,6 +33,8 @@ _NAMES = {
         readbash writebash readpowershell writepowershell readbackgroundoutput awaitterminal""",
 }
 _ACTS = {name: act for act, names in _NAMES.items() for name in names.split()}
+# OpenClaw's tools, known by an argument: Codex has an `exec` too, which takes JavaScript.
+_SHARED_NAMES = {"exec": ("command", Act.RUN), "process": ("sessionId", Act.POLL)}
 _TRACKER_NOUNS = {"issue", "comment", "comments", "ticket", "pull", "pr", "page", "review", "message"}
 _TRACKER_VERBS = {
     Act.POST: {"create", "add", "post", "send", "reply", "submit", "update", "save", "write", "merge"},
@@ -50,7 +52,19 @@ _PATH_KEYS = (
     "notebook_path",
 )
 _FOLDER_KEYS = ("workdir", "cwd", "dir_path", "directory", "working_directory", "workingDirectory")
-_JOB_KEYS = ("task_id", "bash_id", "shell_id", "shellId", "session_id", "cell_id", "agent_id", "target", "pid", "id")
+_JOB_KEYS = (
+    "task_id",
+    "bash_id",
+    "shell_id",
+    "shellId",
+    "session_id",
+    "sessionId",
+    "cell_id",
+    "agent_id",
+    "target",
+    "pid",
+    "id",
+)
 _MAIN_KEYS: dict[Act | None, tuple[str, ...]] = {
     Act.RUN: ("command", "cmd"),
     Act.READ: _PATH_KEYS,
@@ -94,8 +108,8 @@ def tool_act(name: str) -> Act | None:
 def describe_call(name: str, given: Any) -> tuple[str, Detail]:
     """A call's text, with its main argument first, and its meaning."""
     arguments: Json = given if isinstance(given, dict) else {} if given is None else {"input": given}
-    # OpenClaw's `exec` is a shell, and Codex's takes JavaScript.
-    act = Act.RUN if name == "exec" and "command" in arguments else tool_act(name)
+    argument, shared_act = _SHARED_NAMES.get(name, ("", None))
+    act = shared_act if shared_act and argument in arguments else tool_act(name)
     if act is Act.RUN:
         arguments = _with_command_line(arguments)
     main = ""

@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 
 from msgspec import field
 
-from unabridged.events import Event, Link
+from unabridged.events import Event, Link, Outcome
 from unabridged.logs.dialogue import as_briefs, spoken
-from unabridged.logs.formats.marks import with_exit_code
+from unabridged.logs.formats.marks import mark, with_exit_code
 from unabridged.logs.formats.mode import ModeNews
 from unabridged.logs.prompts import summary
 from unabridged.logs.reader import Output, Reader
@@ -21,6 +21,7 @@ _TYPED = re.compile(
 )
 _PROJECT = re.compile(r"^\d\. Working Directory: (.+)", re.MULTILINE)
 _EXIT = re.compile(r"Command exited with code (-?\d{1,12})")
+_DETACHED = re.compile(r"\[Command is still running\. Output will continue in ([^\n]+)\]")
 _SHELL = "run_commands"
 
 
@@ -93,6 +94,8 @@ class ClineSession(Reader):
         error = string(operation.get("error"))
         text = "\n".join(filter(None, (content_text(operation.get("result")), error)))
         result = self.dialogue.result(text, call_id, failed=failed or not operation["success"])
+        if running := _DETACHED.match(text):  # Its output file is the only name that it has.
+            return mark([result], outcome=Outcome.RUNNING, job=running[1])[0]
         if code := _EXIT.fullmatch(error):
             return with_exit_code(result, int(code[1]))
         return with_exit_code(result, 0) if result.name == _SHELL and operation["success"] and not failed else result

@@ -61,5 +61,7 @@ def with_process(result: Event, details: Json) -> Event:
     if details.get("status") == "running" and job:
         return mark([result], outcome=Outcome.RUNNING, job=job)[0]
     if type(details.get("exitCode")) is int:
-        mark([result], outcome=None, job=job)
+        mark([result], outcome=None, job=job or result.detail.job)
+    elif details.get("status") in ("killed", "failed") and result.detail.outcome is Outcome.RUNNING:
+        mark([result], outcome=Outcome.INTERRUPTED)
     return with_exit_code(result, details.get("exitCode"))

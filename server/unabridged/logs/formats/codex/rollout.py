@@ -69,24 +69,26 @@ class Codex(Reader):
         if kind in ("agent_message", "inter_agent_communication"):
             return self._from_agent(payload)
         if kind == "session_meta" or _is_early_header(record):
-            self._identify(payload, out)
-        elif is_message(payload):
+            return self._identify(payload, out)
+        if is_message(payload):
             return [each for event in message_events(self.dialogue, payload) for each in self._item(event, payload)]
-        elif kind == "turn_context":
+        if kind == "turn_context":
             self._settings(payload)
         elif kind not in _BOOKKEEPING and "record_type" not in record:
             out.skip(kind)
         return []
 
-    def _identify(self, header: Json, out: Output) -> None:
+    def _identify(self, header: Json, out: Output) -> list[Event]:
         if self.thread.native_id:  # A fork repeats its parent's header after its own.
-            return
+            return []
         self.thread = _thread(header)
         self.thread.rollout_id = rollout_id(out.path) or self.thread.native_id
         self.announces = "cli_version" in header
         self.mode.hear(
             folder=self.thread.project or None, branch=string(mapping(header.get("git")).get("branch")) or None
         )
+        # With an event, the session exists and the revert counts before anything more is said.
+        return [Event(Kind.INJECTED, "[the conversation goes on from an earlier file]")] if self.thread.base else []
 
     def _settings(self, settings: Json) -> None:
         if folder := string(settings.get("cwd")):

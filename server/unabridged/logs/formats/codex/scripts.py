@@ -155,8 +155,11 @@ def _results(script: Script, ending: str) -> list[Event | None]:
         _result(inner, fields) if fields or inner.report or (ending == "completed" and not call.caught) else None
         for inner, call, fields in zip(script.calls, script.outline.calls, shown, strict=True)
     ]
-    if error and results.count(None) == 1 and not script.outline.incomplete and not _OWN_ERROR.match(error):
-        inner = script.calls[at := results.index(None)]
+    suspects = [at for at, result in enumerate(results) if result is None]
+    if len(suspects) > 1:
+        suspects = [at for at in suspects if error.startswith(script.calls[at].open.name)]
+    if error and len(suspects) == 1 and not script.outline.incomplete and not _OWN_ERROR.match(error):
+        inner = script.calls[at := suspects[0]]
         detail = describe_result(inner.open, error, failed=True)
         results[at] = Event(Kind.RESULT, error, None, inner.open.name, inner.call_id, detail)
     return results
