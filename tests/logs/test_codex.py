@@ -104,6 +104,8 @@ def test_a_script_that_fails_blames_only_the_call_that_threw():
     assert (edit.result.detail.outcome, run.result) == (Outcome.FAILED, None)
     (caught,) = steps(call(f"try {{ {patch} }} catch (e) {{ text('no') }}"), output("no"))
     assert caught.result is None
+    (run,) = steps(call(f"{RUN} JSON.parse(r.output)"), output("Script error:\nSyntaxError: bad", status="failed"))
+    assert run.result.detail.outcome is None
 
 
 def test_a_slow_script_is_a_job_that_may_go_on_as_a_process():

@@ -24,6 +24,13 @@ def string(value: object) -> str:
     return str(value) if type(value) is int else ""
 
 
+def whole_number(value: object) -> int | None:
+    """A whole number, even if it was saved as `1.0` or `"1"`."""
+    if type(value) is float and value.is_integer():
+        return int(value)
+    return int(digits) if re.fullmatch(r"-?[0-9]{1,18}", digits := string(value)) else None
+
+
 def first_string(record: Json, *keys: str) -> str:
     for key in keys:
         if key in record and (value := string(record[key])):

@@ -5,6 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from unabridged.events import Detail, Event, Kind, ModeChange, Outcome, Rewind
+from unabridged.logs.values import whole_number
 
 WENT_BACK = "[the conversation goes back to an earlier point]"
 _EVERY_TURN = 10**9
@@ -29,7 +30,8 @@ def cleared() -> Event:
 
 def with_exit_code(result: Event, code: object) -> Event:
     """Add an exit code that the log keeps apart from the result's text."""
-    if type(code) is int and result.detail.outcome in (None, Outcome.FAILED):
+    code = whole_number(code)
+    if code is not None and result.detail.outcome in (None, Outcome.FAILED):
         mark([result], exit_code=code, outcome=Outcome.FAILED if code else None)
     return result
 

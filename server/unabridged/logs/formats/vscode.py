@@ -11,7 +11,7 @@ from unabridged.logs.dialogue import reasoning, spoken
 from unabridged.logs.formats.marks import mark, went_back
 from unabridged.logs.prompts import summary
 from unabridged.logs.reader import Output, Reader
-from unabridged.logs.values import Json, content_text, first_string, mapping, objects, string
+from unabridged.logs.values import Json, content_text, first_string, mapping, objects, string, whole_number
 
 _INITIAL, _SET, _PUSH = 0, 1, 2
 _UNDER_WAY = (0, 4)  # The states of a response that is pending, or waits for the user.
@@ -36,6 +36,7 @@ class VsCode(Reader):
 
     def read(self, record: Json, out: Output) -> None:
         kind, path, value = record.get("kind"), record.get("k") or [""], record.get("v")
+        cut = whole_number(record.get("i"))  # A push first cuts its list to this length.
         if kind in (None, _INITIAL):
             session = record if kind is None else record["v"]
             self.thread.native_id = string(session.get("sessionId"))
@@ -45,11 +46,11 @@ class VsCode(Reader):
         elif path == ["customTitle"]:
             self.thread.title = string(value)
         elif path == ["requests"]:
-            self._replace(record.get("i", len(self.requests)) if kind == _PUSH else 0, value or [], out)
+            self._replace((len(self.requests) if cut is None else cut) if kind == _PUSH else 0, value or [], out)
         elif len(path) == 3 and path[0] == "requests" and path[2] == _UNDONE:
             self._set_undone(self.requests[path[1]], value)
         elif self.open and len(path) == 3 and path[:2] == ["requests", len(self.requests) - 1] and path[2] in _NEEDED:
-            kept = self.open.get(path[2], [])[: record.get("i")] if kind == _PUSH else None
+            kept = self.open.get(path[2], [])[:cut] if kind == _PUSH else None
             self.open[path[2]] = value if kept is None else kept + (value or [])
             if self.open.get("result"):
                 self._close(out)

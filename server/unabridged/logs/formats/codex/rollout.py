@@ -15,7 +15,7 @@ from unabridged.logs.formats.mode import ModeNews
 from unabridged.logs.messages import is_message, message_events
 from unabridged.logs.prompts import summary, tagged
 from unabridged.logs.reader import Output, Reader
-from unabridged.logs.values import Json, first_string, mapping, objects, string, unwrap
+from unabridged.logs.values import Json, first_string, mapping, objects, string, unwrap, whole_number
 
 _TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _BOOKKEEPING = (
@@ -147,7 +147,7 @@ class Codex(Reader):
         if kind == "error":
             return spoken("system", string(news.get("message")))
         if kind == "thread_rolled_back":
-            return [self._roll_back(int(string(news.get("num_turns"))))]
+            return [self._roll_back(_number(news, "num_turns"))]
         if kind in ("thread_goal_updated", "thread_goal_cleared"):
             return self._goal_changed(mapping(news.get("goal")))
         self._note(news)
@@ -186,6 +186,12 @@ class Codex(Reader):
         return [] if self.mode.known["goal"] == before else [Event(Kind.INJECTED, text)]
 
 
+def _number(record: Json, key: str) -> int:
+    if (number := whole_number(record[key])) is None:
+        raise ValueError(f"the field '{key}' is not a whole number")
+    return number
+
+
 def _objective(reminder: str) -> str:
     escaped = tagged(reminder, "objective") or tagged(reminder, "untrusted_objective")
     return escaped.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
@@ -198,7 +204,7 @@ def _is_early_header(record: Json) -> bool:
 def _thread(header: Json) -> Thread:
     thread = Thread(Codex.format, first_string(header, "id", "session_id"), project=string(header.get("cwd")))
     if base := mapping(header.get("history_base")):  # Its `thread_id` is really a rollout's id.
-        thread.base = HistoryBase(string(base["thread_id"]), int(string(base["end_byte_offset"])))
+        thread.base = HistoryBase(string(base["thread_id"]), _number(base, "end_byte_offset"))
     subagent = mapping(header.get("source")).get("subagent")
     if subagent:
         spawn = mapping(mapping(subagent).get("thread_spawn"))

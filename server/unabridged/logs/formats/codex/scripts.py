@@ -61,8 +61,7 @@ class Scripts(Struct):
         found, own = outline(code), Dialogue()
         inner = [own.call(call.name, call.arguments, f"{event.call_id}.{n}") for n, call in enumerate(found.calls, 1)]
         calls = [Inner(e.call_id, own.waiting.get(e.call_id) or OpenCall(e.name), _subjects(e)) for e in inner]
-        # Printed as JSON, a command's output has its line ends escaped, so it needs an event of its own.
-        wraps = len(inner) == 1 and not found.incomplete and not any(printed.keys for printed in found.prints)
+        wraps = _only_wraps(found)
         found.calls = [replace(call, arguments=None) for call in found.calls]
         self.running[event.call_id] = Script(found, calls, wraps)
         if len(self.running) > _REMEMBERED:
@@ -94,6 +93,8 @@ class Scripts(Struct):
         del self.processes[:-_REMEMBERED]
         if not script.wraps:
             return [event, *filter(None, results)]
+        if results[0] is None and header and header[1] == "failed" and script.outline.calls[0].runs_process:
+            results[0] = _result(script.calls[0], {})  # The script's own fault is no verdict on the command.
         if results[0]:
             event.detail = _as_wrapped(results[0].detail, script)
         return [event]
@@ -111,6 +112,13 @@ class Scripts(Struct):
         if (process := string(item.get("process_id"))) in self.processes:
             return mark([Event(Kind.INJECTED, text or f"[process {process} ended]", detail=result.detail)], job=process)
         return [event, result]
+
+
+def _only_wraps(script: Outline) -> bool:
+    """Whether the script's outcome and output are those of its one call. Printed as JSON, output has no line ends."""
+    if len(script.calls) != 1 or script.incomplete or script.calls[0].caught:
+        return False
+    return not any(printed.keys for printed in script.prints)
 
 
 def _subjects(call: Event) -> tuple[str, ...]:
