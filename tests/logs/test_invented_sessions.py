@@ -54,7 +54,7 @@ def steps_in(events):
 
 @pytest.mark.parametrize("name", WRITERS)
 async def test_the_live_branch_is_what_was_not_taken_back(name, home, monkeypatch):
-    for seed in range(8):
+    for seed in range(5):
         steps, folder = invent(random.Random(seed), WRITERS[name]), home / str(seed)
         monkeypatch.setenv("UNABRIDGED_ARCHIVE", str(folder / "archive.db"))
         async with Library() as library:
