@@ -25,7 +25,7 @@ async def test_each_call_gets_a_verdict_and_its_reason(library):
         *call("Read", {"file_path": "a.py"}, LONG),
         *call("Read", {"file_path": "a.py"}, LONG + "!"),
         *call("Bash", {"command": "pip install x"}, LONG, failed=True),
-        *call("Bash", {"command": "pip install y"}, LONG),
+        *call("Bash", {"command": "pip install x"}, LONG),
         *call("Bash", {"command": "pytest"}, f"{LONG}\nFAILED test_rows.py::test_last\n1 failed", failed=True),
         *call("Read", {"file_path": "b.py"}, "def flush_rows(): return MAX_ROW_COUNT"),
         *ending(),
@@ -33,7 +33,7 @@ async def test_each_call_gets_a_verdict_and_its_reason(library):
     reply = await library.compact(messages=messages, mode="prune")
     verdicts = [(line.verdict, line.reason) for line in reply.verdicts]
     assert verdicts[0] == ("drop", "superseded by a later call")
-    assert verdicts[2] == ("drop", "an error that was since fixed or left behind")
+    assert verdicts[2] == ("drop", "an error that was since put right")
     assert verdicts[4] == ("keep", "an error that is still open")
     assert verdicts[5][0] == "keep" and "flush_rows" in verdicts[5][1]
     assert reply.messages[0] == messages[0] and reply.messages[-6:] == messages[-6:]

@@ -24,6 +24,7 @@ from unabridged.events import AnchorKind, Kind
 @click.option("--requirement", help="What must be kept.")
 @click.option("--operations", type=options.FILE, help="For trim, a file of operations; - reads stdin.")
 @click.option("--preview", is_flag=True, help="Do not record the compaction.")
+@click.option("--explain", is_flag=True, help="Say why each line of the card is in, and which nearly were.")
 @options.as_json
 def compact(target: str, operations: Path | None, as_json: bool, **arguments: Any) -> None:
     """Print a session's card, and a receipt on stderr."""

@@ -33,6 +33,9 @@ _CUES = {
     r"|下一步|尚未|剩余|剩餘|待办|验收|驗收|残り|次に|未対応|完了条件",
     "correction": r"^\W*(?:no|nope|wait|actually)\b|\b(?:wrong|revert|undo|i meant|my mistake|you're right|correction"
     r"|changed? to|no longer)\b|不对|不對|不是|改成|其实|其實|違う|ではなく|じゃなく|やっぱり",
+    "question": r"[?？]\**$",
+    "item": r"^(?:[-*+•]|\d{1,2}[.)]) ",
+    "table row": r"^\|",
     "guess": r"\b(?:maybe|might|perhaps|probably|possibly|likely|could be|may be|i suspect|i wonder|seems?|hmm)\b"
     r"|可能|也许|也許|かもしれ|おそらく",
 }
@@ -46,7 +49,7 @@ _NARRATION = re.compile(
 )
 _PLEASANTRY = re.compile(
     r"\W*(?:(?:done|good|great|perfect|excellent|thanks|thank you|ok(?:ay)?|sure|got it|understood|noted|clean)\W*$"
-    r"|(?:now )?i (?:now )?(?:have|understand|see) (?:a |the |all |every|enough).{0,50}$|let me know|★"
+    r"|(?:\w+\W+)?(?:now )?i (?:now )?(?:have|understand|see) (?:a |the |all |every|enough).{0,50}$|let me know|★"
     r"|(?:good|great) (?:question|catch|point|call)\W*$|no response requested)"
 )
 
@@ -90,7 +93,7 @@ def wording(sentence: str) -> Features:
     found = {name: 1.0 for name, pattern in _CUE_PATTERNS.items() if pattern.search(lower)}
     if _NARRATION.match(lower) and not re.search("because|instead|rather than|since", lower):
         return {"narration": 1}
-    return found | {"question": 1} if lower.rstrip("*").endswith(("?", "？")) else found
+    return found | {"names something": 1} if _NAME.search(sentence) else found
 
 
 def doublings(amount: float, unit: float = 1) -> float:

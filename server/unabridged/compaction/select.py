@@ -63,7 +63,7 @@ class Selection:
         for offer in offers:
             self._take(Scored(offer, math.inf), limit)
 
-    def compete(self, offers: Sequence[Offer], limit: float) -> None:
+    def compete(self, offers: Sequence[Offer], limit: float, least_score: float = weights.LEAST_SCORE) -> None:
         """Take the offers that give most for each token, until `limit` tokens are spent."""
         worths = [worth(offer.features) for offer in offers]
         waiting = [(-self._score(offer, worths[n]), n) for n, offer in enumerate(offers)]
@@ -72,7 +72,7 @@ class Selection:
         while waiting and limit - self.spent >= _LEAST_ROOM and misfits < _MOST_MISFITS:
             _, n = heapq.heappop(waiting)
             score = self._score(offers[n], worths[n])
-            if score < weights.LEAST_SCORE:
+            if score <= least_score:
                 continue
             if waiting and score < -waiting[0][0]:  # What was taken since has lowered it.
                 heapq.heappush(waiting, (-score, n))

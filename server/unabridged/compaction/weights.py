@@ -11,6 +11,9 @@ FEATURES: dict[str, float] = {
     "answer": 5.0,  # To the agent's question, or the reason for a refusal.
     "turn ending": 1.5,
     "last ending": 1.7,
+    "after work": 1.15,  # The ending of a turn that changed files.
+    "before an edit": 1.2,  # A reply that an edit follows: it gives the reason.
+    "after a failure": 1.2,
     "current turn": 1.35,
     "last words": 3.0,  # The newest reply of a turn that is still going on.
     "leaned on": 1.8,  # The reply before a short prompt, such as "fix them all".
@@ -27,6 +30,7 @@ FEATURES: dict[str, float] = {
     "output": 0.5,
     "edit": 0.4,
     "unseen": 2.2,
+    "anchor": 1.2,
     # What a passage says.
     "rule": 3.5,
     "likely rule": 2.0,
@@ -39,15 +43,19 @@ FEATURES: dict[str, float] = {
     "question": 1.2,
     "opening": 1.35,
     "closing": 1.15,
-    "picked up": 1.8,  # A line of output whose names the agent's next words repeat.
+    "picked up": 2.8,  # A line of output whose names the agent's next words repeat.
     "guess": 0.55,
     "narration": 0.02,
     "pleasantry": 0.1,
-    "pasted": 0.25,  # Code or output within a prompt or reply.
+    "pasted": 0.15,  # Code or output within a prompt or reply.
+    "item": 1.0,  # Of a list.
+    "table row": 0.9,
+    "names something": 1.1,  # A file, a symbol, a figure.
+    "later sentence": 0.9,  # Not the first of its line.
     # What a step did.
     "change": 1.3,
     "unknown effect": 0.75,
-    "look-up": 0.4,
+    "look-up": 0.5,
     "undoing": 2.5,
     "recovery": 2.2,  # The command that worked after one like it had failed.
     "last steps": 2.2,
@@ -62,6 +70,7 @@ FEATURES: dict[str, float] = {
     "taken back": 2.0,
     # These count once for each doubling.
     "age": 0.86,  # Of the events since, past AGE_UNIT.
+    "turns since": 0.95,
     "rank": 0.8,  # Of its place among its like, newest first.
     "length": 0.88,  # Of the passages in its text, past LENGTH_UNIT.
     "repeats": 0.6,  # Of the times that the same text was said.
@@ -98,7 +107,7 @@ NAME = 1.8  # An exact name or figure, against a plain word.
 SAID_AGAIN = 0.4  # What is left of a term each time that it is kept.
 NOTHING_NEW = 0.18  # What each token is worth though all its terms are kept already.
 MOST_NEW = 0.8  # And the most that its terms can add to that.
-LEAST_SCORE = 0.03  # Spare room is no reason to keep what says nothing.
+LEAST_SCORE = 0.1  # Spare room is no reason to keep what says nothing.
 
 # What is reserved, in order, and the most that each may take of the room.
 RESERVED = {
@@ -114,9 +123,8 @@ RESERVED = {
 }
 ALL_RESERVED = 0.8
 UNSEEN_RESULT = 0.3  # A tool's result gets less of "unanswered" than a prompt or report does.
-CONTENTS = 0.025
-ANCHORS = 0.06
-CHAT_ANCHORS = 0.02
+CONTENTS = 0.015
+ANCHORS = 0.09  # At most.
 
 SHORT_PROMPT = 600  # Characters.
 BARE_PROMPT = 90  # Bytes. A prompt this short leans on the reply before it.

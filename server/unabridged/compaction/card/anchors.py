@@ -35,7 +35,7 @@ def anchor_claims(draft: Draft, card: str) -> list[Anchored]:
     for value, (event, text, features) in found.items():
         at = draft.index(event)
         line = Line(Section.ANCHORS, at, f"{draft.pointer(event)} {text}")
-        anchored.append(Anchored(Claim(line, (), features | dict(draft.age(at))), value, event.ref))
+        anchored.append(Anchored(Claim(line, (), {"anchor": 1, **features, **draft.age(at)}), value, event.ref))
     return anchored
 
 
@@ -43,7 +43,7 @@ def _files_read(draft: Draft) -> Iterator[tuple[Event, str, str, dict[str, float
     reads = [each for each in draft.facts.actions if each.act is Act.READ and each.succeeded and not each.by_subagent]
     for rank, action in enumerate(reads[-draft.most_texts :], -len(reads[-draft.most_texts :])):
         for path in action.call.detail.paths:
-            features = {"read": 1, "rank": doublings(-1 - rank, draft.most_texts / 8)}
+            features = {"rank": doublings(-1 - rank, draft.most_texts / 8)}
             features |= {"picked up": 1} if names_in(file_name(path)) & draft.spoken_names else {}
             yield action.call, path, f"read {quote(draft.brief(path), _LONGEST)}", features
 

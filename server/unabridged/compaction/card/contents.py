@@ -49,5 +49,5 @@ def _line(group: Sequence[Chapter], session: str, untitled: Container[Ref]) -> s
     # The person's words are under Goal already, so a range is named by its work where it can be.
     named = next((chapter for chapter in reversed(group) if chapter.label == "commit"), group[0])
     parts = [f"{len(group)} chapters"] if len(group) > 1 else []
-    parts += [] if named.ref in untitled else [f"{named.label} {quote(named.title, _TITLE)}"]
+    parts += [] if named.ref in untitled or not named.title else [f"{named.label} {quote(named.title, _TITLE)}"]
     return f"{where} {', '.join(parts)}".rstrip()

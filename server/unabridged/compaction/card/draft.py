@@ -148,6 +148,7 @@ def _both_ends(count: int) -> Sequence[int]:
 
 def _own_features(passages: Sequence[Passage], passage: Passage, ignoring: Sequence[str]) -> dict[str, float]:
     own = dict(wording(passage.text)) if passage.is_prose else {"pasted": 1.0}
+    own |= {} if passage.starts_line else {"later sentence": 1}
     if (opener := passages[passage.unit[0]]).introduces:  # What stands under "Remaining:" is work ahead.
         own |= {name: 1 for name in wording(opener.text) if weights.FEATURES[name] > 1}
     return {name: times for name, times in own.items() if name not in ignoring}

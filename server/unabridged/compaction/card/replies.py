@@ -1,13 +1,14 @@
 """The agent's words: how turns ended, and what it found on the way."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 
 from unabridged.compaction import weights
 from unabridged.compaction.card.draft import Draft
 from unabridged.compaction.card.lines import Quotation, Section
 from unabridged.compaction.features import doublings, terms_in
-from unabridged.events import Event, Kind
+from unabridged.events import Act, Event, Kind, Outcome
 from unabridged.facts.types import Request
 from unabridged.text.sentences import byte_length
 
@@ -25,18 +26,26 @@ def add_replies(draft: Draft) -> None:
     others = [event for event in replies if event.ref not in ended]
     times = Counter(event.text for event in replies)
     answered = {request.answers.ref: request for request in requests if request.answers}
+    starts = [request.at for request in requests]
+    edits = [action.at for action in draft.facts.actions if action.act is Act.EDIT]
     for event in [*endings[-draft.most_texts :], *others[-2 * draft.most_texts :]]:
         at = draft.index(event)
         label = f"{event.who}, answered by {draft.pointer(answered[event.ref].event)}" if event.ref in answered else ""
         line = draft.quotation(event, Section.STATE if draft.in_current_turn(at) else Section.DECISIONS, label)
         features = {**draft.age(at), "repeats": doublings(times[event.text] - 1)}
+        features["turns since"] = doublings(len(starts) - bisect_right(starts, at))
         if event.ref in ended:
+            turn_start = starts[max(0, bisect_right(starts, at) - 1)]
+            features |= {"after work": 1} if bisect_right(edits, at) > bisect_right(edits, turn_start) else {}
             features |= {"turn ending": 1} | ({"last ending": 1} if event is endings[-1] else {})
             draft.offer_passages(line, features, ignoring=("guess",))
         elif event is replies[-1] and draft.is_under_way:
             draft.offer_passages(line, features | {"last words": 1}, ignoring=_still_meant(draft, at))
         else:
-            draft.offer_passages(line, features | ({"current turn": 1} if draft.in_current_turn(at) else {}))
+            features |= {"current turn": 1} if draft.in_current_turn(at) else {}
+            features |= {"before an edit": 1} if at + 1 in edits else {}
+            features |= {"after a failure": 1} if draft.events[at - 1].detail.outcome is Outcome.FAILED else {}
+            draft.offer_passages(line, features)
     for number in range(max(0, len(requests) - draft.most_texts), len(requests)):
         _add_referents(draft, requests[number], requests[max(0, number - _TURNS_BACK) : number])
 

@@ -54,7 +54,7 @@ def _add_mode(draft: Draft) -> None:
     if mode.goal:
         said.append(f"{draft.pointer(mode.goal.event)} active goal: {quote(mode.goal.value, _LONGEST_GOAL)}")
     if mode.folder:
-        name = "folder (… in paths)" if draft.folder else "folder"
+        name = "folder, written … below" if draft.folder else "folder"
         said.append(f"{draft.pointer(mode.folder.event)} {name}: {literal(mode.folder.value)}")
     for name, stated in (("worktree", mode.worktree), ("branch", mode.branch)):
         if stated:

@@ -55,6 +55,8 @@ def add_steps(draft: Draft) -> None:
 
 
 def _effect(action: Action) -> dict[str, float]:
+    if "ask" in action.call.name.lower().replace("task", ""):  # Another server's way to put a question.
+        return {"answer": 1}
     if action.only_reads or (action.act is None and _LOOKING_TOOL.search(action.call.name.rpartition("__")[2])):
         return {"look-up": 1}
     if _UNDOING.search(action.call.detail.command):
@@ -80,9 +82,9 @@ def _add_step(draft: Draft, action: Action, features: dict[str, float], said_nex
     section = Section.DECISIONS if "look-up" in features else Section.STATE
     label = f"ran {draft.describe(action)}" if action.act is Act.RUN else draft.describe(action)
     line = draft.quotation(result, section, label, passages)
-    if "look-up" not in features or "last steps" in features:
+    if action.call.text and (features.keys().isdisjoint(("look-up", "answer")) or "last steps" in features):
         draft.offer(line, features)
-    features = {name: times for name, times in features.items() if name != "look-up"} | {"output": 1}
+    features = features | {"output": 1}
     if len(text) <= weights.SHORT_OUTPUT:
         picked_up = {"picked up": 1} if said_next & names_in(text) else {}
         draft.offer(line, features | picked_up, line.whole)

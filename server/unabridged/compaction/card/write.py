@@ -97,13 +97,13 @@ def _choose(draft: Draft, selection: Selection, room: int) -> list[Anchored]:
         limit = min(selection.spent + share * room, weights.ALL_RESERVED * room)
         selection.reserve(map(Claim.offer, draft.reserved[name]), limit)
     room -= count_tokens("\n".join(line for lines in _left_out(draft, selection, room).values() for line in lines))
-    anchor_room = room * (weights.ANCHORS if draft.facts.actions else weights.CHAT_ANCHORS)
+    anchor_room = room * weights.ANCHORS
     selection.compete([claim.offer() for claim in draft.competing], room - anchor_room)
+    # Only now is it known which names the card lacks. They compete with all else for the last of the room.
     anchors = anchor_claims(draft, "\n".join(piece.text for each in selection.chosen for piece in each.offer.pieces))
     draft.lines += [each.claim.line for each in anchors]
     waiting, selection.passed_over = [each.offer for each in selection.passed_over], []
-    selection.compete([each.claim.offer() for each in anchors], min(room, selection.spent + anchor_room))
-    selection.compete(waiting, room)  # What the anchors left unspent.
+    selection.compete([*waiting, *(each.claim.offer() for each in anchors)], min(room, selection.spent + anchor_room))
     return anchors
 
 

@@ -68,7 +68,7 @@ class Judge:
         ]
         selection.reserve(reserved, math.inf)
         open_offers = [offer for each, r in rulings.items() if not r or r.pieces for offer in self._offers[each]]
-        selection.compete(open_offers, target - self._least)
+        selection.compete(open_offers, target - self._least, least_score=0)
         scores = {each.offer: each.score for each in (*selection.passed_over, *selection.chosen)}
         cutoff = min((each.score for each in selection.chosen if each.score < math.inf), default=1.0)
         return {each: self._scores(each, selection, scores, cutoff) for each in rulings}

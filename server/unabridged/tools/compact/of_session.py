@@ -50,7 +50,9 @@ async def _card(compacting: Compacting) -> CompactReply:
     writing = make_card(context, session, request.budget, request.requirement, pending=pending)
     before, card = await both(_tokens_of(compacting), writing)
     compaction = Compaction(Ref(session.handle, 1, session.events), "card", card.text, before, card.tokens)
-    return await record(compacting, compaction, card.anchors)
+    reply = await record(compacting, compaction, card.anchors)
+    reply.explanation = card.explanation() if request.explain else None
+    return reply
 
 
 async def _tokens_of(compacting: Compacting) -> int:

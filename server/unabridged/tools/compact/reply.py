@@ -53,6 +53,7 @@ class CompactReply(Reply):
     verdicts: list[VerdictLine] = []
     status: Status | None = None  # The guard's, on a summary.
     reasons: list[Reason] = []
+    explanation: str | None = None  # Of a session's card, where `explain` asks for it.
 
     def is_over(self, trigger: int) -> bool:
         """Whether a list missed its trigger or its budget. Then `reason` says why."""
@@ -71,7 +72,7 @@ class CompactReply(Reply):
             listed = page(reversed(self.verdicts), VerdictLine.line, _VERDICT_BYTES)
             rest = "; the JSON has them all" if len(listed) < len(self.verdicts) else ""
             lines += [f"Verdicts, newest first ({counts}{rest}):", *map(VerdictLine.line, listed)]
-        return "\n".join(filter(None, lines))
+        return "\n".join(filter(None, [*lines, self.explanation]))
 
     def lines(self) -> Iterator[str]:
         yield from (self.text, "", self.receipt()) if self.text else (self.receipt(),)

@@ -32,6 +32,7 @@ class CompactRequest:
     requirement: Annotated[str, Field(max_length=20_000, description="What must be kept")] = ""
     operations: Annotated[str, Field(description=f"For trim, a line each: {GRAMMAR}")] = ""
     preview: bool = False
+    explain: Annotated[bool, Field(description="Why each line was kept")] = False
     thread: Annotated[str | None, Field(description="A program's own id")] = None
     trigger: Annotated[int | None, Field(gt=0, description="Leave a smaller list alone")] = None
 
