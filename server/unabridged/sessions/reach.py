@@ -134,9 +134,9 @@ async def _filed_under(context: Context, folder: str) -> list[int]:
 async def named_session(context: Context, name: str, *, forgotten_too: bool = False) -> Session:
     """The session with this handle, or with this id of its client's or its program's."""
     db, name = await context.archive.reading(), name.strip()
-    found = await readable(context, await sessions_with_handle(db, name))
+    found = await sessions_with_handle(db, name, _readable(context))
     if not found:
-        found = await readable(context, await sessions_with_id(db, name))
+        found = await sessions_with_id(db, name, _readable(context))
         # Only a UUID is as hard to guess as a handle. Other ids are paths or plain words.
         is_open = not is_kept_to_project(context) or _UUID.fullmatch(name)
         if found and (len(found) > 1 or not is_open):
@@ -150,9 +150,9 @@ async def readable(context: Context, sessions: Sequence[Session]) -> list[Sessio
 
 async def readable_handles(context: Context, handles: Iterable[str]) -> dict[str, Session]:
     """Those of these handles that lead the caller to a session."""
-    db = await context.archive.reading()
-    found = [session for handle in dict.fromkeys(handles) for session in await sessions_with_handle(db, handle)]
-    return {session.handle: session for session in await readable(context, found) if not session.forgotten}
+    db, only = await context.archive.reading(), _readable(context)
+    found = [session for handle in dict.fromkeys(handles) for session in await sessions_with_handle(db, handle, only)]
+    return {session.handle: session for session in found if not session.forgotten}
 
 
 async def readable_lineage(context: Context, session: Session) -> list[Stretch]:

@@ -85,15 +85,15 @@ async def get_session(db: Connection, name: str, *, forgotten_too: bool = False)
     return only_session(name, found, forgotten_too=forgotten_too)
 
 
-async def sessions_with_handle(db: Connection, handle: str) -> list[Session]:
-    return await select_sessions(db, "s.handle = ?", _clean(handle))
+async def sessions_with_handle(db: Connection, handle: str, only: SessionFilter = EVERY_SESSION) -> list[Session]:
+    return await select_sessions(db, f"{SESSION_PASSES} AND s.handle = ?3", *only.values, _clean(handle))
 
 
-async def sessions_with_id(db: Connection, name: str) -> list[Session]:
+async def sessions_with_id(db: Connection, name: str, only: SessionFilter = EVERY_SESSION) -> list[Session]:
     """By their client's id, or else by the id that a program gave its thread."""
-    condition = "s.native_id = ? AND s.agent_id = '' AND s.replaced_by IS NULL"
-    found = await select_sessions(db, condition, _clean(name))
-    return found or await select_sessions(db, condition, f"thread:{_clean(name)}")
+    condition = f"{SESSION_PASSES} AND s.native_id = ?3 AND s.agent_id = '' AND s.replaced_by IS NULL"
+    found = await select_sessions(db, condition, *only.values, _clean(name))
+    return found or await select_sessions(db, condition, *only.values, f"thread:{_clean(name)}")
 
 
 def only_session(name: str, found: list[Session], *, forgotten_too: bool = False) -> Session:
