@@ -129,6 +129,13 @@ def test_codexs_own_reports_give_what_a_script_hides():
         assert [each.call.detail.paths for each in edits if each.call.detail.paths] == [(path,)]
 
 
+def test_the_end_of_an_earlier_process_is_no_verdict_on_a_new_run_of_its_command():
+    started = [call(f"{RUN} text(r)"), output('{"output": "", "session_id": 4242}')]
+    item = {"type": "CommandExecution", "id": "exec-1", "process_id": "4242", "command": ["pytest"], "exit_code": 0}
+    *_, notice, result = read_events([HEADER, *started, call(RUN), news("item_completed", item=item), output()])
+    assert (notice.detail.job, notice.detail.exit_code, result.detail.exit_code) == ("4242", 0, None)
+
+
 def test_the_working_mode_is_told_when_it_changes_and_outlasts_a_rollback():
     def goal(status):
         return news("thread_goal_updated", goal={"objective": "Port it", "status": status})

@@ -103,14 +103,14 @@ class Scripts(Struct):
         """Take in Codex's own record of a command or patch that a script made. It may be of one that we missed."""
         call, own = _reported_call(item), Dialogue()
         event = own.call(call.name, call.arguments, first_string(item, "id", "call_id"))
-        for inner in (inner for script in self.running.values() for inner in script.calls):
-            if inner.report is None and _are_same(inner.subjects, _subjects(event)):
-                inner.report = {key: item.get(key) for key in ("exit_code", "status", "success")}
-                return []
         text = first_string(item, "aggregated_output", "formatted_output", "stdout", "stderr")
         result = _with_report(own.result(text, event.call_id), item)
         if (process := string(item.get("process_id"))) in self.processes:
             return mark([Event(Kind.INJECTED, text or f"[process {process} ended]", detail=result.detail)], job=process)
+        for inner in (inner for script in self.running.values() for inner in script.calls):
+            if inner.report is None and _are_same(inner.subjects, _subjects(event)):
+                inner.report = {key: item.get(key) for key in ("exit_code", "status", "success")}
+                return []
         return [event, result]
 
 
