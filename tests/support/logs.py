@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 
 from unabridged.sessions.caller import need_session
+from unabridged.sessions.history import load_history
 
 
 def said(role, content, **fields):
@@ -41,3 +42,7 @@ async def texts_of(library, session):
 
 async def events_of(library, session):
     return (await library.transcripts.of((await need_session(library, session)).session)).events
+
+
+async def history_of(library, session):
+    return await load_history(library, (await need_session(library, session)).session)

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.drafts import Draft
-from unabridged.archive.store.lineage import Stretch, descends, link, replace_sessions
+from unabridged.archive.store.lineage import Stretch, descends, link, part_at, replace_sessions
 from unabridged.archive.store.pages import row_ids, session_of
 from unabridged.archive.store.sessions import select_sessions, session_by_id
 from unabridged.events import Kind, Link, Session
@@ -107,7 +107,9 @@ async def _link_bases(db: Connection, session_id: int, thread: Thread) -> None:
             *(base_id, child.client, child.id),
         )
         if bases and child.link:
-            await _link(db, child, Stretch(bases[0], await _last_before(db, bases[0], offset)), child.link)
+            position = await _last_before(db, bases[0], offset)
+            await _link(db, child, Stretch(bases[0], round(position)), child.link)
+            await part_at(db, child.id, position)
 
 
 async def _link_by_summaries(db: Connection, keys: list[int | None]) -> None:
@@ -138,23 +140,24 @@ async def _link(db: Connection, child: Session, parent: Stretch, how: Link) -> N
 async def _parting_seq(db: Connection, child: Session, parent: Session) -> int:
     if child.link is Link.FORK:
         return await _last_copied(db, child, parent)
-    return await _last_place(db, parent, "time <= ?3", child.started or 0)
+    return round(await _last_position(db, parent, "time <= ?3", child.started or 0))
 
 
 async def _last_copied(db: Connection, fork: Session, parent: Session) -> int:
-    return await _last_place(db, parent, f"key IN (SELECT key FROM events WHERE {session_of()} = ?3)", fork.id)
+    is_copied = f"key IN (SELECT key FROM events WHERE {session_of()} = ?3)"
+    return round(await _last_position(db, parent, is_copied, fork.id))
 
 
-async def _last_before(db: Connection, base: Session, offset: int) -> int:
+async def _last_before(db: Connection, base: Session, offset: int) -> float:
     """The last event before this place in the log. Notes that follow it come with it."""
     first_after = """SELECT min(position) FROM events WHERE id BETWEEN ?1 AND ?2 AND start >= ?3
                      AND source IN (SELECT source FROM threads WHERE session = ?4)"""
-    return await _last_place(db, base, f"coalesce(position < ({first_after}), 1)", offset, base.id)
+    return await _last_position(db, base, f"coalesce(position < ({first_after}), 1)", offset, base.id)
 
 
-async def _last_place(db: Connection, session: Session, condition: str, *values: object) -> int:
+async def _last_position(db: Connection, session: Session, condition: str, *values: object) -> float:
     last = await db.value(
         f"SELECT max(position) FROM events WHERE id BETWEEN ?1 AND ?2 AND NOT superseded AND {condition}",
         *(*row_ids(session.id), *values),
     )
-    return round(last or 0)
+    return float(last or 0)

@@ -17,7 +17,7 @@ from unabridged.archive.ingest.withholding import WITHHELD, keep_apart
 from unabridged.archive.store.appending import append_events
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.drafts import Draft, draft
-from unabridged.archive.store.lineage import Stretch, link, replace_sessions
+from unabridged.archive.store.lineage import Stretch, link, part_at, replace_sessions
 from unabridged.archive.store.pages import row_ids, session_of
 from unabridged.archive.store.secrets import secrets_of
 from unabridged.archive.store.sessions import RELATIVES, create_session, describe_session, session_by_id
@@ -144,8 +144,9 @@ async def _branch(db: Connection, thread: Thread, parent: Cursor | None, drafts:
         if not await _skip_known(db, Cursor(sibling), drafts[:1]):
             return Cursor(sibling)
     session = await create_session(db, thread, salt=f"{drafts[0].key}{last}")
-    if trunk_id:
-        await link(db, session, Stretch(await session_by_id(db, trunk_id), last or 0), Link.BRANCH)
+    if parent:
+        await link(db, session, Stretch(await session_by_id(db, parent.session_id), 0), Link.BRANCH)
+        await part_at(db, session.id, parent.position)
     else:
         await record_origin(db, session.id, thread, drafts)
     return Cursor(session.id)

@@ -1,11 +1,12 @@
 """Which events make up a session's history, and which of those are hidden."""
 
 from collections.abc import Awaitable, Callable
+from itertools import zip_longest
 from typing import NamedTuple
 
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.event_rows import in_order, stored_events
-from unabridged.archive.store.lineage import Stretch, ancestors, lineage, versions
+from unabridged.archive.store.lineage import Stretch, ancestors, lineage, past_parting, versions
 from unabridged.archive.store.pages import LAST_SEQ, row_ids, session_of
 from unabridged.events import Event, Kind, Link, Ref, Session
 from unabridged.facts.branches import split_branches
@@ -50,8 +51,11 @@ async def _inherited(db: Connection, session: Session, load: Load) -> list[Event
     start = max((at for at, each in enumerate(stretches) if each.session.link is Link.SUBAGENT), default=0)
     events: list[Event] = []
     previous = None
-    for stretch in stretches[start:]:
+    for stretch, following in zip_longest(stretches[start:], stretches[start + 1 :]):
         own = [event for event in await load(stretch.session) if event.place <= stretch.last]
+        if following and following.session.parent == stretch.session.handle and any(event.beside for event in own):
+            later = await past_parting(db, following.session, stretch.session)
+            own = [event for event in own if event.seq not in later]
         if stretch.session.link is Link.FORK:
             repeated = await _repeated(db, stretch.session, previous) if previous else set[int]()
             held = {event.ref for event in events}

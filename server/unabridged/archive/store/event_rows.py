@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.drafts import Draft, unpack_detail
 from unabridged.archive.store.pages import LAST_SEQ, SEPARATOR, append_text, read_text, row_id, row_ids
-from unabridged.events import Event, Kind, Session
+from unabridged.events import Event, Kind, Ref, Session
 
 STORED_COLUMNS = f"e.id & {LAST_SEQ}, kind, time, name, call_id, detail, position, text_start, e.text_size, superseded"
 _KINDS = {kind.value: kind for kind in Kind}
@@ -143,6 +143,15 @@ async def load_events(db: Connection, session: Session, first: int, last: int) -
         for each in stored:
             each.event.text = text[each.start - base : each.start - base + each.size].decode()
     return stored
+
+
+async def displaced_refs(db: Connection, session: Session) -> set[Ref]:
+    """The events that an upgrade superseded or put among older ones. A range counts the latter by their place."""
+    seqs = await db.column(
+        "SELECT id - ?1 FROM events WHERE id BETWEEN ?1 AND ?2 AND (superseded OR position != id - ?1)",
+        *row_ids(session.id),
+    )
+    return {Ref(session.handle, seq, seq) for seq in seqs}
 
 
 async def last_summary(db: Connection, session: Session) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.pages import session_of
+from unabridged.archive.store.pages import LAST_SEQ, row_ids, session_of
 from unabridged.archive.store.secrets import mask_relatives, secrets_of
 from unabridged.archive.store.sessions import LINE, select_sessions
 from unabridged.errors import BadInputError
@@ -58,7 +58,9 @@ async def versions(db: Connection, session: Session) -> list[Session]:
         return [session]
     live = await db.value("SELECT coalesce(replaced_by, id) FROM sessions WHERE id = ?", session.id)
     found = await select_sessions(
-        db, "(s.id = ?1 OR s.replaced_by = ?1) AND NOT s.forgotten ORDER BY s.id = ?1, s.id", live
+        db,
+        "(s.id = ?1 OR s.replaced_by = ?1) AND NOT s.forgotten ORDER BY s.id = ?1, s.revert_id != '', s.started, s.id",
+        live,
     )
     return found or [session]
 
@@ -103,6 +105,23 @@ async def link(db: Connection, child: Session, parent: Stretch, how: Link) -> No
                (SELECT root, fingerprint, token FROM sessions WHERE id = ?) WHERE id = ?""",
             *(parent.session.id, child.id),
         )
+
+
+async def part_at(db: Connection, child_id: int, position: float) -> None:
+    """Say just where a branch leaves its parent. Several of the parent's events may share one place."""
+    await db.rows(
+        "UPDATE sessions SET parent_seq = ?, parent_position = ? WHERE id = ?", round(position), position, child_id
+    )
+
+
+async def past_parting(db: Connection, child: Session, parent: Session) -> set[int]:
+    """The seqs of the parent's events that share the place where the child parted from it, but came after."""
+    seqs = await db.column(
+        f"""SELECT id & {LAST_SEQ} FROM events WHERE id BETWEEN ? AND ? AND round(position) <= ?
+            AND position > (SELECT parent_position FROM sessions WHERE id = ?)""",
+        *(*row_ids(parent.id), child.parent_seq, child.id),
+    )
+    return set(seqs)
 
 
 async def descends(db: Connection, session: Session, ancestor: Session) -> bool:

@@ -145,6 +145,7 @@ _SECOND = (
     "ALTER TABLE sessions ADD COLUMN base_id TEXT NOT NULL DEFAULT ''",  # the Codex file that it goes on from
     "ALTER TABLE sessions ADD COLUMN base_offset INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE sessions ADD COLUMN opening_key INTEGER",  # of the summary with which its log opens
+    "ALTER TABLE sessions ADD COLUMN parent_position REAL",  # finer than parent_seq, where the parent was rearranged
     "ALTER TABLE sessions ADD COLUMN replaced_by INTEGER",  # the session in which its conversation now goes on
     "CREATE INDEX sessions_by_replacement ON sessions (replaced_by) WHERE replaced_by NOT NULL",
     "CREATE INDEX sessions_by_revert ON sessions (revert_id) WHERE revert_id != ''",

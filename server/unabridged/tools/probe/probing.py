@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from unabridged.archive.read.histories import hidden_events
 from unabridged.archive.read.integrity import unindexed_seqs, verify_range
+from unabridged.archive.store.event_rows import displaced_refs
 from unabridged.audit.probes import Findings, Probe, first_uncovered
 from unabridged.errors import ArchiveError, BusyError, NotFoundError, UnabridgedError
 from unabridged.events import Compaction, Event, Ref, Session
@@ -68,8 +69,10 @@ async def probe_replacement(context: Context, findings: Findings, session: Sessi
         cause = None if record.summary_seq > record.ref.last else "The summary comes before the end of its range."
         findings.add(Probe.REPLACEMENT_POINTER, record.ref, cause)
     elif not record.mode.startswith(CHECKED):
-        hidden = await hidden_events(await context.archive.reading(), session)
-        lost = first_uncovered(record.text, record.ref, hidden.private | hidden.taken_back)
+        db = await context.archive.reading()
+        hidden = await hidden_events(db, session)
+        exempt = hidden.private | hidden.taken_back | await displaced_refs(db, session)
+        lost = first_uncovered(record.text, record.ref, exempt)
         findings.add(Probe.REPLACEMENT_POINTER, record.ref, f"No pointer leads to #{lost}." if lost else None)
 
 

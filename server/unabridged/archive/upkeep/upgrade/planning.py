@@ -31,6 +31,7 @@ class Course:
     is_supplied: bool = False  # A program's lists point at its events, so none of them may leave the history.
     pairs: dict[int, Item] = field(default_factory=dict)
     last: Item | None = None
+    partings: dict[int, Item] = field(default_factory=dict)  # The last event that it held before each branch.
 
     @property
     def drafts(self) -> list[Draft]:
@@ -168,6 +169,8 @@ class _Order:
             else:
                 run = item.session_id, course.is_supplied
                 self._next[item], self._first[run] = self._first.get(run), item
+        if course.last and course.last.session_id != item.session_id:
+            course.partings[item.session_id] = course.last
         course.last = item
 
     def _from(self, item: Item | None) -> Iterator[Item]:

@@ -1,6 +1,7 @@
 """Stores what an upgrade has planned."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -11,6 +12,7 @@ from unabridged.archive.store.appending import hide_any
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.drafts import Draft, draft, unpack_detail
 from unabridged.archive.store.event_rows import append_texts, clear_derived, event_row
+from unabridged.archive.store.lineage import part_at
 from unabridged.archive.store.migrations import DERIVATION
 from unabridged.archive.store.pages import row_id
 from unabridged.archive.store.secrets import mask_compactions, mask_drafts, record_secrets, secrets_of
@@ -94,6 +96,9 @@ async def _store_course(db: Connection, course: Course) -> None:
     cursor = Cursor(course.session_ids[-1], course.position)
     if last and last.session_id == cursor.session_id:
         cursor.position = last.position
+    for trunk_id, branch_id in pairwise(course.session_ids):
+        if (shared := course.partings.get(branch_id)) and shared.session_id == trunk_id:
+            await part_at(db, branch_id, shared.position)
     await db.rows("DELETE FROM threads WHERE source = ? AND session = ?", source.id, cursor.session_id)
     if course.is_withheld:  # Its title may be forgotten text.
         thread = replace(thread, title="")
