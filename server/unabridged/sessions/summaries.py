@@ -6,8 +6,9 @@ from functools import partial
 
 import anyio.to_thread
 import msgspec
+from msgspec.structs import replace
 
-from unabridged.archive.store.compactions import list_compactions, record_compaction
+from unabridged.archive.store.compactions import list_compactions, record_compaction, renew_verdict
 from unabridged.archive.store.database import BRIEF_WAIT
 from unabridged.archive.store.event_rows import held_seqs
 from unabridged.archive.store.sessions import log_paths
@@ -32,10 +33,11 @@ _MOST_SESSIONS = 32  # That one summary points to.
 async def compactions_of(context: Context, session: Session) -> list[Compaction]:
     """All of the session's compactions by number. The client's own are judged and recorded on first sight."""
     records = await list_compactions(await context.archive.reading(), session)
+    records = [await _judged_again(context, session, each) if each.outdated else each for each in records]
     known = {record.summary_seq for record in records}
     events = (await context.transcripts.of(session)).events
     for event, span in client_summaries(events):
-        if event.seq not in known:
+        if known.isdisjoint((event.seq, event.place)):
             verdict = await _judge_event(context, session, event, span)
             replaced = [each.text for each in events if span.first <= each.place <= span.last]
             before, after = [await anyio.to_thread.run_sync(count_total, each) for each in (replaced, [event.text])]
@@ -45,6 +47,20 @@ async def compactions_of(context: Context, session: Session) -> list[Compaction]
                     record = await record_compaction(db, session, record)
             records.append(record)
     return records
+
+
+async def _judged_again(context: Context, session: Session, record: Compaction) -> Compaction:
+    """An older release's verdict may ask for what was taken back."""
+    old = verdict_of(record)
+    if old is None or not record.text:
+        return record
+    summary = await _in_place(context, session, record.text, record.ref, record.summary_seq or record.ref.last + 1)
+    verdict = await anyio.to_thread.run_sync(guard, summary, old.mode)
+    record = replace(record, verdict=_encode(verdict), outdated=False)
+    with suppress(BusyError):
+        async with context.archive.writing(BRIEF_WAIT) as db:
+            await renew_verdict(db, session, record)
+    return record
 
 
 def numbered(records: list[Compaction], number: int, session: Session) -> Compaction:
@@ -57,7 +73,9 @@ def numbered(records: list[Compaction], number: int, session: Session) -> Compac
 async def quarantined_seqs(context: Context, session: Session, seqs: set[int]) -> set[int]:
     """Those of these summary events that failed the guard."""
     records = await list_compactions(await context.archive.reading(), session)
-    verdicts = {record.summary_seq: verdict_of(record) for record in records if record.summary_seq in seqs}
+    verdicts = {
+        each.summary_seq: verdict_of(each) for each in records if each.summary_seq in seqs and not each.outdated
+    }
     if seqs - verdicts.keys():
         for event, span in client_summaries((await context.transcripts.of(session)).events):
             if event.text and event.seq in seqs - verdicts.keys():

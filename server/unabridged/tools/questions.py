@@ -123,7 +123,7 @@ def _unknown(name: str) -> BadInputError:
 async def _card(context: Context, session: Session) -> str:
     """The last card issued, or else the one that would be."""
     cards = [each for each in await list_compactions(await context.archive.reading(), session) if each.mode == "card"]
-    return cards[-1].text if cards else (await make_card(context, session)).text
+    return cards[-1].text if cards and not cards[-1].outdated else (await make_card(context, session)).text
 
 
 def _line(name: str, question: Question, card: str, answers: dict[str, str] | None) -> QuestionLine:

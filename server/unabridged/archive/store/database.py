@@ -50,8 +50,10 @@ class Archive:
         # Loaded only now: it is needed once in a session's life, and is built on this module.
         from unabridged.archive.upkeep.upgrade.upgrading import upgrade
 
-        async with self._upgrading:
-            await upgrade(self, (await self.reading()).without_upgrades(), session_ids, source_ids)
+        db = (await self.reading()).without_upgrades()
+        for seed in [*(([each], []) for each in session_ids), *(([], [each]) for each in source_ids)]:
+            async with self._upgrading:  # Let go after each, so that a wide search holds up no other call.
+                await upgrade(self, db, seed)
 
     async def vacuum(self) -> None:
         """Write the file anew, without its free pages."""

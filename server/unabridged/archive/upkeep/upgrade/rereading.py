@@ -1,5 +1,6 @@
 """Reads a stored source with today's reader."""
 
+import logging
 from collections.abc import AsyncIterator
 from functools import partial
 from pathlib import Path
@@ -40,7 +41,10 @@ async def read_again(db: Connection, stored: Source, texts: Texts) -> Reading:
             await anyio.to_thread.run_sync(partial(_read, reading, parser, data, texts, last=left <= 0))
     except BusyError:
         raise
-    except (ArchiveError, BadInputError, OSError):  # Its events stay as they were, and `doctor` reports any damage.
+    except (ArchiveError, BadInputError, OSError) as error:
+        logging.getLogger(__name__).warning(
+            "The events of %s stay as an older release read them: %s", stored.path, error
+        )
         return Reading(blank)
     reading.source = blank if is_withheld else replace(reading.source, stamp=stored.stamp)
     return reading

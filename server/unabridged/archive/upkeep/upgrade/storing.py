@@ -1,5 +1,6 @@
 """Stores what an upgrade has planned."""
 
+import logging
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -23,6 +24,7 @@ from unabridged.archive.store.word_index import reindex_words
 from unabridged.archive.upkeep.upgrade.pairing import Item
 from unabridged.archive.upkeep.upgrade.planning import Course
 from unabridged.archive.upkeep.upgrade.rereading import Reading
+from unabridged.errors import ArchiveError, BusyError
 from unabridged.text.known_secrets import KnownSecrets
 from unabridged.text.shown import shown
 from unabridged.text.words import index_text
@@ -32,8 +34,18 @@ async def with_side_files(db: Connection, items: dict[int, list[Item]]) -> None:
     """Give the events whose text is in a side file that text, in place of the log's preview."""
     for item in (item for each in items.values() for item in each):
         if item.row and item.row.spill and item.draft:
-            spilled = b"".join([data async for data in source_bytes(db, await get_source(db, item.row.spill))])
+            spilled = await _side_file(db, item.row.spill) or item.old_text
             item.draft = replace(draft(item.draft.entry, spilled), key=item.draft.key, spill=item.row.spill)
+
+
+async def _side_file(db: Connection, source_id: int) -> bytes | None:
+    try:
+        return b"".join([data async for data in source_bytes(db, await get_source(db, source_id))])
+    except BusyError:
+        raise
+    except ArchiveError as error:
+        logging.getLogger(__name__).warning("A side file was not read again: %s", error)
+        return None
 
 
 async def store_upgrade(

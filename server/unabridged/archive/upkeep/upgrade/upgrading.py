@@ -4,7 +4,7 @@ A kill therefore leaves the group as it was, and of two processes that race, one
 """
 
 import json
-from collections.abc import Sequence
+import logging
 from typing import NamedTuple
 
 import anyio.to_thread
@@ -25,6 +25,8 @@ _OURS = "unabridged:"  # How the paths of our own sources begin.
 _KEPT = f"{_OURS}kept-"
 _LISTED = "(SELECT value FROM json_each(?1))"
 
+Seed = tuple[list[int], list[int]]  # The ids of the sessions, and of the sources, that are asked for.
+
 
 class _Member(NamedTuple):
     id: int
@@ -39,14 +41,13 @@ class _Group(NamedTuple):
     sources: list[int]
 
 
-async def upgrade(archive: Archive, db: Connection, session_ids: Sequence[int], source_ids: Sequence[int]) -> None:
+async def upgrade(archive: Archive, db: Connection, seed: Seed) -> None:
     """`db` must not itself upgrade what it selects."""
-    for seed in [*(([each], []) for each in session_ids), *(([], [each]) for each in source_ids)]:
-        while group := await _group_of(db, *seed):
-            await _upgrade_group(archive, db, group, seed)
+    while group := await _group_of(db, *seed):
+        await _upgrade_group(archive, db, group, seed)
 
 
-async def _upgrade_group(archive: Archive, db: Connection, group: _Group, seed: tuple[list[int], list[int]]) -> None:
+async def _upgrade_group(archive: Archive, db: Connection, group: _Group, seed: Seed) -> None:
     items = {member.id: await _items(db, member) for member in group.sessions.values()}
     texts: Texts = {}
     readings = [await read_again(db, await get_source(db, each), texts) for each in group.sources]
@@ -114,7 +115,8 @@ async def _items(db: Connection, session: _Member) -> list[Item]:
         text = await read_text(db, session.id, 0, session.text_size)
     except BusyError:
         raise
-    except ArchiveError:  # The sources have it all.
+    except ArchiveError as error:
+        logging.getLogger(__name__).warning("A session's text is made anew from its sources: %s", error)
         text = None
     return [
         Item(
