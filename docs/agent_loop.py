@@ -17,16 +17,16 @@ def think(step: int) -> list[dict]:
 
 async def main() -> None:
     server = StdioServerParameters(command="unabridged", args=["serve"], env=dict(os.environ))
-    messages, session = [{"role": "user", "content": "Scan every shard."}], None
+    messages = [{"role": "user", "content": "Scan every shard."}]
     async with Client(server) as archive:
         for step in range(30):
             messages += think(step)
-            # A list that is within the budget comes back as it is.
-            arguments = {"session": session, "messages": messages, "mode": "prune", "budget": 12_000, "format": "json"}
+            # A list that is within the trigger comes back as it is.
+            arguments = {"messages": messages, "thread": "user-42", "trigger": 12_000, "format": "json"}
             reply = (await archive.call_tool("compact", arguments)).structured_content
-            session, messages = reply["session"], reply["messages"]
+            messages = reply["messages"]
         print(f"{reply['tokens_after']} tokens in context")
-        found = await archive.call_tool("search", {"query": "shard 2-77 has", "session": session})
+        found = await archive.call_tool("search", {"query": "shard 2-77 has", "session": "user-42"})
         print(found.content[0].text)
 
 

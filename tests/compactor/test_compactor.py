@@ -116,11 +116,11 @@ def test_a_threads_tools_reach_nothing_else(compactor):
     assert "no thread 'new' yet" in compactor.tools("new").search(QUERY)
 
 
-async def test_a_forgotten_thread_starts_again_without_its_old_card(compactor, library):
+async def test_a_step_that_waits_does_not_bring_a_forgotten_thread_back(compactor, library):
     old = compactor.fit(chat(40), "t")[0]
     await library.forget("t", preview=False)
     compactor.fit(chat(41), "t")
-    compactor.tools("t").search(QUERY)
+    assert "no thread 't'" in compactor.tools("t").search(QUERY)
     assert compactor.fit(chat(42), "t")[0] != old
 
 

@@ -18,8 +18,8 @@ class LocalArchive:
     def __init__(self, folder: str, settings: Settings | None) -> None:
         self._library = Library(settings).for_caller(Caller(folder=folder))
 
-    async def compact(self, thread: str, messages: list[Json], trigger: int, budget: int | None) -> CompactReply:
-        return await self._library.compact(messages=messages, budget=budget, thread=thread, trigger=trigger)
+    async def compact(self, arguments: Json) -> CompactReply:
+        return await self._library.compact(**arguments)
 
     async def session_of(self, thread: str) -> str:
         return (await need_thread(self._library, thread)).handle
@@ -43,9 +43,10 @@ class RemoteArchive:
             headers={"Authorization": f"Bearer {token}"}, timeout=_TIMEOUT, event_hooks={"response": [self._check]}
         )
 
-    async def compact(self, thread: str, messages: list[Json], trigger: int, budget: int | None) -> CompactReply:
-        arguments = {"messages": messages, "budget": budget, "thread": thread, "trigger": trigger, "format": "json"}
-        return CompactReply.model_validate_json(await self.ask("compact", arguments), extra="ignore")
+    async def compact(self, arguments: Json) -> CompactReply:
+        return CompactReply.model_validate_json(
+            await self.ask("compact", arguments | {"format": "json"}), extra="ignore"
+        )
 
     async def session_of(self, thread: str) -> str:
         return str(json.loads(await self.ask("toc", {"session": f"thread:{thread}", "format": "json"}))["session"])

@@ -41,6 +41,11 @@ class Options(NamedTuple):
     settings: Settings | None
 
 
+class _Waiting(NamedTuple):
+    session: str
+    encoded: list[bytes]
+
+
 class Worker:
     """`fit` and `release` are for any thread. The coroutines run on the shared loop."""
 
@@ -54,7 +59,7 @@ class Worker:
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._guard = threading.Lock()  # For the three below.
         self._last: dict[str, LastFit] = {}
-        self._waiting: dict[str, deque[list[bytes]]] = {}
+        self._waiting: dict[str, deque[_Waiting]] = {}
         self._is_due = False
 
     def fit(self, thread: str, encoded: list[bytes]) -> Future[list[Piece] | None]:
@@ -82,7 +87,8 @@ class Worker:
         options, messages = self._options, [json.loads(each) for each in encoded]
         async with self._turn(thread):
             await self._catch_up(thread)
-            reply = await self._opened().compact(thread, messages, options.trigger, options.budget)
+            limits = {"trigger": options.trigger, "budget": options.budget}
+            reply = await self._opened().compact({"thread": thread, "messages": messages, **limits})
             for remark in [*reply.notices, *([reply.reason] if reply.is_over(options.trigger) else [])]:
                 _log.warning("Thread %s: %s", thread, remark)
             pieces = pieces_of(reply, messages)
@@ -103,9 +109,9 @@ class Worker:
             if thread in self._last:
                 self._remember(thread, last)
             waiting = self._waiting.setdefault(thread, deque())
-            if waiting and encoded[: len(waiting[-1])] == waiting[-1]:
+            if waiting and encoded[: len(waiting[-1].encoded)] == waiting[-1].encoded:
                 waiting.pop()
-            waiting.append(encoded)
+            waiting.append(_Waiting(last.session, encoded))
             if not self._is_due:
                 # Python waits for this thread before it ends, so the last list is archived too.
                 timer = threading.Timer(_DELAY, lambda: submit(self._catch_up_all()).result())
@@ -124,22 +130,19 @@ class Worker:
 
     async def _catch_up(self, thread: str) -> None:
         """After a failure, the thread's next call goes to the archive, tries again and raises if that fails too."""
-        while encoded := self._next_waiting(thread):
-            session = None
+        while waiting := self._next_waiting(thread):
             try:
-                messages = [json.loads(each) for each in encoded]
-                session = (await self._opened().compact(thread, messages, sys.maxsize, None)).session
+                messages = [json.loads(each) for each in waiting.encoded]
+                await self._opened().compact({"session": waiting.session, "messages": messages, "trigger": sys.maxsize})
             except BaseException as error:
-                if not isinstance(error, BadInputError):
-                    with self._guard:
-                        self._waiting.setdefault(thread, deque()).appendleft(encoded)
-                raise
-            finally:
                 with self._guard:
-                    if thread in self._last and self._last[thread].session != session:  # Or it was forgotten.
-                        del self._last[thread]
+                    self._last.pop(thread, None)
+                    if not isinstance(error, BadInputError | NotFoundError):
+                        self._waiting.setdefault(thread, deque()).appendleft(waiting)
+                if not isinstance(error, NotFoundError):  # A thread that was forgotten meanwhile stays forgotten.
+                    raise
 
-    def _next_waiting(self, thread: str) -> list[bytes] | None:
+    def _next_waiting(self, thread: str) -> _Waiting | None:
         with self._guard:
             if waiting := self._waiting.get(thread):
                 return waiting.popleft()
