@@ -162,7 +162,7 @@ def test_what_is_reserved_cannot_starve_the_rest():
 def test_a_refusal_says_that_the_call_never_ran_and_why():
     refusal = {"outcome": Outcome.REJECTED, "said": "keep it streaming"}
     card = History().user("Fix it").step("reader.py", "no", refusal, act=Act.EDIT, paths=("reader.py",)).card()
-    assert '#3 user refused call tool "reader.py", which never ran, saying: "keep it streaming"' in card.text
+    assert '#3 user refused an edit of "reader.py", which never ran, saying: "keep it streaming"' in card.text
     assert "Edited" not in card.text
 
 

@@ -64,8 +64,11 @@ FEATURES: dict[str, float] = {
     "fact": 3.0,
     "latest": 3.5,  # Of its kind.
     "subagent's": 0.6,
+    "changed file": 1.3,
     "committed": 0.45,
     "done": 0.5,
+    "old failure": 0.5,
+    "retried": 0.45,  # A failure, after which the same program worked with other arguments.
     "settled": 0.3,
     "taken back": 2.0,
     # These count once for each doubling.

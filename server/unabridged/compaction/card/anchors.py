@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from unabridged.compaction.card.draft import Claim, Draft
 from unabridged.compaction.card.lines import Line, Section, quote
-from unabridged.compaction.card.paths import file_name
 from unabridged.compaction.features import doublings, names_in
 from unabridged.events import Act, AnchorKind, Event, Kind, Ref
+from unabridged.facts.paths import file_name
 from unabridged.text.anchors import anchors_in
 
 _EXACT = {

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from unabridged.compaction.card.draft import Draft, passages_of
 from unabridged.compaction.card.lines import Section, quote
-from unabridged.compaction.card.paths import file_name
 from unabridged.compaction.features import doublings
 from unabridged.events import Act, Event, Kind, Outcome
 from unabridged.facts.actions import Action
+from unabridged.facts.paths import file_name
 from unabridged.logs.edits import added_text
 from unabridged.logs.outcomes import program_output
 

@@ -1,5 +1,7 @@
 """All that could go on a card, before anything is chosen. Each section's module adds to it."""
 
+import re
+from collections import Counter
 from collections.abc import Container, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -9,7 +11,7 @@ from unabridged.compaction.card.lines import Line, Quotation, Section, quote
 from unabridged.compaction.features import doublings, names_in, wording
 from unabridged.compaction.passages import Passage, split_passages
 from unabridged.compaction.select import Features, Offer, Piece
-from unabridged.events import Event, Kind, Ref
+from unabridged.events import Act, Event, Kind, Ref
 from unabridged.facts.actions import Action
 from unabridged.facts.quoting import quoted_command
 from unabridged.facts.types import Facts, RequestStatus
@@ -18,7 +20,10 @@ _LONGEST_COMMAND = 200  # Characters.
 _LONGEST_CALL = 120
 _LONGEST_TEXT = 40_000
 _MOST_PASSAGES = 200  # Of one text, that compete.
-_WORTH_SHORTENING = 20  # A working folder this long is written once.
+_WORTH_SHORTENING = 16  # A folder this long is written once.
+_SLASH = re.compile(r"[/\\]")
+_RECENT_CALLS = 300
+_NEAR_ENOUGH = 0.6  # Of the best saving. The working folder is the one that a reader expects.
 
 
 class Claim(NamedTuple):
@@ -50,8 +55,7 @@ class Draft:
         self.task = next((request for request in reversed(facts.requests) if not request.is_aside), None)
         self.is_under_way = self.task is not None and self.task.status is RequestStatus.OPEN
         self._indexes = {event.ref: at for at, event in enumerate(self.events)}
-        folder = facts.mode.folder.value.rstrip("/\\") if facts.mode.folder else ""
-        self.folder = folder if len(folder) >= _WORTH_SHORTENING else ""
+        self.folder = _shared_folder(facts)  # Written once, and then as "…".
 
     @cached_property
     def spoken_names(self) -> frozenset[str]:
@@ -73,7 +77,7 @@ class Draft:
         return self.task is None or at >= self.task.at
 
     def brief(self, text: str) -> str:
-        """A command or path, with the working folder as "…"."""
+        """A command or path, with the shared folder as "…"."""
         if not self.folder:
             return text
         for ending in "/\\ ":
@@ -85,7 +89,9 @@ class Draft:
         if action.call.detail.command:
             return quote(self.brief(quoted_command(action)), _LONGEST_COMMAND)
         paths = action.call.detail.paths
-        return f"{action.call.who} {quote(self.brief(' '.join(paths) or action.call.text), _LONGEST_CALL)}"
+        if paths and action.act in (Act.READ, Act.EDIT):
+            return f"{'a read' if action.act is Act.READ else 'an edit'} of {quote(self.brief(' '.join(paths)), _LONGEST_COMMAND)}"
+        return f"{action.call.who} {quote(self.brief(action.call.text), _LONGEST_CALL)}"
 
     def statement(self, section: Section, place: float, text: str) -> Line:
         return self.add(Line(section, place, text))
@@ -139,6 +145,17 @@ def passages_of(text: str) -> tuple[Passage, ...]:
     """Of a very long text, only both ends are read."""
     half = _LONGEST_TEXT // 2
     return split_passages(text if len(text) <= _LONGEST_TEXT else f"{text[:half]} …\n… {text[-half:]}")
+
+
+def _shared_folder(facts: Facts) -> str:
+    """The folder that saves most by being written once. Empty if none saves enough."""
+    working = facts.mode.folder.value.rstrip("/\\") if facts.mode.folder else ""
+    paths = {path for action in facts.actions[-_RECENT_CALLS:] for path in action.call.detail.paths}
+    counts = Counter(path[: slash.start()] for path in paths for slash in _SLASH.finditer(path, _WORTH_SHORTENING))
+    savings = {folder: len(folder) * (count - 1) for folder, count in counts.items() if count > 1}
+    best = max(sorted(savings), key=savings.__getitem__, default="")
+    is_near = len(working) >= _WORTH_SHORTENING and savings.get(working, 0) >= _NEAR_ENOUGH * savings.get(best, 0)
+    return working if is_near else best
 
 
 def _both_ends(count: int) -> Sequence[int]:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from unabridged.compaction import weights
 from unabridged.compaction.card.draft import Draft
 from unabridged.compaction.card.lines import Line, Listing, Section, literal, quote
-from unabridged.compaction.card.paths import file_name
 from unabridged.compaction.features import doublings
 from unabridged.compaction.select import Features
 from unabridged.events import Event
 from unabridged.facts.actions import Action
+from unabridged.facts.paths import file_name
 from unabridged.facts.types import Check, CheckKind, Commit, Failure, FileChange, Job, Post, Push
 
 _VERDICTS = {True: "passed", False: "failed", None: "no verdict seen"}
@@ -17,6 +17,7 @@ _MOST = 40  # Of any one kind of fact, the newest.
 _MOST_FILES = 200
 _MOST_POINTERS = 12
 _LONGEST_COMMAND = 200  # Characters.
+_LONGEST_OLD = 90  # Of a command that failed before the last two requests.
 _LONGEST_EVIDENCE = 160
 _LONGEST_TITLE = 110
 _LONGEST_GOAL = 500
@@ -54,7 +55,7 @@ def _add_mode(draft: Draft) -> None:
     if mode.goal:
         said.append(f"{draft.pointer(mode.goal.event)} active goal: {quote(mode.goal.value, _LONGEST_GOAL)}")
     if mode.folder:
-        name = "folder, written … below" if draft.folder else "folder"
+        name = "folder (… in paths)" if draft.folder == mode.folder.value else "folder"
         said.append(f"{draft.pointer(mode.folder.event)} {name}: {literal(mode.folder.value)}")
     for name, stated in (("worktree", mode.worktree), ("branch", mode.branch)):
         if stated:
@@ -62,6 +63,8 @@ def _add_mode(draft: Draft) -> None:
     for number, text in enumerate(said):
         line = draft.statement(Section.STATE, number - len(said), text)
         draft.reserve("working mode", line, pointer=f"{text.split()[0]} (the working mode)")
+    if draft.folder and not (mode.folder and draft.folder == mode.folder.value):
+        draft.reserve("working mode", draft.statement(Section.STATE, -0.5, f"… in paths is {literal(draft.folder)}"))
 
 
 def _add_checks(draft: Draft) -> None:
@@ -103,33 +106,42 @@ def _evidence(draft: Draft, lines: Sequence[str]) -> str:
 
 
 def _add_failures(draft: Draft) -> None:
-    failures = draft.facts.failures
-    for rank, failure in enumerate(reversed([each for each in failures if each.settled_by is None][-_MOST:])):
-        line = _line(
-            draft,
-            failure.action,
-            f"{_failure(draft, failure)} failed, no retry seen to work" + _evidence(draft, failure.evidence),
-        )
-        if rank < weights.FRESH_FAILURES and not failure.action.by_subagent:
-            pointer = draft.pointer(failure.action.result or failure.action.call)
-            draft.reserve("open failure", line, pointer=f"{pointer} (a failure)")
-        draft.offer(line, _fact(draft, failure.action, rank + 1))
+    failures = draft.facts.failures[-2 * _MOST :]
+    recent = min((request.at for request in draft.facts.requests[-2:]), default=0)
+    for rank, failure in enumerate(reversed([each for each in failures if not (each.settled_by or each.retried_by)])):
+        action = failure.action
+        is_old = action.at < recent
+        what = _failure(draft, failure, _LONGEST_OLD if is_old else _LONGEST_COMMAND)
+        evidence = _evidence(draft, failure.evidence[-1:] if is_old else failure.evidence)
+        text = f"{what} failed, and was not seen to work since{evidence}"
+        line = _line(draft, action, text)
+        if rank < weights.FRESH_FAILURES and not action.by_subagent:
+            draft.reserve("open failure", line, pointer=f"{draft.pointer(action.result or action.call)} (a failure)")
+        draft.offer(line, {**_fact(draft, action, rank + 1), "old failure": 1})
     # What was refused once will be refused again, if it is tried in the same way.
-    for failure in failures[-_MOST:]:
-        if (cure := failure.settled_by) and failure.command and failure.evidence and not failure.action.by_subagent:
-            how = "the same" if cure.call.detail.command == failure.action.call.detail.command else draft.describe(cure)
-            text = f"{_failure(draft, failure)} was refused{_evidence(draft, failure.evidence[:2])}"
-            line = _line(draft, failure.action, f"{text}; settled by {draft.pointer(cure.call)}, {how}")
-            draft.offer(line, {"fact": 1, "settled": 1, **draft.age(failure.action.at)})
+    for failure in failures:
+        if (retry := failure.settled_by or failure.retried_by) and not failure.action.by_subagent:
+            is_same = retry.call.text == failure.action.call.text
+            later = f"{draft.pointer(retry.call)} {'the same' if is_same else draft.describe(retry)}"
+            text = f"{_failure(draft, failure)} gave{_evidence(draft, failure.evidence[:2]) or ' an error'}"
+            line = _line(
+                draft,
+                failure.action,
+                f"{text}; {'settled by' if failure.settled_by else 'then, with no error,'} {later}",
+            )
+            draft.offer(
+                line, {"fact": 1, "settled" if failure.settled_by else "retried": 1, **draft.age(failure.action.at)}
+            )
 
 
-def _failure(draft: Draft, failure: Failure) -> str:
-    return quote(draft.brief(failure.command), _LONGEST_COMMAND) if failure.command else draft.describe(failure.action)
+def _failure(draft: Draft, failure: Failure, length: int = _LONGEST_COMMAND) -> str:
+    return quote(draft.brief(failure.command), length) if failure.command else draft.describe(failure.action)
 
 
 def _job(draft: Draft, job: Job) -> str:
     news = f", last heard of at {draft.pointer(job.last_heard)}" if job.last_heard is not job.action.result else ""
-    return f"background job {literal(job.id)}, no end seen{news}: {draft.describe(job.action)}"
+    name = f" {literal(job.id)}" if job.id else ""
+    return f"background job{name}, no end seen{news}: {draft.describe(job.action)}"
 
 
 def _add_git(draft: Draft) -> None:
@@ -159,9 +171,12 @@ def _add_posts(draft: Draft) -> None:
         draft.offer(line, _fact(draft, post.action, 0 if _creates(post) and rank < weights.LAST_STEPS else rank))
     if len(posts) > 2:
         calls = list(dict.fromkeys(draft.pointer(post.action.call) for post in posts))
-        newest = "… " * (len(calls) > _MOST_POINTERS) + " ".join(calls[-_MOST_POINTERS:])
-        text = f"Already sent, {len(posts)} posts: {newest}"
+        text = f"Already sent, {len(posts)} posts: {_newest(calls)}"
         draft.offer(draft.statement(Section.STATE, len(draft.events), text), {"fact": 1})
+
+
+def _newest(pointers: list[str]) -> str:
+    return "… " * (len(pointers) > _MOST_POINTERS) + " ".join(pointers[-_MOST_POINTERS:])
 
 
 def _creates(post: Post) -> bool:
@@ -184,6 +199,10 @@ def _add_changes(draft: Draft) -> None:
         _offer_files(
             draft, len(draft.events) + 1 + number, lead, changes, {"committed": 1} if changes[0].committed_by else {}
         )
+    since = max([each.order for each in tests[-1:]] + [each.action.order for each in facts.commits[-1:]], default=-1)
+    if later := [draft.pointer(action.call) for action in facts.writes if action.order > since]:
+        text = f"Commands that may have changed other files: {_newest(later)}"
+        draft.offer(draft.statement(Section.STATE, 2 * len(draft.events), text), {"fact": 1})
     if not facts.changes and not facts.commits and not facts.writes and facts.actions and not draft.goes_on:
         text = "No edit or commit seen."
         draft.offer(draft.statement(Section.STATE, len(draft.events), text), {"fact": 1})
@@ -206,12 +225,18 @@ def _standing(draft: Draft, change: FileChange, last_test: Action | None) -> str
 
 
 def _offer_files(draft: Draft, place: int, lead: str, changes: list[FileChange], features: Features) -> None:
+    newest = changes[-1]
     changes = sorted(changes, key=lambda change: change.path.removesuffix(file_name(change.path)))
     items = [_file_item(draft, change) for change in changes]
     line = draft.add(Listing(Section.STATE, place, lead, items))
     crowd = {"length": doublings(len(changes), weights.LENGTH_UNIT)}
     for number, change in enumerate(changes):
-        draft.offer(line, {"fact": 1, "change": 1, **features, **crowd, **draft.age(change.action.at)}, (number,))
+        latest = {"latest": 1} if change is newest and not features else {}
+        draft.offer(
+            line,
+            {"fact": 1, "changed file": 1, **latest, **features, **crowd, **draft.age(change.action.at)},
+            (number,),
+        )
 
 
 def _file_item(draft: Draft, change: FileChange) -> tuple[str, str]:
@@ -226,6 +251,7 @@ def _add_leftovers(draft: Draft) -> None:
     left = draft.facts.leftovers
     deeds = [(each.action, f"commit {each.sha} {quote(each.subject, _LONGEST_TITLE)}") for each in left.commits]
     deeds += [(each.action, _push(each)) for each in left.pushes] + [(each.action, _post(each)) for each in left.posts]
+    deeds += [(each.action, _job(draft, each)) for each in left.jobs]
     place = 2 * len(draft.events) + 1
     for action, text in deeds[-_MOST:]:
         said = f"{draft.pointer(action.result or action.call)} done in a turn that was taken back: {text}"
