@@ -13,7 +13,7 @@ def test_the_example_loop_stays_in_budget_and_finds_what_it_pruned():
 
 
 def test_the_readme_shows_the_card_that_its_command_prints():
-    assert command("compact", EXAMPLE, "--budget", 400).stdout in (ROOT / "README.md").read_text(encoding="utf-8")
+    assert command("compact", EXAMPLE, "--budget", 500).stdout in (ROOT / "README.md").read_text(encoding="utf-8")
 
 
 def test_the_python_example_runs():

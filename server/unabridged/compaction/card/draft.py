@@ -90,7 +90,8 @@ class Draft:
             return quote(self.brief(quoted_command(action)), _LONGEST_COMMAND)
         paths = action.call.detail.paths
         if paths and action.act in (Act.READ, Act.EDIT):
-            return f"{'a read' if action.act is Act.READ else 'an edit'} of {quote(self.brief(' '.join(paths)), _LONGEST_COMMAND)}"
+            what = "a read" if action.act is Act.READ else "an edit"
+            return f"{what} of {quote(self.brief(' '.join(paths)), _LONGEST_COMMAND)}"
         return f"{action.call.who} {quote(self.brief(action.call.text), _LONGEST_CALL)}"
 
     def statement(self, section: Section, place: float, text: str) -> Line:
