@@ -52,7 +52,8 @@ async def _inherited(db: Connection, session: Session, load: Load) -> list[Event
     events: list[Event] = []
     previous = None
     for stretch, following in zip_longest(stretches[start:], stretches[start + 1 :]):
-        own = [event for event in await load(stretch.session) if event.place <= stretch.last]
+        found = await _found_before_copy(db, following.session, stretch) if following else set[int]()
+        own = [event for event in await load(stretch.session) if event.place <= stretch.last or event.seq in found]
         if following and following.session.parent == stretch.session.handle and any(event.beside for event in own):
             later = await past_parting(db, following.session, stretch.session)
             own = [event for event in own if event.seq not in later]
@@ -64,6 +65,19 @@ async def _inherited(db: Connection, session: Session, load: Load) -> list[Event
         events += own
         previous = stretch
     return events
+
+
+async def _found_before_copy(db: Connection, fork: Session, before: Stretch) -> set[int]:
+    """What an upgrade found just before the summary that a fork copied, such as a rewind. It shares that place."""
+    if fork.link is not Link.FORK:
+        return set()
+    seqs = await db.column(
+        f"""SELECT id & {LAST_SEQ} FROM events WHERE {session_of()} = ?1 AND round(position) > ?2
+            AND position < (SELECT min(position) FROM events WHERE {session_of()} = ?1
+                            AND key = (SELECT opening_key FROM sessions WHERE id = ?3))""",
+        *(before.session.id, before.last, fork.id),
+    )
+    return set(seqs)
 
 
 async def _saved_again(db: Connection, replaced: Session, current: Session) -> set[int]:
