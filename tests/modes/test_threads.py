@@ -1,5 +1,7 @@
 """One thread is one history, whatever part of it a program sends."""
 
+import hashlib
+import json
 import random
 
 import pytest
@@ -127,3 +129,37 @@ async def test_a_thread_is_named_in_toc_and_forget(library):
 async def test_a_thread_and_a_session_do_not_go_together(library):
     with pytest.raises(BadInputError, match="Leave out `session`"):
         await library.compact("k3f9a2", [TASK], thread="t")
+
+
+def claudes_turn(rng, request):
+    """Its thinking is signed with all that it was sent, as Claude's is."""
+    thought = {"type": "thinking", "thinking": "Next.", "signature": digest(request)}
+    name = f"{rng.random()}"
+    if rng.random() < 0.2:
+        return [said("assistant", [thought, {"type": "text", "text": name}]), said("user", f"Now {name}.")]
+    call = {"type": "tool_use", "id": name, "name": "scan", "input": {}}
+    result = {"type": "tool_result", "tool_use_id": name, "content": scan(rng.randrange(99))}
+    return [said("assistant", [thought, call]), said("user", [result])]
+
+
+def digest(messages):
+    return hashlib.sha256(json.dumps(messages).encode()).hexdigest()[:16]
+
+
+@pytest.mark.parametrize("resends", [True, False])
+@pytest.mark.parametrize("seed", range(2))
+async def test_every_thinking_block_stands_behind_its_own_prefix_through_retries(library, seed, resends):
+    rng, everything, request = random.Random(seed), [TASK], [TASK]
+    for _ in range(40):
+        if rng.random() < 0.15 and len(request) > 2:
+            everything, request = everything[:-2], request[:-2]
+            (request,) = await send(library, everything if resends else request, trigger=3000, budget=1500)
+        new = claudes_turn(rng, request)
+        everything += new
+        (request,) = await send(library, everything if resends else request + new, trigger=3000, budget=1500)
+        assert_valid("anthropic", request)
+        assert request[-1] == new[-1]
+        for at, message in enumerate(request):
+            if message["role"] == "assistant" and (signature := message["content"][0].get("signature")):
+                assert signature == digest(request[:at])
+    assert await library.export_messages("t") == everything

@@ -74,7 +74,8 @@ class Worker:
             is_small = last.tokens(encoded) <= self._options.trigger
             pieces = None if is_small else last.with_prefix(encoded, self._options.trigger)
             if is_small or pieces:
-                self._archive_later(thread, encoded, last)
+                # Once the model has seen a list whole, only the archive can tell whether the prefix still suits it.
+                self._archive_later(thread, encoded, last._replace(replaced=[]) if is_small else last)
                 answer.set_result(pieces)
                 return answer
         return submit(self._compact(thread, encoded, last))

@@ -202,7 +202,7 @@ def prefix_of(state: ThreadState, sent: Conversation, result: Conversation) -> P
     )
 
 
-def with_prefix(state: ThreadState, sent: Conversation) -> Conversation:
+def with_prefix(state: ThreadState, sent: Conversation, trigger: int) -> Conversation:
     """The list with the last compaction applied to it again, if it still begins with what that replaced."""
     prefix, numbers, entries = state.prefix, state.prefix.numbers, sent.entries
     stop = max(
@@ -215,6 +215,9 @@ def with_prefix(state: ThreadState, sent: Conversation) -> Conversation:
     ends_unseen = sent.unseen < len(entries) and entries[-1].slot.number in prefix.gone
     if ends_unseen or any(slot.number in prefix.gone for slot in later):
         return sent  # The list was cut back into what the card tells of.
+    thought = next((item.at for item in sent.items if item.part.bound and item.at >= stop), None)
+    if thought is not None and sum(slot.tokens for _, slot in entries[:thought]) <= trigger:
+        return sent  # A retry made the list small enough to go whole, and that thinking is bound to the whole.
     kept = [
         Entry(json.loads(prefix.written[slot.hash]) if slot.hash in prefix.written else old[slot.number], slot)
         for slot in prefix.slots

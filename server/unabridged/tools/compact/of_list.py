@@ -25,12 +25,13 @@ _WAITING = "Claude's thinking must stay intact until its calls have results. Sen
 
 async def compact_list(compacting: Compacting, supplied: Supplied) -> CompactReply:
     sent = Conversation(supplied.entries, [], json_tokens)
-    before = sent if not supplied.thread or _is_small(compacting, sent) else with_prefix(supplied.thread, sent)
+    thread, trigger = supplied.thread, _trigger(compacting)
+    before = with_prefix(thread, sent, trigger) if thread and sent.tokens > trigger else sent
     result = await _shrink(compacting, before)
     reply = await settle(compacting, before, result)
     after = result.conversation if reply.moved else before
     if reply.moved:
-        await _remember(compacting, supplied.thread, sent, after)
+        await _remember(compacting, thread, sent, after)
     elif before is not sent:
         reply.tokens_before = sent.tokens
         reply.reason = f"The last compaction is used again. {reply.reason}"
@@ -50,16 +51,16 @@ def _card_budget(compacting: Compacting) -> int:
     return request.budget or from_trigger or compacting.context.settings.budget or DEFAULT_BUDGET
 
 
-def _is_small(compacting: Compacting, conversation: Conversation) -> bool:
-    """Such a list is left alone, so that the prompt cache lasts from one compaction to the next."""
+def _trigger(compacting: Compacting) -> int:
+    """A list of at most this size is left alone, so that the prompt cache lasts from one compaction to the next."""
     request = compacting.request
     limits = {"card": _card_budget(compacting), "prune": request.budget or 0}
-    return conversation.tokens <= (request.trigger or limits.get(request.mode, 0))
+    return request.trigger or limits.get(request.mode, 0)
 
 
 async def _shrink(compacting: Compacting, before: Conversation) -> Result:
     context, request, session, _ = compacting
-    if _is_small(compacting, before):
+    if before.tokens <= _trigger(compacting):
         return Result.within_budget(request.mode, before, "trigger" if request.trigger else "budget")
     if must_wait(before):
         return Result.refused(request.mode, before, _WAITING)
