@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from support.doors import command
-from support.logs import append, chat, said
+from support.logs import append, chat, said, step
 
 
 def hook(client, name, log, **fields):
@@ -121,3 +121,13 @@ def test_after_clear_the_previous_session_is_named_once_and_none_of_its_words(ho
     assert hook("claude-code", "SessionStart", home / "new.jsonl", source="clear", cwd="/elsewhere") == ""
     first, again = (hook("claude-code", "SessionStart", home / "new.jsonl", source="clear", cwd="/shop") for _ in "12")
     assert command("sessions").stdout.split()[0] in first and "\n" not in first and "unlock" not in first and not again
+
+
+def test_a_kept_summary_gets_back_the_rule_the_open_failure_and_the_running_job(log):
+    append(log, said("user", "Carry on. Never push to the heron branch."))
+    append(log, *step("Bash", {"command": "pytest"}, "FAILED tests/a.py::test_egret\n1 failed", failed=True))
+    started = "Command running in background with ID: bq81x2."
+    append(log, *step("Bash", {"command": "npm run dev", "run_in_background": True}, started, call_id="job"))
+    hook("claude-code", "PreCompact", chat(log, "Go on.", "Done."))
+    told = hook("claude-code", "SessionStart", log, source="compact")
+    assert all(words in told for words in ("Never push to the heron branch", "test_egret", "bq81x2", "npm run dev"))

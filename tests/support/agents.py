@@ -21,7 +21,9 @@ def tool(name):
 def environment(**extra):
     """The test's clean environment, with no client on its PATH."""
     path = os.pathsep.join([str(Path(sys.executable).parent), str(TOOLS / "node" / "bin"), "/usr/bin", "/bin"])
-    return {**os.environ, "PATH": path, **extra}
+    temporary = Path.home() / "tmp"
+    temporary.mkdir(exist_ok=True)
+    return {**os.environ, "PATH": path, "TMPDIR": str(temporary), **extra}
 
 
 def run(*words, cwd=None, **variables):

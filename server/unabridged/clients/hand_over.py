@@ -87,7 +87,7 @@ def _last_step(events: list[Event]) -> int:
 
 
 def _cut(events: list[Event], carded: list[Event]) -> Ref | None:
-    return carded[-1].ref if len(carded) < len(events) else None
+    return Ref(carded[-1].session, 1, carded[-1].place) if len(carded) < len(events) else None
 
 
 def _in_full(step: list[Event], session: Session) -> Iterator[str]:

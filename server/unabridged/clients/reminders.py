@@ -7,6 +7,7 @@ from unabridged.clients.archiving import WITHOUT_ARCHIVE, archive_log, catch_up,
 from unabridged.clients.hand_over import with_notice
 from unabridged.clients.host import HOOK_TEXT_BYTES
 from unabridged.compaction.card.contents import contents_lines
+from unabridged.compaction.card.reminder import write_reminder
 from unabridged.events import MARK, Ref, Session
 from unabridged.facts.gather import find_facts
 from unabridged.sessions.cards import make_card
@@ -15,7 +16,9 @@ from unabridged.sessions.history import trimmed_history
 from unabridged.sessions.summaries import judge_summary, latest_salvage
 from unabridged.text.shown import shown
 
+# With a salvage note, these fit in a hook's text.
 _CONTENTS_TOKENS = 600
+_REMINDER_BYTES = 4500
 
 
 def remind(log: Path, last: int | None, *, comes_late: bool) -> str:
@@ -28,11 +31,14 @@ def remind(log: Path, last: int | None, *, comes_late: bool) -> str:
         if note is None and not comes_late:
             context.caller = Caller(result_limit=HOOK_TEXT_BYTES)
             return (await make_card(context, session)).text
-        return "\n".join(filter(None, [note, await _contents(context, session)]))
+        events = (await context.transcripts.of(session)).events
+        # A summary that comes late cannot be compared yet, so all that matters is given.
+        written = next((event.text for event in events if is_logged and event.seq == summary), "")
+        return "\n".join(filter(None, [note, await _what_stands(context, session, written)]))
 
     text, trouble = in_any_archive(work)
     text = with_notice(text, WITHOUT_ARCHIVE) if trouble else text
-    return text.encode()[:HOOK_TEXT_BYTES].decode(errors="ignore")
+    return _whole_lines(text, HOOK_TEXT_BYTES)
 
 
 def salvage(log: Path, summary: str, last: int | None) -> str:
@@ -55,10 +61,18 @@ def name_previous(log: str) -> str:
     return f'The conversation before /clear is archived. If asked about it, give search or toc session="{handle}".'
 
 
-async def _contents(context: Context, session: Session) -> str:
+async def _what_stands(context: Context, session: Session, summary: str) -> str:
+    """The rules, open failures, running jobs and working mode that `summary` lacks, and the contents."""
     facts = find_facts((await trimmed_history(context, session))[0])
     head = (
         f"{MARK}contents {Ref(session.handle, 1, session.events)}\n"
         f'All that the summary replaced is kept verbatim. Look it up: search, read_event("{session.handle}#N").'
     )
-    return "\n".join([head, *contents_lines(facts, _CONTENTS_TOKENS)])
+    dropped = write_reminder(facts, summary, _REMINDER_BYTES)
+    dropped = ["## From the log, beside the summary", *dropped] if dropped else []
+    return "\n".join([head, *dropped, "## Contents", *contents_lines(facts, _CONTENTS_TOKENS)])
+
+
+def _whole_lines(text: str, most_bytes: int) -> str:
+    data = text.encode()
+    return text if len(data) <= most_bytes else data[:most_bytes].rpartition(b"\n")[0].decode()
