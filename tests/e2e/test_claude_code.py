@@ -103,13 +103,32 @@ def test_a_fallback_is_recorded_though_the_plugin_never_reached_us(start, home):
     assert [each["ending"] for each in compactions(agent)] == ["fallback"]
 
 
-def test_a_subagent_gets_its_own_card(start):
+def test_the_plan_and_the_skills_in_use_are_handed_on_as_by_its_own_compaction(start):
     agent = start(ClaudeCode)
+    agent.options = ("--permission-mode", "plan")
+    skill, steps = agent.project / ".claude/skills/tidy/SKILL.md", [f"Shelf {n} holds jars." for n in range(300)]
+    skill.parent.mkdir(parents=True)
+    skill.write_text("\n".join(["---", "description: Tidies.", "---", *steps]))
+    first = agent.turn("Plan it.", Call("Skill", {"skill": "tidy"}), Say("Planning."))[0]
+    plan = re.search(r"/\S+/plans/\S+\.md", first.text)[0]
+    agent.turn("Write it.", Call("Write", {"file_path": plan, "content": "First, the pantry."}), Say("Written."))
+    plant(agent)
+    for _ in range(2):
+        agent.compact()
+        text = next_request(agent).text
+        assert "> First, the pantry." in text and "Plan mode is active" in text
+        assert all(f"> {step}" in text for step in steps)
+
+
+@pytest.mark.parametrize("mode", ["--replace-summary", "--keep-summary"])
+def test_a_subagent_is_told_of_its_own_work_and_not_its_parents(start, mode):
+    agent = start(ClaudeCode, mode)
     task = {"description": "Count", "prompt": "Count herons.", "run_in_background": False}
     steps = shell("seq 700"), shell("seq 800"), shell("seq 500", agent.full), Say("Nine herons.")
     compacted = agent.turn("My animal is the otter.", Call("Agent", task), *steps, Say("Done."))[-2].text
-    assert "Count herons." in compacted.partition("# unabridged card")[2] and "otter" not in compacted
-    assert agent.model.summariser_requests == []
+    assert "otter" not in compacted
+    if mode == "--replace-summary":
+        assert "Count herons." in compacted.partition("# unabridged card")[2] and not agent.model.summariser_requests
 
 
 @pytest.mark.parametrize("goes_on", [False, True])

@@ -3,14 +3,15 @@
 from contextlib import closing
 from itertools import count
 from pathlib import Path
+from queue import Queue
 
 import pytest
 
 from support import scenarios
-from support.agents import Agent, JsonLines, tool
+from support.agents import PATIENCE, Agent, JsonLines, tool
 from support.doors import command
 from support.scenarios import RULE, compactions, next_request, plant, recover
-from support.scripted_model import SUMMARY, Say
+from support.scripted_model import SUMMARY, Call, Say, shell
 
 
 class AppServer(JsonLines):
@@ -90,6 +91,24 @@ def test_three_compactions_in_a_row_give_cards_and_a_detail_comes_back(start):
 
 def test_in_mid_turn_an_unseen_result_is_kept(start):
     scenarios.check_an_unseen_result_is_kept(start(Codex, "--replace-summary"))
+
+
+def test_a_subagent_that_is_left_with_an_empty_window_is_sent_on_with_its_own_card(start):
+    agent, told = start(Codex, "--replace-summary"), Queue()
+
+    def answer(request):
+        """The parent and the subagent ask at the same time, so no script can give the order."""
+        if "otter" in request.text:
+            spawn = Call("spawn_agent", {"message": "Count herons."}, namespace="multi_agent_v1")
+            return Say("Spawned.") if "agent_id" in request.text else spawn
+        if "# unabridged card" in request.text:
+            told.put(request.text)
+            return Say("Nine herons.")
+        return shell("seq 5", agent.full) if "Count herons." in request.text else Say("What is my task?")
+
+    agent.model.answer = answer
+    agent.turn("My animal is the otter.")
+    assert "Count herons." in told.get(timeout=PATIENCE)
 
 
 def test_until_the_hooks_are_trusted_it_keeps_its_summary(start, home):

@@ -28,6 +28,7 @@ class Call:
     arguments: dict = field(default_factory=dict)
     tokens: int = 100
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    namespace: str = "mcp__unabridged"  # In the Responses dialect.
 
 
 def shell(command, tokens=100):
@@ -111,7 +112,7 @@ def responses_events(step):
     elif step.tool == "shell":
         item = {"name": "exec_command", "arguments": json.dumps({"cmd": step.arguments["command"], "login": False})}
     else:
-        item = {"namespace": "mcp__unabridged", "name": step.tool, "arguments": json.dumps(step.arguments)}
+        item = {"namespace": step.namespace, "name": step.tool, "arguments": json.dumps(step.arguments)}
     if isinstance(step, Call):
         item |= {"type": "function_call", "call_id": f"call_{step.id}"}
     usage = {"input_tokens": step.tokens, "output_tokens": 1, "total_tokens": step.tokens + 1}

@@ -1,7 +1,6 @@
 """Writes what takes the place of a host's summary: the card, and how many of the newest messages stay."""
 
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
 import anyio.to_thread
@@ -10,7 +9,8 @@ from unabridged.archive.read.integrity import verify_range
 from unabridged.archive.store.compactions import record_compaction
 from unabridged.clients.archiving import WITHOUT_ARCHIVE, archive_messages, catch_up, in_any_archive, in_archive
 from unabridged.clients.host import Call, Conversation, HandOver
-from unabridged.clients.kept import MOST_UNSEEN_CHARACTERS, count_kept, is_mid_turn
+from unabridged.clients.kept import count_kept, is_mid_turn
+from unabridged.clients.verbatim import last_step_lines, plan_lines, skill_lines
 from unabridged.errors import BadInputError
 from unabridged.events import OPENING, Compaction, Event, Kind, Outcome, Ref, Session, pair_calls
 from unabridged.sessions.cards import make_card
@@ -42,7 +42,8 @@ def hand_over(conversation: Conversation, call: Call) -> tuple[HandOver, int]:
         if is_working and conversation.log:  # The last step stays as it is, so the card need not quote it.
             carded = carded[: _last_step(carded)]
         text = await _recorded_card(context, session, call.requirement, _cut(events, carded))
-        text = with_notice(text, GO_ON) if is_working else text
+        skills = skill_lines(carded, session.handle) if conversation.restates_skills else []
+        text = "\n".join([with_notice(text, GO_ON) if is_working else text, *skills, *plan_lines(conversation.plan)])
         return HandOver(text, keep, session.handle), call.tokens or await _tokens_in_context(context, session)
 
     return in_archive(work, _LOCK_WAIT)
@@ -58,7 +59,8 @@ def fill_window(log: Path, call: Call) -> tuple[HandOver, int, str]:
         text = await _recorded_card(context, session, call.requirement, _cut(events, events[:start]))
         if step := events[start:]:
             was_stopped = any(event.detail.outcome in (Outcome.INTERRUPTED, Outcome.REJECTED) for event in step)
-            text = "\n".join([text if was_stopped else with_notice(text, GO_ON), *_in_full(step, session)])
+            text = text if was_stopped else with_notice(text, GO_ON)
+            text = "\n".join([text, *last_step_lines(step, session.handle)])
         return HandOver(text, 0, session.handle), await _tokens_in_context(context, session)
 
     (result, tokens), trouble = in_any_archive(work, _LOCK_WAIT)
@@ -88,18 +90,6 @@ def _last_step(events: list[Event]) -> int:
 
 def _cut(events: list[Event], carded: list[Event]) -> Ref | None:
     return Ref(carded[-1].session, 1, carded[-1].place) if len(carded) < len(events) else None
-
-
-def _in_full(step: list[Event], session: Session) -> Iterator[str]:
-    """Every line is marked as quoted, so that none can pass for the host's words or ours."""
-    yield "## The last step, in full"
-    shown = [event for event in step if event.kind in _SPOKEN or event.detail.job or event.detail.agent]
-    room = MOST_UNSEEN_CHARACTERS
-    for event in shown:
-        rest = " (its start; read_event has the rest)" if len(event.text) > room else ""
-        yield f"{event.ref.seen_from(session.handle)} {event.who}{rest}:"
-        yield from (f"> {line}" for line in event.text[:room].splitlines())
-        room = max(0, room - len(event.text))
 
 
 async def _recorded_card(context: Context, session: Session, requirement: str, until: Ref | None) -> str:

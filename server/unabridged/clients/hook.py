@@ -19,7 +19,7 @@ from unabridged.clients.hosts import get_host
 from unabridged.clients.journal import Ending, HostCompaction, record
 from unabridged.clients.marks import Mark
 from unabridged.errors import BadInputError, UnabridgedError
-from unabridged.logs.values import Json, mapping, string
+from unabridged.logs.values import Json, first_string, mapping, string
 
 _STDIN_WAIT = 10.0
 _TIME_LIMIT = 25.0  # Hosts allow 30 seconds. An import that is cut short goes on from there next time.
@@ -84,6 +84,10 @@ class _Run:
 
     def _perform(self) -> str:
         """The text to put before the model, if any."""
+        if self.duty is Duty.FILL_IF_DUE:
+            if self._mark("fill").take() is None:
+                return ""
+            self.duty = Duty.FILL_WINDOW
         if self.duty is Duty.FILL_WINDOW:
             return self._fill_window()
         if self.duty is Duty.IF_SUMMARISED:
@@ -102,6 +106,8 @@ class _Run:
             self._record_summary()
             for mark in due:
                 mark.leave()
+        elif self.duty is Duty.EMPTYING:
+            self._mark("fill").leave()
         log = self.host.find_log(self.call)
         if self.duty is Duty.CLEARING:
             self._cleared_mark().leave(str(log))
@@ -166,7 +172,7 @@ class _Run:
 
 
 def _without_a_card(call: Call, cause: str) -> str:
-    log = string(call.event.get("transcript_path"))
+    log = first_string(call.event, "agent_transcript_path", "transcript_path")
     return (
         f"The conversation so far was dropped from your context, and unabridged could not write its card: {cause}\n"
         + (f"It is all in {json.dumps(log)}. Read the user's messages there before you go on. " if log else "")

@@ -39,6 +39,8 @@ class Duty(Enum):
 
     HAND_OVER = auto()  # A plugin asks for what is to replace the history. If we fail, the host writes its summary.
     FILL_WINDOW = auto()  # The host has dropped the history and wrote no summary, so the agent has only what we say.
+    EMPTYING = auto()  # It is about to, and no event will follow at which it takes text: note that a card is due.
+    FILL_IF_DUE = auto()  # The first event after that at which it does.
     ARCHIVE = auto()
     BEFORE = auto()  # The host's own compaction is coming: archive, and note that a reminder is due.
     AFTER = auto()  # It has happened: remind.
@@ -100,6 +102,9 @@ class Conversation(NamedTuple):
     messages: list[Message] = []  # noqa: RUF012 - the context, oldest first. Empty if the host picks what stays.
     records: list[Json] = []  # noqa: RUF012 - the same in a model API's shape, a previous hand-over included.
     ends_at: float | None = None  # The newest message's time, where the log goes on with turns that the context lacks.
+    # What the host puts back after a summary of its own, and not after ours.
+    restates_skills: bool = False
+    plan: Path | None = None
 
 
 class HandOver(NamedTuple):

@@ -13,7 +13,7 @@ from unabridged.errors import NotFoundError
 from unabridged.events import OPENING
 from unabridged.logs.callers import modified, subagent_logs
 from unabridged.logs.folders import moved
-from unabridged.logs.formats.claude_rows import Row, newest_rows
+from unabridged.logs.formats.claude_rows import Row, newest_rows, plan_file
 from unabridged.logs.values import Json, objects, render, string
 
 _PATIENT = {"timeout": 30}  # Without it Claude Code allows 1.5 seconds at a session's end.
@@ -88,7 +88,8 @@ class ClaudeCode(Host):
         # After a rewind that is not logged, or in a parent that has gone on since the fork.
         held, later = {message.node for message in messages}, list(dropwhile(newest.__ne__, self._rows))
         goes_on = any(node not in held and self._rows[node].is_turn for node in later)
-        return Conversation(log, messages, ends_at=self._rows[newest].time if goes_on else None)
+        ends_at = self._rows[newest].time if goes_on else None
+        return Conversation(log, messages, ends_at=ends_at, restates_skills=True, plan=plan_file(log))
 
     def hand_over_reply(self, call: Call, conversation: Conversation, hand_over: HandOver) -> Json:
         keep_from = len(conversation.messages) - hand_over.keep

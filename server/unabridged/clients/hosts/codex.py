@@ -20,7 +20,7 @@ from unabridged.clients.parts import (
     our_hooks,
 )
 from unabridged.logs.folders import moved
-from unabridged.logs.values import Json, mapping
+from unabridged.logs.values import Json, mapping, string
 
 _FLAG = "token_budget"
 _NOTE = f"# set by {NAME}"
@@ -62,6 +62,8 @@ class Codex(Host):
         Hook("PreCompact", Duty.BEFORE, options={"timeout": 30}),
         # The same in both modes, since a hook that changes must be trusted again.
         Hook("SessionStart", Duty.AFTER, "compact", {"timeout": 30, "additionalContextLimit": 0}),
+        # A subagent gets no SessionStart. Left with an empty window, it soon stops, and is then sent on with its card.
+        Hook("SubagentStop", Duty.FILL_IF_DUE, options={"timeout": 30}),
         Hook("SessionEnd", Duty.ARCHIVE, options={"timeout": 3}),  # The most that it allows.
     )
 
@@ -78,7 +80,7 @@ class Codex(Host):
         return [self._hook_entries(), TokenBudget(self.server().path, replaces=True)]
 
     def why_not_replace(self) -> str:
-        if "SessionStart" in self._trusted_events():
+        if self._is_trusted():
             return ""
         return (
             "Codex skips hooks that you have not trusted, and without ours a compaction would leave the agent "
@@ -86,25 +88,31 @@ class Codex(Host):
         )
 
     def advice(self, mode: Mode) -> str:
-        is_trusted = self._trusted_events() >= {hook.event for hook in self.hooks}
-        return "Restart it." if is_trusted else f"Its hooks will not run until you {_TRUST}."
+        return "Restart it." if self._is_trusted() else f"Its hooks will not run until you {_TRUST}."
 
     def duty(self, call: Call) -> Duty:
         duty = super().duty(call)
-        if duty in (Duty.BEFORE, Duty.AFTER) and self.is_replacing():
-            return Duty.ARCHIVE if duty is Duty.BEFORE else Duty.FILL_WINDOW
-        return duty
+        if duty is Duty.BEFORE and self.is_replacing():
+            return Duty.EMPTYING if call.subagent else Duty.ARCHIVE
+        return Duty.FILL_WINDOW if duty is Duty.AFTER and self.is_replacing() else duty
+
+    def find_log(self, call: Call) -> Path:
+        own = string(call.event.get("agent_transcript_path"))
+        return Path(own) if own else super().find_log(call)
+
+    def text_reply(self, call: Call, text: str) -> Json:
+        return {"decision": "block", "reason": text} if call.name == "SubagentStop" else super().text_reply(call, text)
 
     def _hook_entries(self) -> HookEntries:
         return HookEntries(self.folder / "hooks.json", self.hook_groups())
 
-    def _trusted_events(self) -> set[str]:
-        """The events at which Codex will run our hook, once that is as `install` writes it."""
+    def _is_trusted(self) -> bool:
+        """Whether Codex will run all our hooks, once they are as `install` writes them."""
         from unabridged.clients.config_files import parsing, read_config
 
         config, entries = read_config(self.server().path), self._hook_entries()
         if mapping(config.get("features")).get("hooks") is False:
-            return set()
+            return False
         hooks, states = read_config(entries.path), mapping(mapping(config.get("hooks")).get("state"))
         with parsing(entries.path):
             entries.add(hooks)
@@ -115,7 +123,7 @@ class Codex(Host):
                     state = mapping(states.get(f"{path}:{place}"))
                     if state.get("trusted_hash") == digest and state.get("enabled") is not False:
                         trusted.add(event)
-        return trusted
+        return trusted == set(entries.entries)
 
 
 def _is_on(text: str) -> bool:

@@ -1,7 +1,8 @@
-"""What Claude Code's log says of its newest messages, and its plugins are not told."""
+"""What Claude Code's log says, and its plugins are not told: more of the newest messages, and where the plan is."""
 
 import mmap
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,11 +34,19 @@ class _Record(msgspec.Struct, rename="camel"):
     is_meta: bool = False
 
 
+class _PlanMode(msgspec.Struct, rename="camel"):
+    plan_file_path: str
+
+
+class _Notice(msgspec.Struct):
+    attachment: _PlanMode
+
+
 def newest_rows(log: Path, uuid: str) -> dict[str, Row]:
     """The message with this uuid and those around it, in order. Empty until the log holds its whole line."""
     rows, decoder = {}, msgspec.json.Decoder(_Record)
     for line in _lines_around(log, f'"uuid":"{uuid}"'.encode()):
-        with suppress(msgspec.DecodeError, ValueError, RecursionError):  # Not a message.
+        with suppress(ValueError, RecursionError):  # Not a message.
             record = decoder.decode(line)
             thinks = any("thinking" in str(block.get("type")) for block in objects(record.message.content))
             rows[record.uuid] = Row(
@@ -46,13 +55,31 @@ def newest_rows(log: Path, uuid: str) -> dict[str, Row]:
     return rows
 
 
+def plan_file(log: Path) -> Path | None:
+    """The file that plan mode last named. Only the client's own notices count: a call's arguments are the model's."""
+    with _bytes_of(log) as data:
+        end = len(data)
+        while (found := data.rfind(b'"planFilePath":"', 0, end)) >= 0:
+            end = data.rfind(b"\n", 0, found) + 1
+            with suppress(ValueError, RecursionError):
+                notice = msgspec.json.decode(data[end : data.find(b"\n", found)], type=_Notice)
+                return Path(notice.attachment.plan_file_path)
+    return None
+
+
 def _lines_around(log: Path, words: bytes) -> list[bytes]:
-    try:
-        with log.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-            found = data.rfind(words)
-            end = data.find(b"\n", found) if found >= 0 else -1
-            if end < 0:
-                return []
-            return data[max(0, data.rfind(b"\n", 0, found) - _REACH) : end + _REACH].split(b"\n")
-    except (OSError, ValueError):  # It is missing, or still empty.
-        return []
+    with _bytes_of(log) as data:
+        found = data.rfind(words)
+        if found < 0 or (end := data.find(b"\n", found)) < 0:
+            return []
+        return data[max(0, data.rfind(b"\n", 0, found) - _REACH) : end + _REACH].split(b"\n")
+
+
+@contextmanager
+def _bytes_of(log: Path) -> Iterator[mmap.mmap | bytes]:
+    """A log may have gigabytes, and what is sought is nearly always at its end."""
+    if not log.is_file() or not log.stat().st_size:
+        yield b""
+        return
+    with log.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        yield data
