@@ -12,6 +12,7 @@ from unabridged.clients.hand_over import GO_ON, hand_over
 from unabridged.clients.host import Call, Conversation
 from unabridged.clients.kept import Message, count_kept
 from unabridged.errors import BadInputError
+from unabridged.text.tokens import count_tokens
 
 PROMPT, REPLY, RESULT, SUMMARY = (Message(role, 10) for role in ("user", "assistant", "tool", "summary"))
 LARGE = Message("tool", 30_000)
@@ -136,3 +137,9 @@ def test_an_empty_window_is_told_where_the_log_is_if_no_card_can_be_made(home):
     text = fill_codex_window(home, home / "log.jsonl")
     assert "could not write its card" in text and "log.jsonl" in text
     assert "fallback" in command("status").stdout
+
+
+def test_a_card_takes_only_its_share_of_a_small_window():
+    records = [{"role": "user", "content": f"Always keep dial {n} at {n * 37}."} for n in range(400)]
+    small, usual = (hand_over(Conversation(None, records=records), Call({"window": n}))[0].text for n in (8000, 0))
+    assert count_tokens(small) <= 1000 < count_tokens(usual)

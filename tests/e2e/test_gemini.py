@@ -10,6 +10,7 @@ from support.scripted_model import Call, Say, shell
 class Gemini(Agent):
     name = "gemini"
     full = 900_000
+    options = ("--allowed-tools", "run_shell_command")  # Unattended, it has no shell otherwise.
 
     @staticmethod
     def configure(home):
@@ -24,7 +25,7 @@ class Gemini(Agent):
     def send(self, prompt):
         variables = {"GOOGLE_GEMINI_BASE_URL": self.model.url, "GEMINI_API_KEY": "scripted"}
         resume = ["--resume", self.session_id] if self.session_id else []
-        command = [tool("gemini"), "--model", "gemini-2.5-flash", "--yolo", "--output-format", "json", *resume]
+        command = [tool("gemini"), "--model", "gemini-2.5-flash", *self.options, "--output-format", "json", *resume]
         output = run(*command, "--prompt", prompt, cwd=self.project, GEMINI_CLI_TRUST_WORKSPACE="true", **variables)
         self.session_id = json.loads(output)["session_id"]
 
@@ -42,5 +43,5 @@ def test_two_sessions_that_cannot_be_told_apart_are_listed(start):
     first.turn("My animal is the otter.", Say("Noted."))
     for log in (first.project.parent / ".gemini").glob("tmp/*/chats/*.jsonl"):
         keep_active = shell(f"touch {log}")
-    result = second.turn("My animal is the heron.", keep_active, Call("compact"), Say("Hm."))[-1].result
+    result = second.turn("My animal is the heron.", keep_active, Call("toc"), Say("Hm."))[-1].result
     assert "Several sessions" in result and "otter" in result and "heron" in result

@@ -13,7 +13,7 @@ from unabridged.clients.kept import count_kept, is_mid_turn
 from unabridged.clients.verbatim import last_step_lines, plan_lines, skill_lines
 from unabridged.errors import BadInputError
 from unabridged.events import OPENING, Compaction, Event, Kind, Outcome, Ref, Session, pair_calls
-from unabridged.sessions.cards import make_card
+from unabridged.sessions.cards import DEFAULT_BUDGET, make_card
 from unabridged.sessions.context import Context
 from unabridged.sessions.history import load_history
 from unabridged.text.tokens import count_total
@@ -21,6 +21,7 @@ from unabridged.threads import both
 
 GO_ON = "This came in the middle of a turn. Go on with the work from where it stands, without a recap or a question."
 _LOCK_WAIT = 10.0  # A summariser takes far longer.
+_WINDOW_SHARE = 0.125  # The most of a small context that a card may take.
 _WRITTEN = (Kind.REPLY, Kind.CALL)
 _SPOKEN = (*_WRITTEN, Kind.PROMPT, Kind.RESULT)
 
@@ -41,7 +42,7 @@ def hand_over(conversation: Conversation, call: Call) -> tuple[HandOver, int]:
         is_working = is_mid_turn(conversation.messages)
         if is_working and conversation.log:  # The last step stays as it is, so the card need not quote it.
             carded = carded[: _last_step(carded)]
-        text = await _recorded_card(context, session, call.requirement, _cut(events, carded))
+        text = await _recorded_card(context, session, call, _cut(events, carded))
         skills = skill_lines(carded, session.handle) if conversation.restates_skills else []
         text = "\n".join([with_notice(text, GO_ON) if is_working else text, *skills, *plan_lines(conversation.plan)])
         return HandOver(text, keep, session.handle), call.tokens or await _tokens_in_context(context, session)
@@ -56,7 +57,7 @@ def fill_window(log: Path, call: Call) -> tuple[HandOver, int, str]:
         session = (await catch_up(context, log)).session
         events = (await load_history(context, session, with_anchors=False)).events
         start = _last_step(events)
-        text = await _recorded_card(context, session, call.requirement, _cut(events, events[:start]))
+        text = await _recorded_card(context, session, call, _cut(events, events[:start]))
         if step := events[start:]:
             was_stopped = any(event.detail.outcome in (Outcome.INTERRUPTED, Outcome.REJECTED) for event in step)
             text = text if was_stopped else with_notice(text, GO_ON)
@@ -92,10 +93,12 @@ def _cut(events: list[Event], carded: list[Event]) -> Ref | None:
     return Ref(carded[-1].session, 1, carded[-1].place) if len(carded) < len(events) else None
 
 
-async def _recorded_card(context: Context, session: Session, requirement: str, until: Ref | None) -> str:
+async def _recorded_card(context: Context, session: Session, call: Call, until: Ref | None) -> str:
     """Nothing is replaced unless all of it can be read back."""
     transcript = await context.transcripts.of(session)
-    before, card = await both(transcript.tokens(), make_card(context, session, None, requirement, until=until))
+    budget = context.settings.budget or DEFAULT_BUDGET
+    budget = min(budget, int(call.window * _WINDOW_SHARE) or budget)
+    before, card = await both(transcript.tokens(), make_card(context, session, budget, call.requirement, until=until))
     await verify_range(await context.archive.reading(), session, 1, session.events)
     span = Ref(session.handle, 1, until.last if until and until.session == session.handle else session.events)
     async with context.archive.writing() as db:

@@ -91,8 +91,16 @@ class Call(NamedTuple):
     @property
     def tokens(self) -> int:
         """The size of the context, or 0 if the host does not say."""
-        tokens = self.event.get("tokens")
-        return tokens if isinstance(tokens, int) else 0
+        return self._count("tokens")
+
+    @property
+    def window(self) -> int:
+        """The most tokens that the context can hold, or 0 if the host does not say."""
+        return self._count("window")
+
+    def _count(self, key: str) -> int:
+        count = self.event.get(key)
+        return max(0, count) if isinstance(count, int) else 0
 
 
 class Conversation(NamedTuple):

@@ -1,10 +1,20 @@
 """Gemini CLI: command hooks. None of them marks a compaction, so we look for its summary in the log."""
 
+import json
 from pathlib import Path
 
 from unabridged.clients.host import Duty, Hook, Host
-from unabridged.clients.parts import HookEntries, Part, ServerEntry
+from unabridged.clients.parts import NAME, READING_TOOLS, HookEntries, OwnFile, Part, ServerEntry
 from unabridged.logs.folders import moved
+
+# The lowest priority, so that any rule of the owner's wins.
+_ALLOW_READING = f"""\
+[[rule]]
+mcpName = "{NAME}"
+toolName = {json.dumps(READING_TOOLS)}
+decision = "allow"
+priority = 0
+"""
 
 
 class Gemini(Host):
@@ -24,7 +34,8 @@ class Gemini(Host):
         return ServerEntry(self.folder / "settings.json", self.command("serve"))
 
     def other_parts(self) -> list[Part]:
-        return [HookEntries(self.server().path, self.hook_groups())]
+        policy = OwnFile(self.folder / "policies" / f"{NAME}.toml", _ALLOW_READING)
+        return [HookEntries(self.server().path, self.hook_groups()), policy]
 
 
 HOST = Gemini
