@@ -1,17 +1,16 @@
 """Serving many clients over streamable HTTP, behind bearer tokens."""
 
 import logging
-import socket
 import sys
 from collections.abc import Sequence
 
-import uvicorn
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from unabridged.errors import ArchiveError, BadInputError
+from unabridged import web
+from unabridged.errors import ArchiveError
 from unabridged.library import Library
 from unabridged.mcp.server import TOKEN_KEY, build_server
 from unabridged.owner.tokens import DefaultToken, authenticate, default_token
@@ -35,22 +34,11 @@ async def serve_http(host: str, port: int, names: Sequence[str]) -> None:
             max_request_body_size=BODY_LIMIT,
             transport_security=_rebinding_guard([host, *names]),
         )
-        with _listen(host, port) as listener:
+        with web.listen(host, port) as listener:
             url = f"http://{_in_url(host)}:{listener.getsockname()[1]}/mcp"
             tokens = f"the bearer token in {default.place}" if default else "the tokens in `unabridged token list`"
             print(f"Serving {url} with {tokens}", file=sys.stderr, flush=True)
-            guarded = _with_tokens(app, library, default)
-            config = uvicorn.Config(guarded, log_level="warning", timeout_graceful_shutdown=5)
-            await uvicorn.Server(config).serve([listener])
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise BadInputError(f"Cannot listen on {host}:{port} ({error.strerror}). Try another --port.") from error
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each reply waits 40 ms for an ACK.
-    return listener
+            await web.serve(_with_tokens(app, library, default), listener)
 
 
 def _rebinding_guard(names: Sequence[str]) -> TransportSecuritySettings:
@@ -72,9 +60,9 @@ def _with_tokens(app: ASGIApp, library: Library, default: DefaultToken | None) -
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await app(scope, receive, send)
-        scheme, _, secret = Headers(scope=scope).get("authorization", "").partition(" ")
+        secret = web.bearer_token(Headers(scope=scope))
         try:  # Looked up for each request, so that a removed token is refused at once.
-            token = await authenticate(library, secret.strip(), default) if scheme.lower() == "bearer" else None
+            token = await authenticate(library, secret, default) if secret else None
         except ArchiveError as error:
             logger.error("%s", error)
             return await unavailable(scope, receive, send)

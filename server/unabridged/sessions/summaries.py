@@ -38,7 +38,7 @@ async def compactions_of(context: Context, session: Session) -> list[Compaction]
     events = (await context.transcripts.of(session)).events
     for event, span in client_summaries(events):
         if known.isdisjoint((event.seq, event.place)):
-            verdict = await _judge_event(context, session, event, span)
+            verdict = await judge_event(context, session, event, span)
             replaced = [each.text for each in events if span.first <= each.place <= span.last]
             before, after = [await anyio.to_thread.run_sync(count_total, each) for each in (replaced, [event.text])]
             record = Compaction(span, CLIENT, event.text, before, after, event.time, event.seq, _encode(verdict))
@@ -93,7 +93,7 @@ async def latest_salvage(context: Context, session: Session) -> str | None:
     if not found or not found[-1][0].text:
         return None
     event, span = found[-1]
-    return salvage_note(await _judge_event(context, session, event, span), span)
+    return salvage_note(await judge_event(context, session, event, span), span)
 
 
 async def judge_summary(context: Context, session: Session, text: str, span: Ref, mode: Mode) -> Verdict:
@@ -119,7 +119,8 @@ def verdict_of(record: Compaction) -> Verdict | None:
     return msgspec.json.decode(record.verdict, type=Verdict) if record.verdict else None
 
 
-async def _judge_event(context: Context, session: Session, event: Event, span: Ref) -> Verdict:
+async def judge_event(context: Context, session: Session, event: Event, span: Ref) -> Verdict:
+    """The verdict on a client's summary, by the history as it then stood."""
     if not event.text:
         return Verdict("unreadable", "compat")
     summary = await _in_place(context, session, event.text, span, event.place)
