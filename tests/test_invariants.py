@@ -1,4 +1,4 @@
-"""The five promises."""
+"""The invariants of docs/architecture.md."""
 
 import re
 import socket
@@ -8,6 +8,7 @@ import pytest
 from support import scan
 from support.doors import EXAMPLE
 from support.logs import append, chat, events_of, said, step, texts_of
+from support.writers import WRITERS, Edit, Prompt, Reply, Shell, StartJob, TakeBack
 from unabridged.text.tokens import count_tokens
 
 
@@ -73,6 +74,32 @@ async def test_by_default_nothing_leaves_the_machine(library, session, monkeypat
         assert (await library.compact(session, mode=mode, requirement="the retry rule")).model_tokens == 0
     assert (await library.probe(session)).passed
     assert attempts == []
+
+
+async def test_only_the_live_branch_is_the_conversation(library, home):
+    kept = [Prompt("Build the cache, and never touch heron.py."), Edit("cache.py"), Reply("Built.")]
+    gone = [Prompt("Use walrus.py, and never use --walrus."), Shell("./walrus.sh", "Error: E_WALRUS", 1), Reply("No.")]
+    steps = [*kept, *gone, TakeBack(), Prompt("Add an expiry."), Reply("Added.")]
+    session = await library.import_log(WRITERS["claude-code"](home).write(steps)[-1])
+    card = (await library.compact(session)).text
+    salvage = (await library.probe(session, summary="A cache was built.", mode="compat")).salvage
+    quiz = str((await library.questions(session)).questions)
+    for text in (card, salvage, quiz):
+        assert "heron" in text
+        assert "walrus" not in text.lower()
+    assert "Use walrus.py, and never use --walrus." in await texts_of(library, session)
+
+
+async def test_doubt_never_closes_a_fact(library, home):
+    steps = [Prompt("Mend billing."), Shell("pytest t/billing.py", "FAILED t/billing.py::test_refund", 1)]
+    steps += [StartJob("serve", "4711"), Shell("./migrate", "Error: E_LOCKED", 1), Shell("./migrate --dry-run")]
+    steps += [Shell("pytest t/auth.py", "5 passed in 0.1s"), Shell("pytest | head -1", "collected 9 items")]
+    session = await library.import_log(WRITERS["claude-code"](home).write([*steps, Reply("All is well.")])[-1])
+    card = (await library.compact(session)).text
+    assert re.search(r'billing.py", failed.*test_refund', card)
+    assert re.search(r'head -1", no verdict seen', card)
+    assert re.search(r'migrate" failed.*E_LOCKED', card)
+    assert re.search(r"4711.*no end seen", card)
 
 
 @pytest.mark.parametrize("mode", ["card", "prune", "summary"])

@@ -70,7 +70,7 @@ def _misdirected(line: str, session: str, recorded: Recorded) -> list[str]:
 
 
 def _events(ref: Ref, recorded: Recorded) -> list[Event]:
-    return [event for event in recorded.events if ref.first <= event.seq <= ref.last and event.session == ref.session]
+    return [event for event in recorded.events if ref.first <= event.place <= ref.last and event.session == ref.session]
 
 
 def _closest(text: str, recorded: Recorded) -> list[Ref]:

@@ -19,8 +19,7 @@ def split_branches(events: Sequence[Event]) -> tuple[list[Event], list[Event]]:
     for at, event in enumerate(events):
         tree.grow(at, event)
     path = tree.path(len(events) - 1)
-    # A withdrawal that was itself taken back no longer holds.
-    withdrawn = {node for at in path if (rewind := events[at].detail.rewind) for node in rewind.withdraws}
+    withdrawn = {node for event in events if event.detail.rewind for node in event.detail.rewind.withdraws}
     live = {at for at in path if events[at].detail.node not in withdrawn}
     return [e for at, e in enumerate(events) if at in live], [e for at, e in enumerate(events) if at not in live]
 

@@ -89,9 +89,9 @@ def _quiet_commit(action: Action, at: int) -> Made | None:
     logs = any(each.verb in ("git log", "git show") for each in action.commands[at + 1 :])
     pattern = rf"^([0-9a-f]{{7,40}}) (?:\(.*?\) )?{re.escape(subject)}$"
     logged = re.search(pattern, action.output, re.MULTILINE) if logs and subject else None
-    counted = (
-        command.filters and len(action.commands) - at == len(command.filters) + 1 and _FILE_COUNT.search(action.output)
-    )
+    # A filter such as `tail` may have cut git's first line, and left the rest.
+    is_last = bool(command.filters) and len(action.commands) - at == len(command.filters) + 1
+    counted = is_last and (_FILE_COUNT.search(action.output) or _MODE.search(action.output))
     if worked(action, at) or ((logged or counted) and action.finished and not _REFUSED.search(action.output)):
         return Made(logged[1] if logged else "", subject, "")
     return None

@@ -231,11 +231,12 @@ class _Replay:
             found += [(change, False)] if is_plain and change.staged_in is None else []
         found = [pair for pair in found if not pair[0].undone_by]
         # If git counts fewer files than we do, some of them were ignored or unchanged, and it does not say which.
-        is_borne_out = made.files is None or len(found) <= made.files
-        named = [change for change, is_named in found if is_named]
-        taken = [change for change, _ in found] if is_borne_out else named * (len(named) <= (made.files or 0))
+        # Removals are left out of the count, since git sees a move as one file.
+        for group in (found, [pair for pair in found if pair[1]]):
+            if made.files is None or sum(not change.touch.write.is_removal for change, _ in group) <= made.files:
+                return [change for change, _ in group if not (change.may_be_new and change.touch.write.is_removal)]
         listed = {resolve(folder, path) for path in made.listed}
-        return taken + [change for change, _ in found if change.touch.key in listed]
+        return [change for change, _ in found if change.touch.key in listed]
 
     def _push(self, action: Action, at: int, folder: str) -> None:
         for moved in git.refs_pushed(action, at):

@@ -93,7 +93,9 @@ def _status(turn: _Turn, turns: list[_Turn]) -> RequestStatus:
 def _is_answer(prompt: str, reply: str) -> bool:
     end = reply[-_QUESTION_NEAR_END:].lower()
     asks = "?" in end or "？" in end or "let me know" in end
-    return asks and _OPENS_AS_ANSWER.match(prompt.strip()) is not None
+    # "OK, …" as often opens a new subject.
+    opens_so = _OPENS_AS_ANSWER.match(prompt.strip()) is not None and not prompt.lstrip().lower().startswith("ok")
+    return asks and (opens_so or is_go_ahead(prompt))
 
 
 def find_unseen(events: Sequence[Event]) -> list[Event]:

@@ -28,7 +28,7 @@ _EMPTY_WORDS = word_set("""
     be because been before but by can change code could did do does don dont each else even ever every everything feel
     file files fine first for forget free from get go going had has have here how i if in instead into is it its just
     keep know let lets like ll longer make may me more must my need needs never new no not now of ok okay on once one
-    only or other our out please prefer re really rule same see should so some something still stop sure than that the
+    only or other our out please prefer re really rule remember same see should so some something still stop sure than that the
     their them then there these they thing things this those time to too up us use used using ve want was way we well
     were what when where which while who why will with without work would yes you your yourself das der die du ein
     eine el en est ich la las le les los nicht nunca para pas que se siempre sempre um un una und
@@ -59,7 +59,8 @@ _LIFTS = re.compile(
     r"|(?:you|we) (?:can|may)|(?:is|'s|are|'re) (?:now )?(?:fine|ok|okay|allowed)|(?:don'?t|do not) (?:need|have) to"
     r"|forget|ignore|disregard|scratch|never ?mind|lift(?:ed|ing)?|(?:switch|mov|revert)\w* (?:\w+ ){0,3}to"
     r"|back to|stop"
-    r"|changed? (?:of|my)|second thought|take (?:that|it) back|exception|this (?:time|once)|drop|allowed|now on"
+    r"|changed? (?:of|my)|second thought|take (?:that|it) back|fair game|your call|up to you|exception"
+    r"|this (?:time|once)|drop|allowed|now on"
     r"|ya no|puedes|olvida|ahora|pode|agora|esque[cç]\w+|tu peux|vous pouvez|oublie\w*|finalement|désormais|maintenant"
     r"|darfst|kannst|doch|jetzt|vergiss|nicht mehr|wieder|puoi|можешь|можно|теперь|забудь|больше не)\b"
     r"|可以|不用|不必|不再|改[为為成用回]|算了|取消|现在|現在|てもいい|ていい|でいい|なくていい|やっぱり|撤回"
@@ -100,8 +101,9 @@ class Revoker:
             words = _plain(each.text)
             topics = _topics(words)
             is_marked = _lifts(words) or form_of(each.text) is not Form.NONE
-            # A bare order can overrule only a ban of the very thing that it orders.
-            for topic in topics if is_marked else topics & _topics(_verb(words)):
+            # A bare order can overrule only a ban of the very thing that it orders, or the choice of a rival.
+            rivals = {topic for topic in topics if topic.startswith("(")}
+            for topic in topics if is_marked else rivals | (topics & _topics(_verb(words))):
                 self._by_topic.setdefault(topic, []).append(number)
             self._sweeping += [number] if _LIFTS_ALL.search(words) else []
 
@@ -143,7 +145,8 @@ def _weight(rule: str, sentence: str) -> float:
     reverses = bool(banned) != bool(_FORBIDS.search(words))
     if form_of(sentence) is Form.NONE:
         is_the_deed = banned and _topics(_verb(words)) & _topics(rule[banned.end() :][:20])
-        return share / 2 if reverses and is_the_deed else 0
+        names_rival = has_rival and len(theirs) <= _FEW_TOPICS and not _rivals(words) <= _rivals(rule)
+        return share / 2 if ((reverses and is_the_deed) or names_rival) and not words.endswith("?") else 0
     is_alike = len(shared) * 2 >= max(len(mine), len(theirs))
     is_restated = theirs <= mine and not has_rival and _NUMBER.findall(rule) == _NUMBER.findall(words)
     return share if reverses or has_rival or (is_alike and not is_restated) else 0
@@ -156,6 +159,10 @@ def _plain(sentence: str) -> str:
 @lru_cache(maxsize=16384)
 def _lifts(words: str) -> bool:
     return not words.endswith(("?", "？")) and bool(_LIFTS.search(words) or _NOW.search(words))
+
+
+def _rivals(words: str) -> set[str]:
+    return {word for word in _WORD.findall(words) if word in _RIVALS}
 
 
 def _verb(words: str) -> str:

@@ -30,6 +30,8 @@ _ASKS_FOR_A_HABIT = re.compile(
     r"(?:can|could|would|will) you (?:please )?(?:always|never|stop \w+ing|not|avoid|only)\b"
 )
 _NO_ORDER = _any(
+    # "Still" and "does not work", in the words of rules.
+    r"\b(?:immer noch|noch nie|toujours (?:pas|rien)|^no (?:funciona|sé|entiendo|puedo|hay|está|es|veo|sirve)\b)",
     r"\bso (?:that )?(?:we|you) (?:don'?t|do not|never)\b|\b(?:may|should) not (?:be|have|match|work|clear"
     r"|matter)\b(?! \w+ed)",
     r"\b(?:never ?mind|keep (?:it up|going|trying)|no (?:worries|problem|thanks|idea|luck|change|rush|wait)s?)\b",
@@ -53,41 +55,55 @@ _EXPLICIT = _any(
     r"|(?:continue|go on|going|wait) until|without (?:asking|my (?:ok|approval|permission|say|consent)))\b",
     r"^(?:(?:house |ground |one |new )?rule|policy|convention|constraint|remember)s? ?[:,]",
     r"\b(?:ask|check with|confirm with|tell|warn|consult|show|ping|wait for)\b.{0,40}\b(?:before|first|whenever)\b",
+    r"\byou(?:'re| are) not to\b|\b(?:get|needs?|requires?) my (?:ok|approval|permission|sign-?off|go-ahead)\b",
     r"^no (?:new|extra|breaking|further|external|third-party|direct|force)\b",
     r"\w (?:always|never) (?:use|run|write|add|push|commit|ask|keep|be|go|goes|gets?)\b",
 )
+_NOT_AN_ORDER = r"^(?!i |it |that |this |there |they |~)"
 _HABITS = (
-    r"use|reply|respond|answer|speak|talk|write|format|indent|name|call me|address me|refer|stick|follow|keep|leave"
-    r"|stay|be|treat|assume|prefix|sign|spell|cite|quote|limit|target|preserve|maintain|match|favou?r|default|wrap|pin"
+    r"use|reply|respond|answer|speak|talk|write|format|indent|name|call me|address me|refer|follow|stay|be|treat|assume"
+    r"|prefix|sign|spell|cite|quote|limit|target|preserve|maintain|match|favou?r|default|wrap|pin|omit|store"
+    r"|work (?:on|in)"
+)
+_CONVENTIONS = (
+    r"stays?|remains?|belongs?|follows?|lives? (?:in|under)|go(?:es)? (?:in|into|under|through|to)|comes? first"
+    r"|(?:is|are) (?:always|never|frozen|read-only|generated|final|required|sacred|(?:stored|kept|written) (?:in"
+    r"|as)|in utc)"
 )
 _SUGGESTS = _any(
-    rf"^(?:let'?s |we |i want you to |you (?:should|need to|have to) )?(?:only )?(?:{_HABITS})\b(?! (?:me know"
-    rf"|back|a|an|the test"
-    r"|this|that|it|up|out|to (?:the|this|that|him|her|them)|tests? for)\b)",
-    r"^keep\b|^leave .{1,60} (?:alone|as|untouched|unchanged)\b|^only \w+|^no (?!i |it |that |we |you "
-    r"|this )[^,]{3,60}$",
-    r"^(?:make sure|ensure|be sure)\b",
-    r"^(?!i |it |that |this |there |they ).{0,60}\b(?:only|exclusively)[.!]?$",
+    # An order about manner, rather than about one thing.
+    rf"^(?:let'?s |we |i want you to |you (?:should|need to|have to) )?(?:only )?(?:{_HABITS})\b"
+    r"(?! (?:me know|back|an?|the tests?|this|that|it|up|out|to|tests? for|the \w+ to)\b)",
+    r"^(?:keep|stick (?:to|with)|only \w+)\b|^leave .{1,60} (?:alone|as|untouched|unchanged|out)\b",
+    r"^(?:make sure|ensure|be sure) (?:to|you|all|every\w*|each|any|no\w*)\b",
+    r"\byour (?:replies|answers|responses|messages|commits|output|summaries)\b|\bi (?:hate|dislike|can't stand"
+    r"|expect)\b",
+    # Bare fragments.
+    r"^no (?!(?:i|it|that|we|you|this|errors?|output|response|difference|results?|push|the"
+    r"|not?) )[^,]{3,60}(?<!\bnow\.)$",
+    r"^[\w.-]+(?: [\w.-]+)?, (?:not [\w.-]+(?: [\w.-]+)?|please)[.!]?$(?<!yes, please\.)",
+    _NOT_AN_ORDER + r".{0,60}\b(?:only|exclusively|nothing (?:else|newer|older|more))[.!]?$",
+    # What holds each time.
     r"^(?:when(?:ever)?|before|after|every time|each time|any ?time|for (?:every|each|all|any)) "
-    r"(?:you|\w+ing|each|every|any|a |new)",
-    r"^(?!i |it |that |this |there |they ).{0,80}\b(?:(?:before|after|for|on|with|in) (?:every|each|any)"
-    r"|before (?:you|\w+ing))\b",
-    r"^(?!i |it |that |this |there |they )\w+.{0,80}\b(?:stays?|remains?|belongs?|lives? (?:in|under)"
-    r"|go(?:es)? (?:in|into|under"
-    r"|through|to)|(?:is|are) (?:frozen|read-only|generated|fixed|final|required|stored (?:in|as)|in utc))\b",
-    r"^(?:all|every|each|any|new|everything|nothing|nobody)\b.{0,80}\b(?:should|needs?|ha(?:s|ve) to|gets?"
-    r"|requires?|uses?|may)\b",
-    r"^(?:we|our \w+|this (?:repo|project|team|codebase)|the (?:team|project|repo)) (?:uses?|follows?|supports?"
-    r"|targets?|requires?)\b",
-    r"\b(?:has|have|needs?) to (?:stay|remain|work (?:on|with|offline)|support|keep)\b|\b(?:can't"
-    r"|cannot) (?:change|exceed|break)\b",
+    r"(?:you|\w+ing|each|every|any|a |new)|^if (?:in doubt|unsure|you(?:'re| are) (?:unsure|not sure|stuck))",
+    _NOT_AN_ORDER
+    + r".{0,50}\b(?:(?:before|after|with) (?:every|each|any)|before (?:you|\w+ing)|everywhere|throughout)\b",
+    # How things are done here.
+    _NOT_AN_ORDER + rf"\w+.{{0,60}}\b(?:{_CONVENTIONS})\b",
+    r"^(?:all|every|each|any|new|everything|nothing|nobody)\b.{0,80}"
+    r"\b(?:should|needs?|ha(?:s|ve) to|gets?|requires?|uses?|may)\b",
+    r"^(?:we|our \w+|this (?:repo|project|team|codebase)|the (?:team|project|repo)) (?:still )?"
+    r"(?:uses?|follows?|supports?|targets?|requires?)\b",
+    r"\b(?:has|have|needs?) to (?:stay|remain|work (?:on|with|offline)|support|keep)\b",
+    r"\b(?:can't|cannot) (?:change|exceed|break)\b",
     r"^(?:i'm|i am) (?:allergic|vegan|vegetarian|colou?r.?blind)|^my (?:budget|limit|deadline)\b",
 )
 _OTHER_EXPLICIT = Cues(
     """nunca siempre sempre evita evite evites evitar jamás jamais toujours évite évitez interdit niemals nie immer
     stets vermeide verboten vietato prohibido proibido nooit altijd nigdy zawsze asla daima jangan selalu đừng luôn
     никогда всегда нельзя запрещено обязательно должен должны избегай ніколи завжди हमेशा دائما دائمًا أبدا أبدًا""",
-    "不要 不得 不准 不许 不許 不允许 不可以 别再 別再 别动 别用 别改 禁止 严禁 嚴禁 必须 必須 务必 務必 一定要"
+    "不要 不得 不准 不许 不許 不允许 不可以 别再 別再 (?:^|[，。请先千万])[别別](?![的人处處名]) 禁止 严禁 嚴禁"
+    " 必须 必須 务必 務必 一定要"
     " 始终 始終 永远"
     " 永遠 记住 記住 只能 请勿 請勿 一律 以后 以後 今后 今後 从现在 從現在 先问我 先問我 ないで(?!す|しょ)"
     " ないこと 必ず 常に 絶対 べき"

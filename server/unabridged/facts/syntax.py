@@ -142,6 +142,7 @@ class _Reader:
         if "(" in (text := self.line[unit.start : unit.end]) or "`" in text:
             for child in _descendants(node, _SUBSTITUTIONS):
                 unit.body += self.statements(child) if child.type in _SUBSTITUTIONS else []
+            unit.body = [each for each in unit.body if each.words != ["cat"] or not each.stdin]  # That only quotes.
         return unit
 
     def _redirect(self, node: "Node", unit: Unit) -> None:
