@@ -33,6 +33,13 @@ Nothing gets merged without a review.
 You're not to delete any data.
 Skip the summaries at the end of your replies.
 Work on the dev branch, never on main.
+Squash commits when merging.
+Put new components in src/ui.
+Errors should be logged, not swallowed.
+Under no circumstances run migrations on prod.
+Push only when I say so.
+One commit per fix.
+提交前先跑测试。
 Frag mich vor jedem Push.
 Keine neuen Abhängigkeiten.
 No toques la carpeta de pagos.

@@ -95,12 +95,9 @@ def test_a_quoted_command_names_a_folder_that_is_not_the_sessions():
 
 def test_no_line_is_too_odd_to_read():
     rng = random.Random(0)
-    pieces = "git commit push add reset stash checkout worktree gh pr api pytest npm run cd sed -i rm mv env timeout"
-    pieces = [
-        *pieces.split(),
-        *"-m -C -- <<E E && || | ; & ( ) { } $( ` ' \" \\ > 2>&1 bash -c if fi A=1 $A é".split(),
-        "\n",
-    ]
+    words = "git commit push add reset stash checkout worktree gh pr api pytest npm run cd sed -i rm mv env timeout"
+    marks = "-m -C -- <<E E && || | ; & ( ) { } $( ` ' \" \\ > 2>&1 bash -c if fi A=1 $A é"
+    pieces = [*words.split(), *marks.split(), "\n"]
     lines = [" ".join(rng.choices(pieces, k=rng.randint(1, 9))) for _ in range(3000)]
     history = History()
     for line in [*lines, "(" * 3000, "a && " * 3000 + "b", "x" * 300_000]:

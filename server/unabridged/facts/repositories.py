@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -21,6 +22,7 @@ _OFTEN_IGNORED = re.compile(
     r"(?:^|/)(?:\.(?!github/|gitignore)|(?:node_modules|dist|build|target|out|tmp|venv|coverage|worktrees)/)"
     r"|\.(?:log|local|env|db|tmp)\b"
 )
+_MOST_IN_PLAY = 300  # Commits that a push or reset is checked against. Older ones stay as they stand.
 _BACK = re.compile(r"(?:HEAD|@)(?:~(\d{1,4})|([~^]+))")
 
 
@@ -73,6 +75,7 @@ def find_work(actions: Sequence[Action], recorded: Sequence[tuple[int, str, Stat
     return replay.work()
 
 
+@lru_cache(maxsize=4096)
 def _same_repository(one: str, other: str) -> bool:
     """As far as two folders' names can show. A worktree that lies inside another has its own branch and files."""
     inner, outer = (one, other) if len(one) > len(other) else (other, one)
@@ -180,7 +183,7 @@ class _Replay:
         branch = self.branch_in(folder)
         return [
             each
-            for each in self.commits
+            for each in self.commits[-_MOST_IN_PLAY:]
             if not each.is_gone and (each.branch == branch if each.branch and branch else each.is_current)
             if _same_repository(each.folder, folder)
         ]
@@ -241,7 +244,7 @@ class _Replay:
     def _push(self, action: Action, at: int, folder: str) -> None:
         for moved in git.refs_pushed(action, at):
             self.pushes.append(Push(action, moved.line))
-            tips = [each for each in self.commits if moved.tip and each.made.sha[:7] == moved.tip[:7]]
+            tips = [each for each in self.commits[-_MOST_IN_PLAY:] if moved.tip and each.made.sha[:7] == moved.tip[:7]]
             home = tips[-1].folder if tips else folder
             branch = tips[-1].branch if tips and tips[-1].branch else moved.source
             if branch in ("HEAD", self.branch_in(home)) and branch:

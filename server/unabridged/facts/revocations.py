@@ -14,7 +14,7 @@ from unabridged.text.sentences import word_set
 
 _MOST = 3
 _LONGEST = 600  # Characters of a sentence that are read.
-_MOST_WEIGHED = 200  # Of the sentences that share one word with a rule, the newest and the nearest.
+_MOST_WEIGHED = 50  # Of the sentences that share one word with a rule, the newest and the nearest.
 _LEAST_SHARE = 1 / 3  # Of the shorter sentence's topics, that the other must have too.
 _FEW_TOPICS = 4
 _NUMBER = re.compile(r"\d+")
@@ -28,8 +28,9 @@ _EMPTY_WORDS = word_set("""
     be because been before but by can change code could did do does don dont each else even ever every everything feel
     file files fine first for forget free from get go going had has have here how i if in instead into is it its just
     keep know let lets like ll longer make may me more must my need needs never new no not now of ok okay on once one
-    only or other our out please prefer re really rule remember same see should so some something still stop sure than that the
-    their them then there these they thing things this those time to too up us use used using ve want was way we well
+    only or other our out please prefer re really rule remember same see should so some something still stop sure
+    than that the their them then there these they thing things this those time to too up us use used using ve want
+    was way we well
     were what when where which while who why will with without work would yes you your yourself das der die du ein
     eine el en est ich la las le les los nicht nunca para pas que se siempre sempre um un una und
     не на 不要 可以 现在 現在
@@ -152,6 +153,7 @@ def _weight(rule: str, sentence: str) -> float:
     return share if reverses or has_rival or (is_alike and not is_restated) else 0
 
 
+@lru_cache(maxsize=16384)
 def _plain(sentence: str) -> str:
     return _FOLDERS.sub("", sentence[:_LONGEST].lower().replace("’", "'").strip())
 

@@ -31,7 +31,8 @@ _ASKS_FOR_A_HABIT = re.compile(
 )
 _NO_ORDER = _any(
     # "Still" and "does not work", in the words of rules.
-    r"\b(?:immer noch|noch nie|toujours (?:pas|rien)|^no (?:funciona|sé|entiendo|puedo|hay|está|es|veo|sirve)\b)",
+    r"\b(?:immer noch|noch nie|toujours (?:pas|rien)|^no (?:funciona|sé|entiendo|puedo|hay|está|es|veo|sirve|lo"
+    r"|me|se)\b)",
     r"\bso (?:that )?(?:we|you) (?:don'?t|do not|never)\b|\b(?:may|should) not (?:be|have|match|work|clear"
     r"|matter)\b(?! \w+ed)",
     r"\b(?:never ?mind|keep (?:it up|going|trying)|no (?:worries|problem|thanks|idea|luck|change|rush|wait)s?)\b",
@@ -45,7 +46,8 @@ _NO_ORDER = _any(
     r"\b(?:never|always) (?:\w+ed|saw|knew|seen|got|been|ran|fails|crashes|returns|shows|happens)\b(?<!eed)(?<!embed)",
 )
 _EXPLICIT = _any(
-    _CLAUSE + r"(?:don'?t|do not|never|always|avoid|refrain|stop \w+ing|no more|under no circ|not? ever)\b",
+    _CLAUSE + r"(?:don'?t|do not|never|always|avoid|refrain|stop \w+ing|no more|under no circumstances|on no account|"
+    r"try (?:not to|to avoid)|steer clear|stay (?:away|out)|hold off on|not? ever)\b",
     r"\b(?:must|mustn't|shall|(?:should|can|may|will|to) (?:never|always|only)|(?:should|may|are to) not|shouldn'?t)\b",
     r"\b(?:we|you) (?:always|never|only|(?:don'?t|do not) (?:use|allow|support|commit|push|touch|do|ship|want))\b",
     r"\b(?:prefer(?:s|red|ence)?|(?:don'?t|do not|never|only|always) (?:ever )?want|i'd rather|i would rather)\b",
@@ -54,8 +56,11 @@ _EXPLICIT = _any(
     r"|off[- ]limits|hands off|let'?s not|at most|no more than|non-negotiable|mandatory|remember (?:to|that)"
     r"|(?:continue|go on|going|wait) until|without (?:asking|my (?:ok|approval|permission|say|consent)))\b",
     r"^(?:(?:house |ground |one |new )?rule|policy|convention|constraint|remember)s? ?[:,]",
-    r"\b(?:ask|check with|confirm with|tell|warn|consult|show|ping|wait for)\b.{0,40}\b(?:before|first|whenever)\b",
+    r"\b(?:ask|check with|confirm with|tell|warn|consult|show|ping|wait for|let me)\b.{0,40}\b(?:before|whenever)\b",
+    r"\b(?:ask|check with|confirm with|consult|let me (?:review|approve|see))\b.{0,40}\bfirst\b",
+    r"\b(?:it'?s|it is) (?:\w+ )?(?:important|essential|critical|crucial|vital) (?:that|to)\b",
     r"\byou(?:'re| are) not to\b|\b(?:get|needs?|requires?) my (?:ok|approval|permission|sign-?off|go-ahead)\b",
+    r"\bonly (?:when|if|after|once) (?:i|we|asked|told)\b|\b(?:not yours to|(?:when|if) in doubt)\b",
     r"^no (?:new|extra|breaking|further|external|third-party|direct|force)\b",
     r"\w (?:always|never) (?:use|run|write|add|push|commit|ask|keep|be|go|goes|gets?)\b",
 )
@@ -65,29 +70,52 @@ _HABITS = (
     r"|prefix|sign|spell|cite|quote|limit|target|preserve|maintain|match|favou?r|default|wrap|pin|omit|store"
     r"|work (?:on|in)"
 )
+_PLURAL = r"(?!(?:the|these|those|my|our|some|both|its|this|yes|also|perhaps) )(?:[\w-]+ ){0,2}[\w-]+[a-rt-z]s"
+_TROUBLED = r"(?:fail|skipp|dropp|ignor|duplicat|truncat|render|display)"
 _CONVENTIONS = (
-    r"stays?|remains?|belongs?|follows?|lives? (?:in|under)|go(?:es)? (?:in|into|under|through|to)|comes? first"
+    r"stays?|remains?|defaults? to|belongs?|follows?|lives? (?:in|under)|go(?:es)? (?:in|into|under|through|to)"
+    r"|comes? first"
     r"|(?:is|are) (?:always|never|frozen|read-only|generated|final|required|sacred|(?:stored|kept|written) (?:in"
     r"|as)|in utc)"
 )
 _SUGGESTS = _any(
     # An order about manner, rather than about one thing.
-    rf"^(?:let'?s |we |i want you to |you (?:should|need to|have to) )?(?:only )?(?:{_HABITS})\b"
-    r"(?! (?:me know|back|an?|the tests?|this|that|it|up|out|to|tests? for|the \w+ to)\b)",
-    r"^(?:keep|stick (?:to|with)|only \w+)\b|^leave .{1,60} (?:alone|as|untouched|unchanged|out)\b",
+    rf"^(?:let'?s |we |i want you to |you need to )?(?:only )?(?:{_HABITS})\b"
+    r"(?! (?:me know|back|an?|the tests?|this|that|it|up|out|to|tests? for|the \w+ to|(?:the|my) \w+[.!]?$)\b)",
+    r"^(?:keep(?! (?:the \w+ (?:one|option)|that one))|stick (?:to|with)|only (?!one|two|three|a few|\d)\w+)\b"
+    r"|^leave .{1,60} (?:alone|as"
+    r"|untouched|unchanged|out)\b",
     r"^(?:make sure|ensure|be sure) (?:to|you|all|every\w*|each|any|no\w*)\b",
     r"\byour (?:replies|answers|responses|messages|commits|output|summaries)\b|\bi (?:hate|dislike|can't stand"
     r"|expect)\b",
+    r"^(?:do|put|write|run|log) everything (?:in|on|as|through|with)\b",
+    r"^i (?:want|need|like) (?:the |your |all )?(?:output|answers|replies|results|code|commits) (?:as|in|to be"
+    r"|without)\b",
     # Bare fragments.
+    r"^(?:one|a single|max(?:imum)?) .{1,30} per \w+|^nicht .{1,60}en[.!]?$",
     r"^no (?!(?:i|it|that|we|you|this|errors?|output|response|difference|results?|push|the"
     r"|not?) )[^,]{3,60}(?<!\bnow\.)$",
     r"^[\w.-]+(?: [\w.-]+)?, (?:not [\w.-]+(?: [\w.-]+)?|please)[.!]?$(?<!yes, please\.)",
     _NOT_AN_ORDER + r".{0,60}\b(?:only|exclusively|nothing (?:else|newer|older|more))[.!]?$",
     # What holds each time.
     r"^(?:when(?:ever)?|before|after|every time|each time|any ?time|for (?:every|each|all|any)) "
-    r"(?:you|\w+ing|each|every|any|a |new)|^if (?:in doubt|unsure|you(?:'re| are) (?:unsure|not sure|stuck))",
+    r"(?:you|\w+ing|each|every|any|a |new)|^if (?:an? |any|unsure|you(?:'re| are) (?:unsure|not sure|stuck))",
     _NOT_AN_ORDER
-    + r".{0,50}\b(?:(?:before|after|with) (?:every|each|any)|before (?:you|\w+ing)|everywhere|throughout)\b",
+    + r".{0,50}\b(?:(?:before|after|with) (?:every|each|any)|(?:before|after) (?:you|\w+ing (?!it|this|that)\w)|before \w+ing|everywhere|throughout)\b",
+    _NOT_AN_ORDER
+    + r"\w+ .{0,60}\b(?:(?:when|while|if) (?:\w+ing|you|possible|unsure)|unless|until (?:i|we)|by default)\b",
+    # What is said of a whole class of things.
+    r"^(?!i (?!want|like|need)|it |that |this |there |~)\w+ .{0,60}\b(?:for|on|in|to) (?:every\w*|any\w*|all \w+s"
+    r"|all new)\b",
+    rf"^{_PLURAL} (?:should|needs?|gets?|have to|use|can't|cannot|in \w+,|(?:are|is) (?!{_TROUBLED})\w+ed (?:\w+ly"
+    rf"|in|by|as|with))\b",
+    rf"^(?:put|place|log|sort|group|run|squash|rebase|label|tag|mark|give|return|raise|round|save|send"
+    rf"|document) {_PLURAL}"
+    r" (?:in|into|under|with|as|through|by|to|on|from|at)\b",
+    r"^you (?:should(?! have| see)|have to|are to|'ll need to)\b|\bshould\b.{1,50}(?:, not|\b(?:instead of"
+    r"|rather than))\b",
+    r"\b(?:capped at|(?:budget|limit|deadline|maximum|minimum) (?:is|of)|is protected|(?:is|are) the (?:rule|norm"
+    r"|standard|bar))\b",
     # How things are done here.
     _NOT_AN_ORDER + rf"\w+.{{0,60}}\b(?:{_CONVENTIONS})\b",
     r"^(?:all|every|each|any|new|everything|nothing|nobody)\b.{0,80}"
@@ -123,12 +151,15 @@ _OTHER_ORDERS = _any(
     r"\b(?:vor|bevor|antes|avant|prima|перед|прежде)\b",
 )
 _OTHER_SUGGESTS = _any(
+    r"^(?:lass\b.{1,50}\b(?:in ruhe|unverändert)|laisse\b.{1,50}\b(?:tranquille|tel)|deja\b.{1,50}\b(?:en paz"
+    r"|como está))",
     r"^(?:usa|utiliza|utilise[zr]?|utilize|verwende|benutze|nutze|antworte|schreibe?|responde|responda|réponds"
     r"|répondez|écris"
     r"|escribe|escreva|rispondi|scrivi|mantén|mantenha|garde|halte|используй(?:те)?|отвечай(?:те)?|пиши(?:те)?)\b",
     r"\b(?:vor jede[mr]|nach jede[mr]|antes de cada|avant chaque|prima di ogni|перед кажд\w+|doi(?:t|vent)|deben?"
     r"|devem?|müssen)\b",
-    r"語で(?:書|答|返|話|お願)|を使(?:って|う)|に統一|ようにして|のままに|毎回|用[中英]文|统一|統一|每次|保持"
+    r"語で(?:書|答|返|話|お願)|を使(?:って|う)|に統一|ようにして|のままに|毎回|使わな|前に.{0,15}(?:して|こと)"
+    r"|前先|之前.{0,6}[先要]|都[用要得]|전에.{0,20}(?:해|세요)|用[中英]文|统一|統一|每次|保持"
     r"|只用|^请?使?用.{1,20}[，,]"
     r"|[어글]로 (?:답|대답|작성|써)|사용(?:해|하세요)",
 )
