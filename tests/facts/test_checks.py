@@ -52,6 +52,8 @@ def verdicts(line, output="", code=0):
         ("ruff check && pytest", "Found 2 errors.", 1, [False]),
         ("mypy . && ruff check", "Found 2 errors in 1 file (checked 3 source files)", 1, [False]),
         ("tsc && pytest", FAILS, 1, [True, False]),
+        ("npm run lint && npm test", "Tests: 4 passed, 4 total\ncoverage is low", 1, [True, False]),
+        ("bun test | tail", " 159 pass\n 0 fail\n 3 errors", 0, [False]),
         ("pytest a; pytest b", f"{FAILS}\n{PASSES}", 0, [None, True]),
         ("pytest && ./deploy", f"{PASSES}\nerror: no route", 1, [True]),
         ("./setup && pytest", "error: no route", 1, []),
@@ -81,6 +83,8 @@ def test_a_command_that_mentions_tests_is_no_check(line):
         ("cd api && pytest a.py", "pytest api/a.py", True),
         ("npm test -- a.js", "pnpm run test", True),
         ("go test ./a/b -run X", "go test ./...", True),
+        ("go build ./a", "go test ./...", True),
+        ("pytest", "git stash pop && pytest", True),
         ("pytest", "pytest t/a.py", False),
         ("pytest t/a.py", "pytest t/b.py", False),
         ("pytest t/ab.py", "pytest t/a", False),
@@ -105,6 +109,12 @@ def test_a_command_that_mentions_tests_is_no_check(line):
 def test_a_pass_settles_only_what_it_ran(failed, passed, covers):
     first, second = History().run(failed, "no", failed=True).run(passed).facts.checks
     assert (first.passed, second.passed, first.covered_by is second) == (False, True, covers)
+
+
+def test_a_pass_while_the_work_is_stashed_settles_nothing():
+    history = History().run("pytest", FAILS, failed=True).run("git stash").run("pytest", PASSES).run("git stash pop")
+    assert history.facts.checks[0].covered_by is None
+    assert history.run("pytest", PASSES).facts.checks[0].covered_by
 
 
 def test_a_script_covers_the_command_that_it_announces():

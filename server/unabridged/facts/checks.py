@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from unabridged.events import Act, Outcome
 from unabridged.facts.actions import Action
 from unabridged.facts.command_lines import read_command_line
-from unabridged.facts.coverage import Scope, scope_of
+from unabridged.facts.coverage import Scope, implied_scopes, scope_of
 from unabridged.facts.endings import Ending
 from unabridged.facts.quoting import is_stash, quoted_command
+from unabridged.facts.shell import Command
 from unabridged.facts.types import Check
 from unabridged.facts.verdicts import find_verdicts
 
@@ -21,16 +22,27 @@ _ANNOUNCED = re.compile(r"\s*(?:> \S+ \S+.*\n> |(?:\[[\w:-]+\] )?\$ )(.+)")
 
 class _Run(Struct):
     check: Check
-    scopes: list[Scope]  # Its own, then any that its script was seen to run.
+    scopes: list[Scope]  # Its own, then any others that it ran on the way.
     covered_by: "_Run | None" = None
+
+
+class _Stash:
+    """Whether the work is stashed away, so that a run is of other code."""
+
+    is_on = False
+
+    def follow(self, command: Command) -> None:
+        if is_stash(command):
+            self.is_on = not {"pop", "apply", "drop", "clear"}.intersection(command.operands)
 
 
 def find_checks(actions: Iterable[Action]) -> list[Check]:
     """Every run but those that were refused, or are still going."""
     runs: list[_Run] = []
     uncovered: dict[str, list[_Run]] = {}  # By runner.
+    stash = _Stash()
     for action in actions:
-        for run in _runs(action):
+        for run in _runs(action, stash):
             for scope in run.scopes if run.check.passed is not None else ():
                 for earlier in uncovered.get(scope.runner, ()):
                     earlier.covered_by = run if _covers(run, scope, earlier) else None
@@ -50,20 +62,22 @@ def _covers(run: _Run, scope: Scope, earlier: _Run) -> bool:
     return scope.covers(earlier.scopes[0])
 
 
-def _runs(action: Action) -> Iterator[_Run]:
+def _runs(action: Action, stash: _Stash) -> Iterator[_Run]:
+    stash.is_on &= action.act is not Act.EDIT  # The work goes on from here.
     if action.act is not Act.RUN or action.only_reads or action.outcome in (Outcome.REJECTED, Outcome.RUNNING):
         return
-    scopes, stashed = {}, False
+    scopes = {}
     for at, command in enumerate(action.commands):
-        stashed ^= is_stash(command)
-        scope = None if command.in_background else scope_of(command, action.folder_of(command))
-        if scope and action.endings[at] is not Ending.SKIPPED:
-            scopes[at] = replace(scope, options=scope.options | {"git stash"}) if stashed else scope
+        if action.endings[at] is Ending.SKIPPED:
+            continue
+        stash.follow(command)
+        if not command.in_background and (scope := scope_of(command, action.folder_of(command))):
+            scopes[at] = replace(scope, options=scope.options | {"git stash"}) if stash.is_on else scope
     for at, verdict in find_verdicts(action, scopes).items() if scopes else ():
         typed = quoted_command(action, [action.commands[at]])
         check = Check(action, scopes[at].kind, typed, verdict.passed, verdict.evidence)
         announced = _announced(action, scopes[at]) if verdict.passed and len(scopes) == 1 else []
-        yield _Run(check, [scopes[at], *announced])
+        yield _Run(check, [scopes[at], *announced, *(implied_scopes(scopes[at]) if verdict.passed else ())])
 
 
 def _announced(action: Action, script: Scope) -> list[Scope]:

@@ -64,6 +64,7 @@ _FILTER_FLAGS = frozenset({"--lf", "--last-failed", "--onlyChanged", "--changed"
 _TASK_OPTIONS = frozenset({"--filter", "-F", "--workspace", "-w", "-x", "-f", "-pl", "-p"})
 _FOLDER_OPTIONS = frozenset({"-C", "--prefix", "--cwd", "--dir", "--directory"})
 _EXPLICIT_PACKAGES = ("go ", "golangci-lint ")  # These check one folder unless told `./...`.
+_COMPILES_AS = {"go test": ["go build"], "cargo test": ["cargo check"], "cargo build": ["cargo check"]}
 _WHOLE_PROGRAMS = frozenset({"tsc", "tsgo", "vue-tsc"})  # Naming a file makes these ignore their settings.
 
 
@@ -104,6 +105,15 @@ def scope_of(command: Command, folder: str) -> Scope | None:
     if command.effect is Effect.READS or not _NO_VERDICT.isdisjoint(command.words):
         return None
     return _scope(command.words, folder, command.telling_settings)
+
+
+def implied_scopes(scope: Scope) -> list[Scope]:
+    """What must have gone well for a run to pass."""
+    targets = scope.targets if scope.runner.startswith(_EXPLICIT_PACKAGES) else frozenset()
+    return [
+        replace(scope, kind=_RUNNERS[runner], runner=runner, targets=targets, filters=frozenset())
+        for runner in _COMPILES_AS.get(scope.runner, ())
+    ]
 
 
 def _scope(words: tuple[str, ...], folder: str, settings: frozenset[str]) -> Scope | None:

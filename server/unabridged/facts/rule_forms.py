@@ -100,8 +100,8 @@ _SUGGESTS = _any(
     # What holds each time.
     r"^(?:when(?:ever)?|before|after|every time|each time|any ?time|for (?:every|each|all|any)) "
     r"(?:you|\w+ing|each|every|any|a |new)|^if (?:an? |any|unsure|you(?:'re| are) (?:unsure|not sure|stuck))",
-    _NOT_AN_ORDER
-    + r".{0,50}\b(?:(?:before|after|with) (?:every|each|any)|(?:before|after) (?:you|\w+ing (?!it|this|that)\w)|before \w+ing|everywhere|throughout)\b",
+    _NOT_AN_ORDER + r".{0,50}\b(?:(?:before|after|with) (?:every|each|any)"
+    r"|(?:before|after) (?:you|\w+ing (?!it|this|that)\w)|before \w+ing|everywhere|throughout)\b",
     _NOT_AN_ORDER
     + r"\w+ .{0,60}\b(?:(?:when|while|if) (?:\w+ing|you|possible|unsure)|unless|until (?:i|we)|by default)\b",
     # What is said of a whole class of things.

@@ -45,6 +45,7 @@ _FORMS = (
     _Form("go:test", r"ok\s+\S+\s+(?:[\d.]+s|\(cached\))"),
     _Form("go:test", r"FAIL(?:$|\t)|FAIL: \w", False),
     _Form("bun", r"\(fail\) ", False),
+    _Form("bun", r"[1-9]\d* errors?$"),
     _Form("node", r"(?:pass|fail) \d+$"),
     _Form("dotnet", r"(?:Passed|Failed)! +- Failed: +\d+"),
     _Form("ctest", r"\d+% tests passed, \d+ tests? failed", is_final=True),
@@ -67,7 +68,8 @@ _FORMS = (
     _Form(
         TASKS,
         r"Tasks: +\d+ successful, [1-9]|ELIFECYCLE|ERR_PNPM_|npm (?:ERR!|error) |g?make(?:\[\d+\])?: \*\*\* "
-        r"|error: script .{1,80} exited with code|error Command failed|ERROR +(?:task|run) failed"
+        r"|error: script .{1,80} exited with code|error: Script not found|error Command failed|ERROR +(?:task"
+        r"|run) failed"
         r"|Exited with code [1-9]",
         False,
     ),

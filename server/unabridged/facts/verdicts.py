@@ -43,6 +43,16 @@ def find_verdicts(action: Action, scopes: Mapping[int, Scope]) -> dict[int, Verd
         for need in action.commands[at].needs if line.own[at] else ():
             if need in verdicts and verdicts[need].passed is None and not action.commands[need].filters:
                 verdicts[need] = line.clean_exit(need)
+    # Once the others are known to have passed, an exit code can be one check's alone.
+    suspects = [
+        at
+        for at, command in enumerate(action.commands)
+        if command.may_fail_line
+        and action.endings[at] is not Ending.WORKED
+        and not (at in verdicts and verdicts[at].passed)
+    ]
+    if action.exit_code and len(suspects) == 1 and suspects[0] in scopes and verdicts[suspects[0]].passed is None:
+        verdicts[suspects[0]] = Verdict(False, diagnose(action.output))
     failed = {at for at, verdict in verdicts.items() if verdict.passed is False and not action.commands[at].filters}
     return {
         at: verdict
