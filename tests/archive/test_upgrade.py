@@ -244,3 +244,23 @@ async def test_a_program_s_list_is_still_known_and_only_the_person_s_words_are_t
         said_by_user = [event.user_words for event in await events_of(library, first.session) if event.user_words]
         assert said_by_user == [f"Task {n}." for n in range(6)]
         assert await library.export_messages(first.session) == messages
+
+
+@pytest.mark.parametrize("seed", range(6))
+async def test_a_fork_after_a_rewind_and_a_compaction_inherits_what_a_fresh_import_would(home, seed):
+    fork_id = "00000002-0000-0000-0000-000000000000"
+    story = busy_log(3)  # Its last turn is rewound by the compaction that follows.
+    boundary = len(story.records)
+    story.compact()
+    story.turn("After.")
+    (parent := home / "s1.jsonl").write_bytes(b"".join(story.lines()))
+    story.records = [record | {"sessionId": fork_id} for record in story.records[boundary:]]
+    (fork := home / f"{fork_id}.jsonl").write_bytes(b"".join(story.lines()))
+    with worse_reader(home, seed):
+        async with Library() as old:
+            await old.import_logs(parent, fork)
+    sql(home, "UPDATE sessions SET parent = NULL, link = NULL, opening_key = NULL")  # The release made no such link.
+    async with Library() as library:
+        live = [text for _, text, *_ in (await meaning(library, fork_id))[0]]
+        assert "Did 1." in live and "Did 2." not in live
+        await assert_as_if_fresh(library, home, fork, parent)

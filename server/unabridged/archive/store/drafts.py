@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable
 from functools import partial
-from typing import cast
 
 import msgspec
 from msgspec import Struct
@@ -18,6 +17,7 @@ from unabridged.text.words import index_text
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(Detail).decode
+_NAMING_NODES = ("node", "rewind", "sends")  # These fields are never shown, and nearly every event has one.
 
 
 class Draft(Struct, gc=False):
@@ -77,19 +77,23 @@ def _plain(name: str) -> str:
 
 
 def _with_texts(detail: Detail, change: Callable[[str], str]) -> Detail:
-    """The detail with every string in it changed. Going by type, it cannot miss a field that is added later."""
+    """The detail with every text in it changed. Going by type, it cannot miss a field that is added later."""
+    changes = {}
+    for name in msgspec.to_builtins(detail):  # Only the fields that are set.
+        old = getattr(detail, name)
+        if (new := _changed(old, _plain if name in _NAMING_NODES else change)) != old:
+            changes[name] = new
+    return replace(detail, **changes) if changes else detail
 
-    def changed(value: object) -> object:
-        if type(value) is str:
-            return change(value)
-        if type(value) is tuple:
-            return tuple(map(changed, value))
-        if isinstance(value, Struct):
-            fields = {name: changed(field) for name in value.__struct_fields__ if (field := getattr(value, name))}
-            return replace(value, **fields)
-        return value
 
-    return cast("Detail", changed(detail))
+def _changed(value: object, change: Callable[[str], str]) -> object:
+    if type(value) is str:
+        return change(value)
+    if type(value) is tuple:
+        return tuple(_changed(each, change) for each in value)
+    if isinstance(value, Struct):
+        return type(value)(*(_changed(each, change) for each in msgspec.structs.astuple(value)))
+    return value
 
 
 def _key(entry: Entry, text: bytes) -> int:
