@@ -15,6 +15,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from unabridged.archive.ingest.earlier_logs import earlier_logs
+from unabridged.archive.ingest.linking import opening_summary, outdated_holders
 from unabridged.archive.ingest.log_file import (
     LogFile,
     Portion,
@@ -136,7 +137,7 @@ class _Import:
             add_findings(source, portion.batch)
             source.stamp = stamp if log.done else ""
             self.threads |= {name: thread for name, (thread, _) in portion.threads.items()}
-            await upgrade_namesakes(await self.archive.reading(), [thread for thread, _ in portion.threads.values()])
+            await self._upgrade_relatives(portion)
             async with self.archive.writing(self.wait) as db:
                 if await latest_source(db, source.path) != self.stored:
                     raise _OvertakenError
@@ -149,6 +150,15 @@ class _Import:
             self.problems += portion.batch.problems
             if self.progress:
                 self.progress(log.offset - before)
+
+    async def _upgrade_relatives(self, portion: Portion) -> None:
+        """An older release's sessions cannot be matched or linked until they have been read again."""
+        db = await self.archive.reading()
+        await upgrade_namesakes(db, [thread for thread, _ in portion.threads.values()])
+        for thread, drafts in portion.threads.values():
+            keys = [each.key for each in drafts] if opening_summary(drafts) else []
+            if keys and (parents := await outdated_holders(db, thread.client, keys)):
+                await self.archive.upgrade(parents)
 
 
 async def _store(db: Connection, source: Source, portion: Portion) -> None:

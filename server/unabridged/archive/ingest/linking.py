@@ -7,10 +7,13 @@ from itertools import takewhile
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.drafts import Draft
 from unabridged.archive.store.lineage import Stretch, descends, link, part_at, replace_sessions
+from unabridged.archive.store.migrations import DERIVATION
 from unabridged.archive.store.pages import row_ids, session_of
 from unabridged.archive.store.sessions import select_sessions, session_by_id
 from unabridged.events import Kind, Link, Session
 from unabridged.logs.entries import Thread
+
+_FIRST_EVENTS = 20
 
 
 def revert_id(thread: Thread) -> str:
@@ -34,6 +37,15 @@ def _replaces_history(draft: Draft) -> bool:
     event = draft.entry.event
     is_card = event.kind is Kind.INJECTED and event.detail.echo
     return bool(draft.entry.native_id) and (event.kind is Kind.SUMMARY or is_card)
+
+
+async def outdated_holders(db: Connection, client: str, keys: Sequence[int | None]) -> list[int]:
+    """The sessions of an older release that have one of a log's first events, and so may be its parent."""
+    return await db.column(
+        f"""SELECT id FROM sessions AS s WHERE derivation < ? AND client = ? AND NOT forgotten AND EXISTS (
+                SELECT 1 FROM events WHERE {session_of()} = +s.id AND key IN (SELECT value FROM json_each(?)))""",
+        *(DERIVATION, client, json.dumps(keys[:_FIRST_EVENTS])),
+    )
 
 
 async def record_origin(db: Connection, session_id: int, thread: Thread, first: Sequence[Draft]) -> None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import anyio.to_thread
 
+from unabridged.archive.ingest.linking import opening_summary, outdated_holders
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.database import Archive
 from unabridged.archive.store.event_rows import event_rows
@@ -53,11 +54,23 @@ async def _upgrade_group(archive: Archive, db: Connection, group: _Group, seed: 
     readings = [await read_again(db, await get_source(db, each), texts) for each in group.sources]
     kept = [each for each in readings if each.source.path.startswith(_KEPT)]
     courses = [course for each in readings for course in await _courses(db, group, items, each)]
+    if parents := await _unnamed_parents(db, courses, items) - items.keys():
+        seed[0].extend(parents)  # The next round takes them in.
+        return
     await anyio.to_thread.run_sync(plan, items, courses, kept)
     await with_side_files(db, items)
     async with archive.writing() as writer:
         if await _group_of(writer, *seed) == group:
             await store_upgrade(writer, items, readings, courses)
+
+
+async def _unnamed_parents(db: Connection, courses: list[Course], items: dict[int, list[Item]]) -> set[int]:
+    """The sessions from which these may have been forked after a compaction. The older release did not link them."""
+    parents: set[int] = set()
+    for course in (course for course in courses if opening_summary(course.drafts)):
+        keys = [item.row.key for item in items[course.session_ids[0]] if item.row]
+        parents.update(await outdated_holders(db, course.reading.threads[course.name].client, keys))
+    return parents
 
 
 async def _group_of(db: Connection, session_ids: list[int], source_ids: list[int]) -> _Group | None:
