@@ -42,10 +42,10 @@ def hand_over(conversation: Conversation, call: Call) -> tuple[HandOver, int]:
         is_working = is_mid_turn(conversation.messages)
         if is_working and conversation.log:  # The last step stays as it is, so the card need not quote it.
             carded = carded[: _last_step(carded)]
-        text = await _recorded_card(context, session, call, _cut(events, carded))
+        text, tokens = await _recorded_card(context, session, call, _cut(events, carded))
         skills = skill_lines(carded, session.handle) if conversation.restates_skills else []
         text = "\n".join([with_notice(text, GO_ON) if is_working else text, *skills, *plan_lines(conversation.plan)])
-        return HandOver(text, keep, session.handle), call.tokens or await _tokens_in_context(context, session)
+        return HandOver(text, keep, session.handle), tokens
 
     return in_archive(work, _LOCK_WAIT)
 
@@ -57,12 +57,12 @@ def fill_window(log: Path, call: Call) -> tuple[HandOver, int, str]:
         session = (await catch_up(context, log)).session
         events = (await load_history(context, session, with_anchors=False)).events
         start = _last_step(events)
-        text = await _recorded_card(context, session, call, _cut(events, events[:start]))
+        text, tokens = await _recorded_card(context, session, call, _cut(events, events[:start]))
         if step := events[start:]:
             was_stopped = any(event.detail.outcome in (Outcome.INTERRUPTED, Outcome.REJECTED) for event in step)
             text = text if was_stopped else with_notice(text, GO_ON)
             text = "\n".join([text, *last_step_lines(step, session.handle)])
-        return HandOver(text, 0, session.handle), await _tokens_in_context(context, session)
+        return HandOver(text, 0, session.handle), tokens
 
     (result, tokens), trouble = in_any_archive(work, _LOCK_WAIT)
     return result._replace(text=with_notice(result.text, WITHOUT_ARCHIVE)) if trouble else result, tokens, trouble
@@ -93,21 +93,23 @@ def _cut(events: list[Event], carded: list[Event]) -> Ref | None:
     return Ref(carded[-1].session, 1, carded[-1].place) if len(carded) < len(events) else None
 
 
-async def _recorded_card(context: Context, session: Session, call: Call, until: Ref | None) -> str:
-    """Nothing is replaced unless all of it can be read back."""
-    transcript = await context.transcripts.of(session)
+async def _recorded_card(context: Context, session: Session, call: Call, until: Ref | None) -> tuple[str, int]:
+    """The card, and the tokens that it replaces. Nothing is replaced unless all of it can be read back."""
     budget = context.settings.budget or DEFAULT_BUDGET
     budget = min(budget, int(call.window * _WINDOW_SHARE) or budget)
-    before, card = await both(transcript.tokens(), make_card(context, session, budget, call.requirement, until=until))
+    writing = make_card(context, session, budget, call.requirement, until=until)
+    before, card = await both(_tokens_in_context(context, session, call), writing)
     await verify_range(await context.archive.reading(), session, 1, session.events)
     span = Ref(session.handle, 1, until.last if until and until.session == session.handle else session.events)
     async with context.archive.writing() as db:
         await record_compaction(db, session, Compaction(span, "card", card.text, before, card.tokens, time.time()))
-    return card.text
+    return card.text, before
 
 
-async def _tokens_in_context(context: Context, session: Session) -> int:
-    """Of the events since the compaction before this one."""
+async def _tokens_in_context(context: Context, session: Session, call: Call) -> int:
+    """As the host states them, or else those of the events since the compaction before this one."""
+    if call.tokens:
+        return call.tokens
     events = (await context.transcripts.of(session)).events
     work = max((at for at, event in enumerate(events) if event.kind in _WRITTEN), default=0)
     start = max((at for at in range(work) if _opens_window(events[at])), default=0)

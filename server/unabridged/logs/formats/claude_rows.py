@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from unabridged.logs.values import objects, parse_time
+from unabridged.logs.values import parse_time
 
 _REACH = 4 << 20  # Bytes on each side of the newest message. Those that stay after a compaction lie well within.
 
@@ -21,9 +21,13 @@ class Row(NamedTuple):
     time: float | None = None
 
 
+class _Block(msgspec.Struct):
+    type: str = ""
+
+
 class _Message(msgspec.Struct):
     id: str = ""
-    content: Any = None
+    content: list[_Block] | str = ""
 
 
 class _Record(msgspec.Struct, rename="camel"):
@@ -48,7 +52,8 @@ def newest_rows(log: Path, uuid: str) -> dict[str, Row]:
     for line in _lines_around(log, f'"uuid":"{uuid}"'.encode()):
         with suppress(ValueError, RecursionError):  # Not a message.
             record = decoder.decode(line)
-            thinks = any("thinking" in str(block.get("type")) for block in objects(record.message.content))
+            content = record.message.content
+            thinks = isinstance(content, list) and any("thinking" in block.type for block in content)
             rows[record.uuid] = Row(
                 record.message.id, thinks, record.is_compact_summary, not record.is_meta, parse_time(record.timestamp)
             )
