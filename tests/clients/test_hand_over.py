@@ -100,6 +100,11 @@ def test_turns_that_the_log_has_and_the_context_lacks_are_not_on_the_card(home):
     assert "--force-unlock" in card and "Redis" not in card
 
 
+def test_a_card_that_the_person_has_just_pasted_stays_like_any_prompt(home):
+    rows = write_log(home, "Hello.", "Hi. " * 9000, "# unabridged card k3f9a2#1-9\nCarry on from this.")
+    assert ask(rows)["keep"] == 1
+
+
 def test_each_fallback_is_recorded_once_with_its_cause(home):
     command("install", "claude-code")
     write_log(home, "Hello.", "Hi.")

@@ -126,7 +126,8 @@ def test_a_token_budget_that_the_owner_set_is_left_alone(home):
     config, text = home / ".codex" / "config.toml", "[features]\ntoken_budget = true\n"
     config.parent.mkdir()
     config.write_text(text)
-    command("install", "codex", check=False)
+    done = command("install", "codex", "--keep-summary", check=False)
+    assert "a card replaces its summary" in done.stdout and "A setting of your own" in done.stderr
     command("install", "codex", "--remove")
     assert config.read_text() == text
 

@@ -72,6 +72,15 @@ def test_in_mid_turn_an_unseen_result_is_kept(start):
     scenarios.check_an_unseen_result_is_kept(start(ClaudeCode))
 
 
+def test_a_prompt_that_sets_off_the_compaction_is_kept_with_its_large_history(start):
+    agent = start(ClaudeCode)
+    (agent.project / "ledger.txt").write_text("a line of the ledger\n" * 1200)
+    agent.turn("Check the ledger.", *(shell("cat ledger.txt") for _ in range(30)), Say("Checked.", agent.full))
+    text = agent.turn("Now the herons.", Say("Done."))[0].text
+    assert "Now the herons." in text.partition("## Anchors")[2] and text.count("a line of the ledger") < 2400
+    assert agent.model.summariser_requests == []
+
+
 def test_no_thinking_block_outlives_its_prefix(start):
     agent = start(ClaudeCode)
     agent.model.thinks = True

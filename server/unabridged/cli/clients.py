@@ -42,7 +42,7 @@ def install(name: str, replacing: bool | None, remove: bool, dry_run: bool, yes:
         say("\n".join(map(_outcome, plans)) if is_written else "Nothing was written.")
     for plan in plans:
         if plan.obstacle:
-            raise BadInputError(f"{plan.host.name} keeps its own summary for now. {plan.obstacle}")
+            raise BadInputError(plan.obstacle)
 
 
 def _agrees(plans: list["Plan"]) -> bool:

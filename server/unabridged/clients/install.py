@@ -35,7 +35,7 @@ class Plan(NamedTuple):
     host: Host
     mode: Mode | None  # None for a removal.
     changes: list[Change]
-    obstacle: str = ""  # Why the summary is kept, though it was to be replaced.
+    obstacle: str = ""  # What stands in the way of the mode that was asked for.
 
 
 def installed_mode(host: Host) -> Mode | None:
@@ -71,7 +71,11 @@ def plan_install(host: Host, mode: Mode | None = None) -> Plan:
         mode = Mode.KEEP
     steps = [(part, mode is Mode.REPLACE or not part.replaces) for part in _parts(host)]
     steps.append((choice, mode is Mode.KEEP and host.default_mode is Mode.REPLACE and not obstacle))
-    return Plan(host, mode, _changes(steps), obstacle)
+    changes = _changes(steps)
+    if mode is Mode.KEEP and (path := _left_replacing(host, changes)):
+        own = f"A setting of your own in {path} turns {host.name}'s summary off. To keep the summary, take that out."
+        return Plan(host, Mode.REPLACE, changes, f"{own} {obstacle}".strip())
+    return Plan(host, mode, changes, obstacle)
 
 
 def plan_removal(host: Host) -> Plan:
@@ -93,6 +97,15 @@ def apply(change: Change) -> None:
 
 def _parts(host: Host) -> list[Part]:
     return [host.server(), *host.other_parts()]
+
+
+def _left_replacing(host: Host, changes: list[Change]) -> Path | None:
+    """The file that would go on replacing the summary after these changes."""
+    planned = {change.path: change.new.decode("utf-8-sig") for change in changes}
+    for part in host.other_parts():
+        if part.replaces and (part.is_in(planned[part.path]) if part.path in planned else part.is_present()):
+            return part.path
+    return None
 
 
 def _choice_to_keep(host: Host) -> OwnFile:

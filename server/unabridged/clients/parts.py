@@ -35,9 +35,11 @@ class Part(ABC):
     def removed_from(self, text: str) -> str:
         """An empty text removes the file."""
 
-    def is_present(self) -> bool:
-        text = self.path.read_text(encoding="utf-8-sig") if self.path.is_file() else ""
+    def is_in(self, text: str) -> bool:
         return self.removed_from(text) != text
+
+    def is_present(self) -> bool:
+        return self.path.is_file() and self.is_in(self.path.read_text(encoding="utf-8-sig", errors="replace"))
 
 
 @dataclass

@@ -1,7 +1,9 @@
 async function replaceHistory($, event) {
   const [session_id, cwd, usage] = await Promise.all([$.session.id(), $.session.cwd(), $.session.usage()]);
   const tokens = event.agentId ? undefined : usage.context?.tokens; // That is the main conversation's size.
-  const stdin = JSON.stringify({ ...event, hook_event_name: "compact", session_id, cwd, tokens });
+  const input = { ...event, hook_event_name: "compact", session_id, cwd, tokens };
+  // A tool's `result` repeats its text, twice over.
+  const stdin = JSON.stringify(input, (key, value) => (key === "result" ? undefined : value));
   const reply = JSON.parse((await $.process.run(HOOK, { stdin, timeoutMs: 60_000 })).stdout);
   if (!reply.text) throw new Error(reply.error);
   // A thinking block is bound to all that stood before it, so none may stay. It is a row with nothing

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Iterator
 from itertools import dropwhile
 from pathlib import Path
 
@@ -18,7 +19,9 @@ from unabridged.logs.values import Json, objects, render, string
 
 _PATIENT = {"timeout": 30}  # Without it Claude Code allows 1.5 seconds at a session's end.
 _RELEASE_1_EVENT = "session.compact"  # The plugin of 0.1.0 sends this, and then asks the MCP server for the card.
-_WRITE_DELAY = 3.0  # Seconds within which it has logged the messages that it holds.
+# Seconds within which it has logged the messages that it holds.
+_USUAL_WRITE_DELAY = 0.5
+_LONGEST_WRITE_DELAY = 5.0
 _MOST_PARENTS = 200
 _MANIFEST = {
     "name": NAME,
@@ -39,6 +42,8 @@ class ClaudeCode(Host):
         Hook("PostCompact", Duty.SALVAGE, options={"async": True}),
         Hook("SessionEnd", Duty.ARCHIVE, options=_PATIENT),
     )
+
+    _rows: dict[str, Row]  # Of the conversation that is being handed over.
 
     @property
     def folder(self) -> Path:
@@ -85,6 +90,8 @@ class ClaudeCode(Host):
         newest = string(call.messages[-1].get("handle")) if call.messages else ""
         log, self._rows = self._await_log(call, newest) if newest else (self.find_log(call), {})
         messages = [self._message(row) for row in call.messages]
+        if messages and OPENING.match(string(call.messages[0].get("text"))):  # A card further on was pasted.
+            messages[0] = messages[0]._replace(role="summary")
         # After a rewind that is not logged, or in a parent that has gone on since the fork.
         held, later = {message.node for message in messages}, list(dropwhile(newest.__ne__, self._rows))
         goes_on = any(node not in held and self._rows[node].is_turn for node in later)
@@ -101,26 +108,30 @@ class ClaudeCode(Host):
 
     def _await_log(self, call: Call, newest: str) -> tuple[Path, dict[str, Row]]:
         """The log that holds the newest message. It writes its log a moment after it calls the plugin."""
-        deadline = time.monotonic() + _WRITE_DELAY
-        while True:
-            for log in self._possible_logs(call):
-                if newest in (rows := newest_rows(log, newest)):
-                    return log, rows
-            if time.monotonic() > deadline:
-                raise NotFoundError(f"no log holds the newest message of the conversation {call.conversation[:80]!r}")
-            time.sleep(0.02)
+        for log in self._possible_logs(call):
+            if newest in (rows := newest_rows(log, newest)):
+                return log, rows
+        raise NotFoundError(f"no log holds the newest message of the conversation {call.conversation[:80]!r}")
 
-    def _possible_logs(self, call: Call) -> list[Path]:
-        """A fork has no log until after its first turn or compaction. Till then its messages are in its parent's."""
-        try:
-            return [self.find_log(call)]
-        except NotFoundError:
-            logs = [] if call.subagent else self.folder.glob("projects/*/*.jsonl")
-            return sorted(logs, key=modified, reverse=True)[:_MOST_PARENTS]
+    def _possible_logs(self, call: Call) -> Iterator[Path]:
+        """Its own, again and again. But a fork logs no message until after its first turn or compaction.
+
+        Till then they are in its parent's log, which nothing names. So the recent logs are tried too, once.
+        """
+        started, others = time.monotonic(), [] if call.subagent else self.folder.glob("projects/*/*.jsonl")
+        while (waited := time.monotonic() - started) < _LONGEST_WRITE_DELAY:
+            try:
+                yield self.find_log(call)
+            except NotFoundError:
+                waited = _USUAL_WRITE_DELAY
+            if waited >= _USUAL_WRITE_DELAY:
+                yield from sorted(others, key=modified, reverse=True)[:_MOST_PARENTS]
+                others = []
+            time.sleep(0.02)
 
     def _message(self, row: Json) -> Message:
         text, node, results = string(row.get("text")), string(row.get("handle")), objects(row.get("toolResults"))
-        role = "tool" if results else "summary" if OPENING.match(text) else string(row.get("role"))
+        role = "tool" if results else string(row.get("role"))
         size = len(text) + sum(len(string(result.get("text"))) for result in results)
         size += sum(len(render(use.get("input"))) for use in objects(row.get("toolUses")))
         logged = self._rows.get(node, Row())

@@ -41,19 +41,28 @@ class TokenBudget(ConfigPart):
             features[_FLAG] = True
 
     def remove(self, config: Config) -> None:
-        del config["features"][_FLAG]
+        child(config, "features", {}).pop(_FLAG, None)
         drop_if_empty(config, "features")
 
     def added_to(self, text: str) -> str:
-        if _is_on(text):
+        if self.is_in(text):
             return text
-        return _SET.sub(lambda line: f"{line[0]} {_NOTE}", super().added_to(text), count=1)
+        edited = super().added_to(text)
+        for line in _SET.finditer(edited):
+            # A profile may have the same line. Ours is the one without which the flag is off.
+            if not self.is_in(edited[: line.start()] + edited[line.end() :]):
+                return f"{edited[: line.end()]} {_NOTE}{edited[line.end() :]}"
+        return edited
 
     def removed_from(self, text: str) -> str:
         return super().removed_from(text) if any(line["note"] for line in _SET.finditer(text)) else text
 
-    def is_present(self) -> bool:
-        return self.path.is_file() and _is_on(self.path.read_text(encoding="utf-8-sig"))
+    def is_in(self, text: str) -> bool:
+        try:
+            flag = mapping(tomllib.loads(text).get("features")).get(_FLAG)
+        except tomllib.TOMLDecodeError:
+            return False
+        return flag is True or mapping(flag).get("enabled") is True
 
 
 class Codex(Host):
@@ -83,8 +92,9 @@ class Codex(Host):
         if self._is_trusted():
             return ""
         return (
-            "Codex skips hooks that you have not trusted, and without ours a compaction would leave the agent "
-            f"nothing. So {_TRUST}, then run: unabridged install codex --replace-summary"
+            "It is not safe yet to replace Codex's summary: it skips hooks that you have not trusted, and without "
+            f"ours the agent would be left with nothing. First {_TRUST}. "
+            "Then run: unabridged install codex --replace-summary"
         )
 
     def advice(self, mode: Mode) -> str:
@@ -124,14 +134,6 @@ class Codex(Host):
                     if state.get("trusted_hash") == digest and state.get("enabled") is not False:
                         trusted.add(event)
         return trusted == set(entries.entries)
-
-
-def _is_on(text: str) -> bool:
-    try:
-        flag = mapping(tomllib.loads(text).get("features")).get(_FLAG)
-    except tomllib.TOMLDecodeError:
-        return False
-    return flag is True or mapping(flag).get("enabled") is True
 
 
 def _trust_records(event: str, groups: list[Json]) -> dict[str, str]:
