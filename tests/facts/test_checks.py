@@ -56,6 +56,7 @@ def verdicts(line, output="", code=0):
         ("bun test | tail", " 159 pass\n 0 fail\n 3 errors", 0, [False]),
         ("pytest a; pytest b", f"{FAILS}\n{PASSES}", 0, [None, True]),
         ("pytest && ./deploy", f"{PASSES}\nerror: no route", 1, [True]),
+        ("npm test && ./deploy", "Tests: 4 passed, 4 total", 1, [None]),
         ("./setup && pytest", "error: no route", 1, []),
         ("cd gone && pytest", "bash: line 1: cd: gone: No such file or directory", 1, []),
     ],
@@ -156,7 +157,8 @@ def test_a_job_can_run_on_under_another_id():
 
 def test_what_the_shell_detached_runs_until_it_is_killed():
     history = History().run("serve --port 8123 & echo $!", "4711").run("kill 99999").run("kill -0 4711")
-    assert len(history.facts.jobs) == 1
+    [job] = history.facts.jobs
+    assert (job.command, job.perhaps_ended_by.call.text) == ("serve --port 8123 …", "kill 99999")
     assert history.run("kill $(lsof -ti:8123)").facts.jobs == []
 
 
@@ -182,6 +184,12 @@ def test_a_failure_stays_open_until_the_same_thing_works(failed, worked, settles
 @pytest.mark.parametrize("line", ["grep x y", "./report | grep x", "./report && grep x y", "diff a b", "pkill serve"])
 def test_a_search_that_finds_nothing_is_no_failure(line):
     assert History().run(line, failed=True).facts.failures == []
+
+
+@pytest.mark.parametrize(("output", "corrected"), [("unknown flag: --prod", True), ("Error: quota exceeded", False)])
+def test_another_call_of_its_kind_corrects_only_a_slip(output, corrected):
+    [failure] = History().run("ship app --prod", output, failed=True).run("ship app --staging").facts.failures
+    assert (failure.settled_by, bool(failure.retried_by)) == (None, corrected)
 
 
 def test_a_pipe_does_not_hide_a_crash():

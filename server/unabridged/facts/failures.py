@@ -24,6 +24,12 @@ _ANSWERS_BY_STATUS = frozenset({"kill", "pkill", "killall"})  # They exit with 1
 _CONCLUDED_BY_COMMIT = ("git merge", "git pull", "git cherry-pick", "git revert")
 _TOLD_ACTS = (None, Act.POST, Act.FETCH, Act.DELEGATE)
 _BRANCH_PUSHED = re.compile(r"current branch (\S+) has no upstream|(?<!\S)(\S+) -> ")
+_MISUSE = re.compile(
+    r"(?i)usage:|(?:unknown|unexpected|unrecognized|invalid|missing|required) (?:\w+ )?(?:flag|option|argument"
+    r"|field|param)"
+    r"|validation (?:error|failed)|pathspec|paths are ignored|syntax error|no such column|HTTP 404"
+)
+_MISUSE_WITHIN = 600  # Characters.
 _WORD = re.compile(r"\w+")
 
 
@@ -33,6 +39,7 @@ class _Open(Struct):
     wanted: set[Hashable]  # What has yet to work.
     settled_by: Action | None = None
     retried_by: Action | None = None
+    is_slip: bool = False  # The call itself was at fault, so that another of its kind is likely its correction.
 
 
 def find_failures(
@@ -51,6 +58,7 @@ def find_failures(
             if name in waiting:
                 waiting[name] = [each for each in waiting[name] if not _settles(action, deed, each)]
         if False not in verdicts.get(action, ()) and (failure := _failure(action, proven)):
+            failure.is_slip = _is_slip(failure)
             found.append(failure)
             for name in {_name(each) for each in failure.commands} or set(_tool_names(action)):
                 waiting.setdefault(name, []).append(failure)
@@ -76,6 +84,13 @@ def _failure(action: Action, proven: set[tuple[Action, str]]) -> _Open | None:
     if action.outcome is Outcome.FAILED and (action.act is Act.EDIT or action.act in _TOLD_ACTS):
         return _Open(action, [], {_tool_deed(action, name) for name in _tool_names(action)})
     return None
+
+
+def _is_slip(failure: _Open) -> bool:
+    is_throwaway = any(each.stdin or each.has("-c", "-e") or each.effect is Effect.READS for each in failure.commands)
+    is_commit = any(each.verb in ("git commit", "git push") for each in failure.commands[:1])
+    misused = _MISUSE.search(failure.action.output, 0, _MISUSE_WITHIN) is not None
+    return not is_commit and (is_throwaway or misused or failure.action.act is Act.FETCH)
 
 
 def _suspects(action: Action) -> list[Command]:
@@ -150,7 +165,7 @@ def _settles(action: Action, deed: Hashable, failure: _Open) -> bool:
         failure.wanted = {wanted for wanted in failure.wanted if not _is_same(deed, wanted)}
         if not failure.wanted:
             failure.settled_by = action
-        elif failure.retried_by is None and not (isinstance(deed, tuple) and deed[-1] == "conflict"):
+        elif failure.retried_by is None and failure.is_slip:
             failure.retried_by = action
     return failure.settled_by is not None
 

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from unabridged.events import Act, Outcome
 from unabridged.facts.actions import Action
 from unabridged.facts.endings import Ending
+from unabridged.facts.quoting import quoted_command
 from unabridged.facts.shell import Command, Effect
 from unabridged.facts.types import Job
 
@@ -14,27 +17,37 @@ _STOPPERS = frozenset({"kill", "pkill", "killall", "wait"})
 
 
 def find_jobs(actions: Sequence[Action]) -> list[Job]:
-    jobs: list[Job] = []
-    detached: dict[Action, Command] = {}  # By the shell's `&`, so that the client knows nothing of them.
+    jobs: list[tuple[Job, Command | None]] = []  # With its command, if the shell's `&` started it.
     for action in actions:
         if action.result and action.outcome is Outcome.RUNNING and action.act is not Act.POLL:
             last = (action.reports or [action.result])[-1]
-            jobs.append(Job(action, last.detail.job, last))
-        elif action.act is Act.RUN and action.finished:
-            for command, ending in action.ended() if detached or "&" in action.call.detail.command else ():
-                if command.in_background and command.effect is not Effect.READS and ending is Ending.RAN:
-                    detached.setdefault(action, command)
-                elif command.program in _STOPPERS and ending is not Ending.FAILED:
-                    detached = {
-                        start: job for start, job in detached.items() if not _stops(action, command, start, job)
-                    }
-    jobs += [Job(action, "", action.result) for action in detached if action.result]
-    return sorted(jobs, key=lambda job: job.action.order)
+            jobs.append((Job(action, last.detail.job, last, quoted_command(action)), None))
+        elif action.finished and not action.only_reads:
+            for command, ending in action.ended():
+                if command.program in _STOPPERS and ending is not Ending.FAILED and not command.has("-0"):
+                    jobs = [
+                        (_doubted(job, action, command), start)
+                        for job, start in jobs
+                        if not (start and _stops(action, command, job.action, start))
+                    ]
+                elif (
+                    _is_detached(command, ending) and action.result and not any(job.action is action for job, _ in jobs)
+                ):
+                    jobs.append((Job(action, "", action.result, quoted_command(action, [command])), command))
+    return [job for job, _ in jobs]
+
+
+def _is_detached(command: Command, ending: Ending) -> bool:
+    return command.in_background and command.effect is not Effect.READS and ending is Ending.RAN
+
+
+def _doubted(job: Job, action: Action, stopper: Command) -> Job:
+    """A client tells of the end of its own jobs only when it is next asked, and of the shell's never."""
+    may_stop = job.command and stopper.program != "wait" and not job.perhaps_ended_by
+    return replace(job, perhaps_ended_by=action) if may_stop else job
 
 
 def _stops(action: Action, stopper: Command, start: Action, job: Command) -> bool:
-    if stopper.has("-0"):  # That only asks whether it runs.
-        return False
     if stopper.program in ("pkill", "killall"):
         return any(pattern and pattern in job.text for pattern in stopper.operands)
     if action is start:

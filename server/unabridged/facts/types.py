@@ -69,7 +69,7 @@ class Failure(Struct, frozen=True):
     command: str  # As for a check. Empty for a tool other than the shell.
     evidence: tuple[str, ...]
     settled_by: Action | None = None  # The later call that did the same thing and worked.
-    retried_by: Action | None = None  # A later call of the same program or tool that worked, with other arguments.
+    retried_by: Action | None = None  # If it was a slip, such as a wrong flag: a later call of its kind that worked.
 
 
 class Commit(Struct, frozen=True):
@@ -112,6 +112,8 @@ class Job(Struct, frozen=True):
     action: Action
     id: str  # Empty for one that the shell's `&` started.
     last_heard: Event
+    command: str = ""  # As for a check. Empty for a subagent.
+    perhaps_ended_by: Action | None = None  # A later `kill` that does not show what it stopped.
 
 
 class TodoList(Struct, frozen=True):

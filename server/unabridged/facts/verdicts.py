@@ -43,16 +43,12 @@ def find_verdicts(action: Action, scopes: Mapping[int, Scope]) -> dict[int, Verd
         for need in action.commands[at].needs if line.own[at] else ():
             if need in verdicts and verdicts[need].passed is None and not action.commands[need].filters:
                 verdicts[need] = line.clean_exit(need)
-    # Once the others are known to have passed, an exit code can be one check's alone.
-    suspects = [
-        at
-        for at, command in enumerate(action.commands)
-        if command.may_fail_line
-        and action.endings[at] is not Ending.WORKED
-        and not (at in verdicts and verdicts[at].passed)
-    ]
-    if action.exit_code and len(suspects) == 1 and suspects[0] in scopes and verdicts[suspects[0]].passed is None:
-        verdicts[suspects[0]] = Verdict(False, diagnose(action.output))
+    if (
+        action.exit_code
+        and (culprit := _culprit(action, verdicts)) in verdicts
+        and verdicts[culprit].passed is not False
+    ):
+        verdicts[culprit] = Verdict(False, diagnose(action.output))
     failed = {at for at, verdict in verdicts.items() if verdict.passed is False and not action.commands[at].filters}
     return {
         at: verdict
@@ -60,6 +56,17 @@ def find_verdicts(action: Action, scopes: Mapping[int, Scope]) -> dict[int, Verd
         if failed.isdisjoint(action.commands[at].needs)
         and (verdict.passed is not None or line.own[at] or action.endings[at] is not Ending.DOUBTFUL)
     }
+
+
+def _culprit(action: Action, verdicts: Mapping[int, Verdict]) -> int:
+    """The last command that could have failed a line, if all the others are known to have gone well. Otherwise -1."""
+    suspects = [
+        at
+        for at, command in enumerate(action.commands)
+        if command.may_fail_line and action.endings[at] is not Ending.WORKED
+    ]
+    are_cleared = all(at in verdicts and verdicts[at].passed for at in suspects[:-1])
+    return suspects[-1] if suspects and are_cleared else -1
 
 
 class _Line:
@@ -84,7 +91,10 @@ class _Line:
             return Verdict(False, self._trouble(at))
         errors = error_lines(self.lines) if self._is_alone(at) else []
         good = [summary for summary in own if summary.passed and self._is_last_word(at, summary)]
-        if good and ending is not Ending.FAILED and not self._was_cut_short(good[-1], errors):
+        # A script may go on to fail after its tests have passed.
+        is_suspect = self.action.outcome is Outcome.FAILED and self.action.commands[at].may_fail_line
+        is_doubtful = ending is Ending.FAILED or (is_suspect and self.scopes[at].is_script)
+        if good and not is_doubtful and not self._was_cut_short(good[-1], errors):
             return Verdict(True, (good[-1].line,))
         # Tests often log errors on purpose. Other checks do not.
         if errors and (self.scopes[at].kind is not CheckKind.TEST or ending is Ending.FAILED):

@@ -100,7 +100,7 @@ def tool_act(name: str) -> Act | None:
     if act := _ACTS.get(_spelling(name)):
         return act
     words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+", name.rpartition("__")[2])}
-    if words & _TRACKER_NOUNS:
+    if words & _TRACKER_NOUNS and name != "SendMessage":  # That one speaks only to other agents.
         return next((act for act, verbs in _TRACKER_VERBS.items() if words & verbs), None)
     return None
 

@@ -141,7 +141,11 @@ def _failure(draft: Draft, failure: Failure, length: int = _LONGEST_COMMAND) -> 
 def _job(draft: Draft, job: Job) -> str:
     news = f", last heard of at {draft.pointer(job.last_heard)}" if job.last_heard is not job.action.result else ""
     name = f" {literal(job.id)}" if job.id else ""
-    return f"background job{name}, no end seen{news}: {draft.describe(job.action)}"
+    news += f", though {draft.pointer(job.perhaps_ended_by.call)} may have stopped it" if job.perhaps_ended_by else ""
+    what = (
+        quote(draft.brief(job.command), _LONGEST_COMMAND) if job.command and not job.id else draft.describe(job.action)
+    )
+    return f"background job{name}, no end seen{news}: {what}"
 
 
 def _add_git(draft: Draft) -> None:
