@@ -74,7 +74,9 @@ def add_answers(draft: Draft) -> None:
         features = {"answer": 1, **draft.age(action.at)}
         speaker = "user (supplied by the agent)" if result.detail.voice else "user"
         if action.outcome is Outcome.REJECTED:
-            label = f"{speaker} refused {_attempt(draft, action)}" + (", saying" if result.detail.said else "")
+            # A host's permission rule refuses in the same words as a person does.
+            attempt = _attempt(draft, action)
+            label = f"{speaker} refused {attempt}, saying" if result.detail.said else f"no permission for {attempt}"
             line = draft.quotation(result, Section.DECISIONS, label, passages_of(result.detail.said))
             draft.offer(line, features, line.whole)
             draft.offer_passages(line, features, ignoring=("narration", "guess"))
