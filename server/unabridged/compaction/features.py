@@ -9,6 +9,7 @@ from functools import lru_cache
 from unabridged.compaction import weights
 from unabridged.compaction.select import Features
 from unabridged.events import Event
+from unabridged.text.sentences import byte_length
 from unabridged.text.words import key_words
 
 _STEM = 6  # Letters. "configure" and "configuration" are one term.
@@ -47,6 +48,7 @@ _NARRATION = re.compile(
     r"|now,? (?:the|for|on to|\w+ing|update|add|fix|run|check|create|remove|verify|rebuild|restart|commit|push)\b"
     r"|.{0,40}(?:让我|讓我|我来|我先|接下来)|.{0,80}(?:確認します|見てみま|しましょう|していきます)"
 )
+_GIVES_REASON = re.compile(r"because|instead|rather than|since")
 _PLEASANTRY = re.compile(
     r"\W*(?:(?:done|good|great|perfect|excellent|thanks|thank you|ok(?:ay)?|sure|got it|understood|noted|clean)\W*$"
     r"|(?:\w+\W+)?(?:now )?i (?:now )?(?:have|understand|see) (?:a |the |all |every|enough).{0,50}$|let me know|★"
@@ -91,8 +93,10 @@ def wording(sentence: str) -> Features:
     if _PLEASANTRY.match(lower):
         return {"pleasantry": 1}
     found = {name: 1.0 for name, pattern in _CUE_PATTERNS.items() if pattern.search(lower)}
-    if _NARRATION.match(lower) and not re.search("because|instead|rather than|since", lower):
-        return {"narration": 1}
+    if _NARRATION.match(lower):
+        if byte_length(lower) < weights.BARE_NARRATION and not _GIVES_REASON.search(lower):
+            return {"narration": 1}
+        found["intention"] = 1
     return found | {"names something": 1} if _NAME.search(sentence) else found
 
 

@@ -56,6 +56,8 @@ def split_passages(text: str) -> tuple[Passage, ...]:
             continue
         for line in lines:
             opener = _add_prose(passages, line, opener)
+    for last in passages[-1:]:  # What it announces is a call, or never came.
+        last.introduces = False
     return tuple(passages)
 
 

@@ -7,58 +7,59 @@ They were set by reading cards, and checked with the exam in benchmarks/exam.py.
 FEATURES: dict[str, float] = {
     # Where a passage stands.
     "prompt": 2.6,
-    "first prompt": 1.5,
+    "first prompt": 1.37,
     "answer": 5.0,  # To the agent's question, or the reason for a refusal.
-    "turn ending": 1.5,
-    "last ending": 1.7,
-    "after work": 1.15,  # The ending of a turn that changed files.
-    "before an edit": 1.2,  # A reply that an edit follows: it gives the reason.
+    "turn ending": 1.74,
+    "last ending": 1.71,
+    "after work": 2.03,  # The ending of a turn that changed files.
+    "before an edit": 1.22,  # A reply that an edit follows: it gives the reason.
     "after a failure": 1.2,
-    "current turn": 1.35,
-    "last words": 3.0,  # The newest reply of a turn that is still going on.
-    "leaned on": 1.8,  # The reply before a short prompt, such as "fix them all".
+    "current turn": 2.3,
+    "last words": 4.75,  # The newest reply of a turn that is still going on.
+    "leaned on": 1.2,  # The reply before a short prompt, such as "fix them all".
     "referred to": 4.0,  # The question or the item that such a prompt answers.
-    "plan": 1.3,
+    "plan": 1.64,
     "task text": 1.3,  # A ticket or file that a prompt names.
     "instructions": 0.55,  # Of a command or skill.
     "instructions in hand": 2.0,
     "report": 0.6,  # A subagent's.
     "brief": 0.8,  # To a subagent that has not reported.
-    "document": 0.6,  # One that the agent wrote.
+    "document": 0.79,  # One that the agent wrote.
     "project notes": 0.4,  # Such as AGENTS.md, which a host mostly sends again by itself.
     "inherited summary": 1.8,  # The only record of what came before the log.
-    "output": 0.5,
-    "edit": 0.4,
+    "output": 0.51,
+    "edit": 0.38,
     "unseen": 2.2,
     "anchor": 1.2,
     # What a passage says.
     "rule": 3.5,
     "likely rule": 2.0,
     "revoked": 0.4,
-    "correction": 1.3,
-    "cause": 1.6,
-    "decision": 1.4,
-    "outcome": 1.25,
-    "work ahead": 1.5,
-    "question": 1.2,
-    "opening": 1.35,
-    "closing": 1.15,
-    "picked up": 2.8,  # A line of output whose names the agent's next words repeat.
+    "correction": 1.44,
+    "cause": 1.11,
+    "decision": 1.08,
+    "outcome": 1.19,
+    "work ahead": 1.39,
+    "question": 0.81,
+    "opening": 1.79,
+    "closing": 1.27,
+    "picked up": 1.75,  # A line of output whose names the agent's next words repeat.
     "guess": 0.55,
-    "narration": 0.02,
-    "pleasantry": 0.1,
-    "pasted": 0.15,  # Code or output within a prompt or reply.
-    "item": 1.0,  # Of a list.
-    "table row": 0.9,
-    "names something": 1.1,  # A file, a symbol, a figure.
-    "later sentence": 0.9,  # Not the first of its line.
+    "intention": 0.6,  # What the agent is about to do, told with its particulars.
+    "narration": 0.001,  # The same, told in a few words.
+    "pleasantry": 0.01,
+    "pasted": 0.21,  # Code or output within a prompt or reply.
+    "item": 0.83,  # Of a list.
+    "table row": 0.65,
+    "names something": 1.08,  # A file, a symbol, a figure.
+    "later sentence": 1.18,  # Not the first of its line.
     # What a step did.
-    "change": 1.3,
-    "unknown effect": 0.75,
-    "look-up": 0.5,
+    "change": 1.29,
+    "unknown effect": 1.04,
+    "look-up": 0.51,
     "undoing": 2.5,
     "recovery": 2.2,  # The command that worked after one like it had failed.
-    "last steps": 2.2,
+    "last steps": 2.41,
     "no result": 2.0,
     # What code has worked out.
     "fact": 3.0,
@@ -72,10 +73,10 @@ FEATURES: dict[str, float] = {
     "settled": 0.3,
     "taken back": 2.0,
     # These count once for each doubling.
-    "age": 0.86,  # Of the events since, past AGE_UNIT.
-    "turns since": 0.95,
-    "rank": 0.8,  # Of its place among its like, newest first.
-    "length": 0.88,  # Of the passages in its text, past LENGTH_UNIT.
+    "age": 0.75,  # Of the events since, past AGE_UNIT.
+    "turns since": 0.85,
+    "rank": 0.69,  # Of its place among its like, newest first.
+    "length": 0.64,  # Of the passages in its text, past LENGTH_UNIT.
     "repeats": 0.6,  # Of the times that the same text was said.
     # Prune: a call with its result.
     "read": 1.3,
@@ -110,7 +111,7 @@ NAME = 1.8  # An exact name or figure, against a plain word.
 SAID_AGAIN = 0.4  # What is left of a term each time that it is kept.
 NOTHING_NEW = 0.18  # What each token is worth though all its terms are kept already.
 MOST_NEW = 0.8  # And the most that its terms can add to that.
-LEAST_SCORE = 0.1  # Spare room is no reason to keep what says nothing.
+LEAST_SCORE = 0.02  # Spare room is no reason to keep what says nothing.
 
 # What is reserved, in order, and the most that each may take of the room.
 RESERVED = {
@@ -131,6 +132,7 @@ ANCHORS = 0.09  # At most.
 
 SHORT_PROMPT = 600  # Characters.
 BARE_PROMPT = 90  # Bytes. A prompt this short leans on the reply before it.
+BARE_NARRATION = 80  # Bytes.
 SHORT_BLOCK = 360  # Characters. A list or a piece of code up to this long is kept whole or not at all.
 SHORT_OUTPUT = 300
 LAST_STEPS = 4

@@ -19,6 +19,7 @@ _LOOKING_TOOL = re.compile(r"(?i)get|list|search|read|find|query|fetch|look|view
 _WITH_EFFECT = (Act.RUN, Act.POST, Act.EDIT, Act.ASK, None)
 _READ_FOR_LINES = 6000  # Characters of one output or edit.
 _MOST_LINES = 4  # Of a long output, or of an edit, that compete.
+_FIRST_LINES = 2
 _LONGEST_PATH = 160
 
 
@@ -97,6 +98,8 @@ def _offer_lines(draft: Draft, line: Quotation, features: dict[str, float], said
     shared = {n: len(said_next & names_in(each.text)) for n, each in enumerate(line.passages)} if said_next else {}
     for rank, number in enumerate(sorted(filter(shared.__getitem__, shared), key=lambda n: -shared[n])[:_MOST_LINES]):
         draft.offer(line, features | {"picked up": 1, "rank": doublings(rank + 1)}, (number,))
+    if "last steps" in features:
+        draft.offer(line, features, line.whole[:_FIRST_LINES])
     if "unknown effect" in features or "change" in features:
         draft.offer(line, features, line.whole[-1:])
 
