@@ -6,60 +6,60 @@ They were set by reading cards, and checked with the exam in benchmarks/exam.py.
 # An offer's worth is the product of its features' weights. 1 is a plain sentence of a recent reply in mid-turn.
 FEATURES: dict[str, float] = {
     # Where a passage stands.
-    "prompt": 2.6,
-    "first prompt": 1.37,
+    "prompt": 1.69,
+    "first prompt": 1.38,
     "answer": 5.0,  # To the agent's question, or the reason for a refusal.
-    "turn ending": 1.74,
-    "last ending": 1.71,
-    "after work": 2.03,  # The ending of a turn that changed files.
-    "before an edit": 1.22,  # A reply that an edit follows: it gives the reason.
+    "turn ending": 1.85,
+    "last ending": 1.55,
+    "after work": 2.35,  # The ending of a turn that changed files.
+    "before an edit": 0.99,  # A reply that an edit follows: it gives the reason.
     "after a failure": 1.2,
-    "current turn": 2.3,
-    "last words": 4.75,  # The newest reply of a turn that is still going on.
-    "leaned on": 1.2,  # The reply before a short prompt, such as "fix them all".
+    "current turn": 2.43,
+    "last words": 6.07,  # The newest reply of a turn that is still going on.
+    "leaned on": 0.85,  # The reply before a short prompt, such as "fix them all".
     "referred to": 4.0,  # The question or the item that such a prompt answers.
-    "plan": 1.64,
-    "task text": 1.3,  # A ticket or file that a prompt names.
-    "instructions": 0.55,  # Of a command or skill.
+    "plan": 1.93,
+    "task text": 1.0,  # A ticket or file that a prompt names.
+    "instructions": 0.84,  # Of a command or skill.
     "instructions in hand": 2.0,
-    "report": 0.6,  # A subagent's.
-    "brief": 0.8,  # To a subagent that has not reported.
-    "document": 0.79,  # One that the agent wrote.
+    "report": 0.47,  # A subagent's.
+    "brief": 1.15,  # To a subagent that has not reported.
+    "document": 0.93,  # One that the agent wrote.
     "project notes": 0.4,  # Such as AGENTS.md, which a host mostly sends again by itself.
     "inherited summary": 1.8,  # The only record of what came before the log.
-    "output": 0.51,
-    "edit": 0.38,
-    "unseen": 2.2,
+    "output": 0.59,
+    "edit": 0.39,
+    "unseen": 1.07,
     "anchor": 1.2,
     # What a passage says.
     "rule": 3.5,
     "likely rule": 2.0,
     "revoked": 0.4,
-    "correction": 1.44,
-    "cause": 1.11,
-    "decision": 1.08,
-    "outcome": 1.19,
-    "work ahead": 1.39,
-    "question": 0.81,
-    "opening": 1.79,
-    "closing": 1.27,
-    "picked up": 1.75,  # A line of output whose names the agent's next words repeat.
+    "correction": 1.49,
+    "cause": 1.22,
+    "decision": 1.01,
+    "outcome": 1.2,
+    "work ahead": 1.29,
+    "question": 0.7,
+    "opening": 1.84,
+    "closing": 1.47,
+    "picked up": 1.47,  # A line of output whose names the agent's next words repeat.
     "guess": 0.55,
-    "intention": 0.6,  # What the agent is about to do, told with its particulars.
+    "intention": 0.79,  # What the agent is about to do, told with its particulars.
     "narration": 0.001,  # The same, told in a few words.
     "pleasantry": 0.01,
-    "pasted": 0.21,  # Code or output within a prompt or reply.
-    "item": 0.83,  # Of a list.
-    "table row": 0.65,
-    "names something": 1.08,  # A file, a symbol, a figure.
-    "later sentence": 1.18,  # Not the first of its line.
+    "pasted": 0.31,  # Code or output within a prompt or reply.
+    "item": 0.78,  # Of a list.
+    "table row": 0.64,
+    "names something": 1.42,  # A file, a symbol, a figure.
+    "later sentence": 1.16,  # Not the first of its line.
     # What a step did.
-    "change": 1.29,
-    "unknown effect": 1.04,
-    "look-up": 0.51,
+    "change": 1.37,
+    "unknown effect": 1.38,
+    "look-up": 0.56,
     "undoing": 2.5,
     "recovery": 2.2,  # The command that worked after one like it had failed.
-    "last steps": 2.41,
+    "last steps": 2.44,
     "no result": 2.0,
     # What code has worked out.
     "fact": 3.0,
@@ -73,11 +73,11 @@ FEATURES: dict[str, float] = {
     "settled": 0.3,
     "taken back": 2.0,
     # These count once for each doubling.
-    "age": 0.75,  # Of the events since, past AGE_UNIT.
+    "age": 0.72,  # Of the events since, past AGE_UNIT.
     "turns since": 0.85,
-    "rank": 0.69,  # Of its place among its like, newest first.
-    "length": 0.64,  # Of the passages in its text, past LENGTH_UNIT.
-    "repeats": 0.6,  # Of the times that the same text was said.
+    "rank": 0.74,  # Of its place among its like, newest first.
+    "length": 0.68,  # Of the passages in its text, past LENGTH_UNIT.
+    "repeats": 0.59,  # Of the times that the same text was said.
     # Prune: a call with its result.
     "read": 1.3,
     "whole result": 0.8,
