@@ -20,7 +20,7 @@ def section(card, heading):
 def work(history, turns, start=0):
     for n in range(start, start + turns):
         history.user(f"Now move handler {n} over to the new routing table, like the one before")
-        history.read(f"/app/lib/table_{n}.py", " ".join(f"route_{n}_{k}" for k in range(12)))
+        history.read(f"/app/lib/table_{n}.py", " ".join(f"route_{n}_{k}" for k in range(40)))
         history.edit(f"/app/src/handler_{n}.py", f"def handleRequest{n}(): ...")
         history.agent(f"Handler {n} now goes through the table. Its old branch is gone.")
     return history
@@ -145,7 +145,9 @@ def test_what_the_model_has_not_seen_is_kept_whole_or_pointed_to():
     rows = "\n".join(f"shard {n} holds {n * 7} rows" for n in range(40))
     history = work(History(), 40).user("Count the rows").run("./count", rows)
     assert rows.replace("\n", "\n ") in section(history.card(2000), "Next steps")
-    assert "#243 (not yet seen: read it first)" in section(history.card(300), "Next steps")
+    assert '#243 result of "./count", not yet seen and too long to quote: read it' in section(
+        history.card(300), "Next steps"
+    )
 
 
 def test_what_is_reserved_cannot_starve_the_rest():

@@ -59,7 +59,7 @@ _PLEASANTRY = re.compile(
 @lru_cache(maxsize=8192)
 def terms_in(text: str) -> frozenset[str]:
     """Its words, by their stems, and its exact names and figures."""
-    return frozenset([word[:_STEM] for word in key_words(text)]) | names_in(text)
+    return frozenset([word[:_STEM] for word in key_words(text) if not word.isdigit()]) | names_in(text)
 
 
 def names_in(text: str) -> frozenset[str]:

@@ -72,7 +72,7 @@ class Selection:
         while waiting and limit - self.spent >= _LEAST_ROOM and misfits < _MOST_MISFITS:
             _, n = heapq.heappop(waiting)
             score = self._score(offers[n], worths[n])
-            if score <= least_score:
+            if score <= least_score * worth({k: v for k, v in offers[n].features.items() if k in weights.FADING}):
                 continue
             if waiting and score < -waiting[0][0]:  # What was taken since has lowered it.
                 heapq.heappush(waiting, (-score, n))

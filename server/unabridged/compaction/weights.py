@@ -6,60 +6,62 @@ They were set by reading cards, and checked with the exam in benchmarks/exam.py.
 # An offer's worth is the product of its features' weights. 1 is a plain sentence of a recent reply in mid-turn.
 FEATURES: dict[str, float] = {
     # Where a passage stands.
-    "prompt": 1.69,
-    "first prompt": 1.38,
+    "prompt": 1.65,
+    "first prompt": 1.4,
     "answer": 5.0,  # To the agent's question, or the reason for a refusal.
-    "turn ending": 1.85,
-    "last ending": 1.55,
-    "after work": 2.35,  # The ending of a turn that changed files.
-    "before an edit": 0.99,  # A reply that an edit follows: it gives the reason.
+    "turn ending": 1.67,
+    "last ending": 1.54,
+    "after work": 2.38,  # The ending of a turn that changed files.
+    "before an edit": 0.93,  # A reply that an edit follows: it gives the reason.
     "after a failure": 1.2,
-    "current turn": 2.43,
-    "last words": 6.07,  # The newest reply of a turn that is still going on.
-    "leaned on": 0.85,  # The reply before a short prompt, such as "fix them all".
+    "current turn": 2.37,
+    "last words": 6.4,  # The newest reply of a turn that is still going on.
+    "leaned on": 0.71,  # The reply before a short prompt, such as "fix them all".
     "referred to": 4.0,  # The question or the item that such a prompt answers.
-    "plan": 1.93,
-    "task text": 1.0,  # A ticket or file that a prompt names.
-    "instructions": 0.84,  # Of a command or skill.
+    "plan": 1.75,
+    "task text": 0.82,  # A ticket or file that a prompt names.
+    "instructions": 0.87,  # Of a command or skill.
     "instructions in hand": 2.0,
-    "report": 0.47,  # A subagent's.
-    "brief": 1.15,  # To a subagent that has not reported.
-    "document": 0.93,  # One that the agent wrote.
+    "report": 0.35,  # A subagent's.
+    "brief": 1.55,  # To a subagent that has not reported.
+    "earlier brief": 0.68,
+    "document": 1.01,  # One that the agent wrote.
     "project notes": 0.4,  # Such as AGENTS.md, which a host mostly sends again by itself.
     "inherited summary": 1.8,  # The only record of what came before the log.
-    "output": 0.59,
-    "edit": 0.39,
-    "unseen": 1.07,
+    "output": 0.72,
+    "edit": 0.43,
+    "unseen": 0.75,
     "anchor": 1.2,
     # What a passage says.
     "rule": 3.5,
     "likely rule": 2.0,
     "revoked": 0.4,
-    "correction": 1.49,
-    "cause": 1.22,
-    "decision": 1.01,
+    "correction": 1.48,
+    "cause": 1.18,
+    "decision": 0.98,
     "outcome": 1.2,
-    "work ahead": 1.29,
-    "question": 0.7,
-    "opening": 1.84,
-    "closing": 1.47,
-    "picked up": 1.47,  # A line of output whose names the agent's next words repeat.
+    "work ahead": 1.25,
+    "question": 0.66,
+    "opening": 1.91,
+    "closing": 1.51,
+    "picked up": 1.25,  # A line of output whose names the agent's next words repeat.
     "guess": 0.55,
-    "intention": 0.79,  # What the agent is about to do, told with its particulars.
-    "narration": 0.001,  # The same, told in a few words.
+    "intention": 0.99,  # What the agent is about to do, told with its particulars.
+    "earlier intention": 0.46,  # The same, in a turn that has ended.
+    "narration": 0.001,  # An intention told in a few words.
     "pleasantry": 0.01,
-    "pasted": 0.31,  # Code or output within a prompt or reply.
-    "item": 0.78,  # Of a list.
-    "table row": 0.64,
-    "names something": 1.42,  # A file, a symbol, a figure.
-    "later sentence": 1.16,  # Not the first of its line.
+    "pasted": 0.34,  # Code or output within a prompt or reply.
+    "item": 0.77,  # Of a list.
+    "table row": 0.61,
+    "names something": 1.37,  # A file, a symbol, a figure.
+    "later sentence": 1.17,  # Not the first of its line.
     # What a step did.
-    "change": 1.37,
-    "unknown effect": 1.38,
-    "look-up": 0.56,
+    "change": 1.4,
+    "unknown effect": 1.53,
+    "look-up": 0.6,
     "undoing": 2.5,
     "recovery": 2.2,  # The command that worked after one like it had failed.
-    "last steps": 2.44,
+    "last steps": 1.96,
     "no result": 2.0,
     # What code has worked out.
     "fact": 3.0,
@@ -73,11 +75,11 @@ FEATURES: dict[str, float] = {
     "settled": 0.3,
     "taken back": 2.0,
     # These count once for each doubling.
-    "age": 0.72,  # Of the events since, past AGE_UNIT.
-    "turns since": 0.85,
-    "rank": 0.74,  # Of its place among its like, newest first.
-    "length": 0.68,  # Of the passages in its text, past LENGTH_UNIT.
-    "repeats": 0.59,  # Of the times that the same text was said.
+    "age": 0.7,  # Of the events since, past AGE_UNIT.
+    "turns since": 0.87,
+    "rank": 0.72,  # Of its place among its like, newest first.
+    "length": 0.75,  # Of the passages in its text, past LENGTH_UNIT.
+    "repeats": 0.58,  # Of the times that the same text was said.
     # Prune: a call with its result.
     "read": 1.3,
     "whole result": 0.8,
@@ -111,7 +113,8 @@ NAME = 1.8  # An exact name or figure, against a plain word.
 SAID_AGAIN = 0.4  # What is left of a term each time that it is kept.
 NOTHING_NEW = 0.18  # What each token is worth though all its terms are kept already.
 MOST_NEW = 0.8  # And the most that its terms can add to that.
-LEAST_SCORE = 0.02  # Spare room is no reason to keep what says nothing.
+LEAST_SCORE = 0.12  # Spare room is no reason to keep what says nothing.
+FADING = frozenset({"age", "turns since", "rank", "length"})  # These put an offer later, but never under that.
 
 # What is reserved, in order, and the most that each may take of the room.
 RESERVED = {
@@ -134,6 +137,7 @@ SHORT_PROMPT = 600  # Characters.
 BARE_PROMPT = 90  # Bytes. A prompt this short leans on the reply before it.
 BARE_NARRATION = 80  # Bytes.
 SHORT_BLOCK = 360  # Characters. A list or a piece of code up to this long is kept whole or not at all.
+LEAST_EDIT = 40  # Characters. An edit that adds less says nothing without what surrounds it.
 SHORT_OUTPUT = 300
 LAST_STEPS = 4
 FRESH_FAILURES = 3  # Older ones compete for room, unless they are checks.

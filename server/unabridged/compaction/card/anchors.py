@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from unabridged.compaction import weights
 from unabridged.compaction.card.draft import Claim, Draft
 from unabridged.compaction.card.lines import Line, Section, quote
 from unabridged.compaction.features import doublings, names_in
@@ -11,7 +12,7 @@ from unabridged.facts.paths import file_name
 from unabridged.text.anchors import anchors_in
 
 _EXACT = {
-    *(AnchorKind.UUID, AnchorKind.TICKET, AnchorKind.URL, AnchorKind.ADDRESS),
+    *(AnchorKind.UUID, AnchorKind.URL, AnchorKind.ADDRESS),
     *(AnchorKind.ERROR, AnchorKind.ENV, AnchorKind.VERSION, AnchorKind.PATH),
 }
 _SCANNED = 600  # Characters of one event. A longer result is a file or a listing.
@@ -29,7 +30,7 @@ def anchor_claims(draft: Draft, card: str) -> list[Anchored]:
     """`card` is all that has been chosen so far."""
     found = {}
     for event, value, text, features in (*_in_texts(draft), *_files_read(draft)):
-        if draft.brief(value) not in card and value in event.text and len(value) <= _LONGEST:
+        if value not in found and draft.brief(value) not in card and value in event.text and len(value) <= _LONGEST:
             found[value] = event, text, features
     anchored = []
     for value, (event, text, features) in found.items():
@@ -41,9 +42,10 @@ def anchor_claims(draft: Draft, card: str) -> list[Anchored]:
 
 def _files_read(draft: Draft) -> Iterator[tuple[Event, str, str, dict[str, float]]]:
     reads = [each for each in draft.facts.actions if each.act is Act.READ and each.succeeded and not each.by_subagent]
-    for rank, action in enumerate(reads[-draft.most_texts :], -len(reads[-draft.most_texts :])):
-        for path in action.call.detail.paths:
-            features = {"rank": doublings(-1 - rank, draft.most_texts / 8)}
+    changed = {change.path for change in draft.facts.changes}
+    for rank, action in enumerate(reversed(reads[-draft.most_texts :])):
+        for path in (path for path in action.call.detail.paths if path not in changed):
+            features = {"rank": doublings(rank, weights.LENGTH_UNIT)}
             features |= {"picked up": 1} if names_in(file_name(path)) & draft.spoken_names else {}
             yield action.call, path, f"read {quote(draft.brief(path), _LONGEST)}", features
 

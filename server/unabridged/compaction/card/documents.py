@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unabridged.compaction import weights
 from unabridged.compaction.card.draft import Draft, passages_of
 from unabridged.compaction.card.lines import Section, quote
 from unabridged.compaction.features import doublings
@@ -37,10 +38,10 @@ def is_document(path: str) -> bool:
     return _DOCUMENT.search(path) is not None
 
 
-def readable(event: Event) -> str:
+def readable(event: Event, *, keep_json: bool = False) -> str:
     """A result without its client's wrapping, a file viewer's line numbers, or a tracker's JSON."""
     text = program_output(event.text)
-    if fields := _JSON_FIELD.findall(text) if text.lstrip().startswith(("{", "[")) else None:
+    if fields := _JSON_FIELD.findall(text) if not keep_json and text.lstrip().startswith(("{", "[")) else None:
         fields.sort(key=lambda field: field[0] != "title")
         return " …\n".join(value.replace("\\r", "").replace("\\n", "\n").replace('\\"', '"') for _, value in fields)
     return _LINE_NUMBER.sub("", text) if _LINE_NUMBER.match(text) else text
@@ -132,9 +133,10 @@ def _add_reports(draft: Draft) -> None:
         draft.offer_passages(line, {"report": 1, "rank": doublings(rank), **current, **draft.age(at)})
     unseen = {event.ref for event in draft.facts.unseen}
     waiting = [each for each in delegated if not each.result or each.result.ref in unseen or not each.finished]
-    for action in waiting[-_MOST:]:
-        line = draft.quotation(action.call, Section.STATE, "brief to a subagent")
-        draft.offer_passages(line, {"brief": 1, **draft.age(action.at)})
+    for action in delegated[-2 * _MOST :]:
+        section = Section.STATE if draft.in_current_turn(action.at) else Section.DECISIONS
+        line = draft.quotation(action.call, section, "brief to a subagent")
+        draft.offer_passages(line, {"brief" if action in waiting else "earlier brief": 1, **draft.age(action.at)})
 
 
 def _add_written(draft: Draft) -> None:
@@ -146,7 +148,10 @@ def _add_written(draft: Draft) -> None:
         if action.act is Act.EDIT and len(action.call.detail.paths) == 1 and not action.by_subagent:
             verb = "wrote in" if action.succeeded else "tried, with no success seen, to write in"
             label = f"agent {verb} {quote(draft.brief(path), 2 * _LONGEST_NAME)}"
-            line = draft.quotation(action.call, Section.DECISIONS, label, passages_of(added_text(action.call.text)))
+            text = added_text(action.call.text)
+            line = draft.quotation(
+                action.call, Section.DECISIONS, label, passages_of(text if len(text) >= weights.LEAST_EDIT else "")
+            )
             kind = "plan" if _PLAN.search(path.removeprefix(draft.folder)) else "document"
             draft.offer_passages(line, {kind: 1, "rank": doublings(rank), **draft.age(action.at)})
 

@@ -49,7 +49,6 @@ class Draft:
         self.quotations: dict[Ref, Quotation] = {}
         self.answers: dict[Ref, list[Quotation]] = {}  # An event that answers several questions has a line for each.
         self.long_prompts: list[tuple[Quotation, str]] = []  # With their pointers.
-        self.too_long: list[str] = []  # Pointers to results that the model has not seen, and that cannot be kept whole.
         self.reserved: dict[str, list[Claim]] = {name: [] for name in weights.RESERVED}
         self.competing: list[Claim] = []
         self.task = next((request for request in reversed(facts.requests) if not request.is_aside), None)
@@ -62,6 +61,12 @@ class Draft:
         """The exact names that the person or the agent has put into words."""
         spoken = [event for event in self.events if event.kind in (Kind.PROMPT, Kind.REPLY)]
         return frozenset().union(*(names_in(event.text[:_LONGEST_TEXT]) for event in spoken[-4 * self.most_texts :]))
+
+    @cached_property
+    def recent_names(self) -> frozenset[str]:
+        """Those of their last few prompts and replies."""
+        spoken = [event for event in self.events if event.kind in (Kind.PROMPT, Kind.REPLY)]
+        return frozenset().union(*(names_in(event.text[:_LONGEST_TEXT]) for event in spoken[-weights.LENGTH_UNIT :]))
 
     def pointer(self, event: Event) -> str:
         return event.ref.seen_from(self.facts.history.session)
@@ -80,6 +85,8 @@ class Draft:
         """A command or path, with the shared folder as "…"."""
         if not self.folder:
             return text
+        if self.facts.mode.folder and self.facts.mode.folder.value == self.folder:
+            text = text.replace(f"cd {self.folder} && ", "… ")
         for ending in "/\\ ":
             text = text.replace(self.folder + ending, "…" + ending)
         return text
@@ -133,6 +140,8 @@ class Draft:
             passage = passages[number]
             if not passage.introduces:
                 own = _own_features(passages, passage, ignoring)
+                if "intention" in own and features.get("turns since"):
+                    own["earlier intention"] = 1
                 known = units.get(passage.unit)
                 # Passages that are kept together are as good as the best of them.
                 units[passage.unit] = own | shared if known is None else _merged(known, own | shared)

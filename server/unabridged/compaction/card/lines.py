@@ -27,8 +27,12 @@ class Section(StrEnum):
     ANCHORS = "Anchors"
 
 
+def estimate_tokens(text: str) -> float:
+    return byte_length(text) / _BYTES_A_TOKEN + 1
+
+
 def piece_of(text: str, *, says_something: bool = True) -> Piece:
-    return Piece(byte_length(text) / _BYTES_A_TOKEN + 1, terms_in(text) if says_something else frozenset(), text)
+    return Piece(estimate_tokens(text), terms_in(text) if says_something else frozenset(), text)
 
 
 class Line:

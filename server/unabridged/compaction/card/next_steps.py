@@ -2,16 +2,16 @@
 
 from unabridged.compaction import weights
 from unabridged.compaction.card.documents import readable
-from unabridged.compaction.card.draft import Draft
-from unabridged.compaction.card.lines import Listing, Section, piece_of, quote
+from unabridged.compaction.card.draft import Draft, passages_of
+from unabridged.compaction.card.lines import Listing, Section, estimate_tokens, quote
+from unabridged.compaction.card.steps import offer_lines
 from unabridged.compaction.features import doublings
 from unabridged.compaction.passages import split_output, split_passages
 from unabridged.events import Act, Event, Kind, Outcome, TodoStatus
 from unabridged.facts.actions import Action
-from unabridged.logs.outcomes import program_output
 
 _LONGEST_TODO = 160  # Characters.
-_LONGEST_UNSEEN = 200_000
+_LONGEST_UNSEEN = 200_000  # More than any budget has room for.
 _ONLY_CONFIRMS = (Act.EDIT, Act.SET_TODOS, Act.CHANGE_TODOS, Act.PLAN)
 
 
@@ -39,18 +39,19 @@ def _is_news(action: Action, result: Event) -> bool:
 
 
 def _add_unseen(draft: Draft, event: Event, label: str, *, is_prose: bool) -> None:
-    text = readable(event) if is_prose else program_output(event.text)
-    text = text if len(text) <= _LONGEST_UNSEEN else f"{text[:_LONGEST_UNSEEN]} …"
-    passages = split_passages(text) if is_prose else split_output(text)
-    line = draft.quotation(event, Section.NEXT, f"{label}, not yet seen", passages)
-    pointer = f"{draft.pointer(event)} (not yet seen: read it first)"
-    if is_prose or piece_of(text, says_something=False).size <= weights.UNSEEN_RESULT * draft.budget:
-        draft.reserve("unanswered", line, line.whole, pointer)
-    else:
-        draft.too_long.append(pointer)
+    text = readable(event, keep_json=True)
+    most = (weights.RESERVED["unanswered"] if is_prose else weights.UNSEEN_RESULT) * draft.budget
+    fits = estimate_tokens(text) <= most
+    passages = (split_passages if fits else passages_of)(text) if is_prose else split_output(text[:_LONGEST_UNSEEN])
+    label += ", not yet seen" if fits else ", not yet seen and too long to quote: read it"
+    line = draft.quotation(event, Section.NEXT, label, passages)
+    pointer = f"{draft.pointer(event)} (not yet seen: read it)"
+    draft.reserve("unanswered", line, line.whole if fits else (), pointer)
     draft.reserve("unanswered", line)
-    source = "instructions" if event.detail.instructs else "report" if is_prose else "output"
-    draft.offer_passages(line, {"unseen": 1, source: 1}, ignoring=() if is_prose else ("pasted",))
+    if is_prose:
+        draft.offer_passages(line, {"unseen": 1, "instructions" if event.detail.instructs else "report": 1})
+    else:
+        offer_lines(draft, line, {"unseen": 1, "output": 1, "last steps": 1}, draft.recent_names)
 
 
 def add_next_steps(draft: Draft) -> None:

@@ -31,7 +31,7 @@ def add_prompts(draft: Draft) -> None:
         elif newest[event.text] is not request:
             continue
         features = {"prompt": 1, **draft.age(request.at), "repeats": doublings(times[event.text] - 1)}
-        features |= {"first prompt": 1} if request is requests[0] else {}
+        features |= {"first prompt": 1, "age": 0} if request is requests[0] else {}  # It mostly sets the task.
         features |= {"current turn": 2} if draft.in_current_turn(request.at) else {}
         _offer_prompt(draft, line, event, features, rank)
 

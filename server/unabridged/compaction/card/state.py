@@ -7,7 +7,7 @@ from unabridged.compaction.card.draft import Draft
 from unabridged.compaction.card.lines import Line, Listing, Section, literal, quote
 from unabridged.compaction.features import doublings
 from unabridged.compaction.select import Features
-from unabridged.events import Event
+from unabridged.events import Act, Event
 from unabridged.facts.actions import Action
 from unabridged.facts.paths import file_name
 from unabridged.facts.types import Check, CheckKind, Commit, Failure, FileChange, Job, Post, Push
@@ -120,7 +120,8 @@ def _add_failures(draft: Draft) -> None:
         draft.offer(line, {**_fact(draft, action, rank + 1), "old failure": 1})
     # What was refused once will be refused again, if it is tried in the same way.
     for failure in failures:
-        if (retry := failure.settled_by or failure.retried_by) and not failure.action.by_subagent:
+        retry = failure.settled_by or failure.retried_by
+        if retry and not failure.action.by_subagent and failure.action.act is not Act.EDIT:
             is_same = retry.call.text == failure.action.call.text
             later = f"{draft.pointer(retry.call)} {'the same' if is_same else draft.describe(retry)}"
             text = f"{_failure(draft, failure)} gave{_evidence(draft, failure.evidence[:2]) or ' an error'}"
@@ -152,7 +153,8 @@ def _add_git(draft: Draft) -> None:
     for rank, commit in enumerate(reversed(draft.facts.commits[-_MOST:])):
         line = _line(draft, commit.action, _commit(draft, commit, with_branch=not rank))
         draft.offer(line, _fact(draft, commit.action, rank))
-    for push in draft.facts.pushes[-1:]:
+    told = [commit.pushed_by for commit in draft.facts.commits[-1:]]
+    for push in (push for push in draft.facts.pushes[-1:] if push.action not in told):
         draft.offer(_line(draft, push.action, f"last {_push(push)}"), _fact(draft, push.action, 1))
 
 
@@ -229,9 +231,9 @@ def _standing(draft: Draft, change: FileChange, last_test: Action | None) -> str
 
 
 def _offer_files(draft: Draft, place: int, lead: str, changes: list[FileChange], features: Features) -> None:
-    newest = changes[-1]
+    newest, pointed = changes[-1], {change.path for change in changes[-weights.LENGTH_UNIT :]}
     changes = sorted(changes, key=lambda change: change.path.removesuffix(file_name(change.path)))
-    items = [_file_item(draft, change) for change in changes]
+    items = [_file_item(draft, change, with_pointer=change.path in pointed) for change in changes]
     line = draft.add(Listing(Section.STATE, place, lead, items))
     crowd = {"length": doublings(len(changes), weights.LENGTH_UNIT)}
     for number, change in enumerate(changes):
@@ -243,11 +245,12 @@ def _offer_files(draft: Draft, place: int, lead: str, changes: list[FileChange],
         )
 
 
-def _file_item(draft: Draft, change: FileChange) -> tuple[str, str]:
-    path, pointer = draft.brief(change.path), draft.pointer(change.action.call)
+def _file_item(draft: Draft, change: FileChange, *, with_pointer: bool) -> tuple[str, str]:
+    """In a long list only the newest have pointers: `search` finds the others by their file."""
+    path, pointer = draft.brief(change.path), f" {draft.pointer(change.action.call)}" if with_pointer else ""
     if literal(path) != path:
-        return "", f"{literal(path)} {pointer}"
-    return path.removesuffix(file_name(path)), f"{file_name(path)} {pointer}"
+        return "", literal(path) + pointer
+    return path.removesuffix(file_name(path)), file_name(path) + pointer
 
 
 def _add_leftovers(draft: Draft) -> None:

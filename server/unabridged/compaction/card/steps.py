@@ -68,7 +68,11 @@ def _effect(action: Action) -> dict[str, float]:
 
 def _add_unanswered(draft: Draft, action: Action, features: dict[str, float]) -> None:
     """A call that may or may not have taken effect."""
-    if action.act in _WITH_EFFECT and not action.only_reads:
+    if (
+        action.act in _WITH_EFFECT
+        and not action.only_reads
+        and (action.act is not Act.EDIT or "last steps" in features)
+    ):
         ending = "interrupted" if action.result else "no result seen"
         text = f"{draft.pointer(action.call)} {draft.describe(action)}, {ending}"
         draft.offer(draft.statement(Section.STATE, action.at, text), features | {"no result": 1})
@@ -90,10 +94,10 @@ def _add_step(draft: Draft, action: Action, features: dict[str, float], said_nex
         picked_up = {"picked up": 1} if said_next & names_in(text) else {}
         draft.offer(line, features | picked_up, line.whole)
     else:
-        _offer_lines(draft, line, features, said_next - names_in(action.call.text))
+        offer_lines(draft, line, features, said_next - names_in(action.call.text))
 
 
-def _offer_lines(draft: Draft, line: Quotation, features: dict[str, float], said_next: frozenset[str]) -> None:
+def offer_lines(draft: Draft, line: Quotation, features: dict[str, float], said_next: frozenset[str]) -> None:
     """The lines of a long output that the agent went on to speak of, and its last."""
     shared = {n: len(said_next & names_in(each.text)) for n, each in enumerate(line.passages)} if said_next else {}
     for rank, number in enumerate(sorted(filter(shared.__getitem__, shared), key=lambda n: -shared[n])[:_MOST_LINES]):
@@ -112,11 +116,12 @@ def _add_edits(draft: Draft) -> None:
             continue
         if action.by_subagent or change.undone_by:
             continue
-        text = added_text(action.call.text)
+        if len(text := added_text(action.call.text)) < weights.LEAST_EDIT:
+            continue
         label = f"agent wrote in {quote(draft.brief(change.path), _LONGEST_PATH)}"
         line = draft.quotation(action.call, Section.STATE, label, split_output(text[:_READ_FOR_LINES]))
         features = {"edit": 1, **draft.age(action.at)} | ({"last steps": 1} if not rank else {})
         if len(text) <= weights.SHORT_OUTPUT:
             draft.offer(line, features, line.whole)
         else:
-            _offer_lines(draft, line, features, draft.spoken_names)
+            offer_lines(draft, line, features, draft.spoken_names)

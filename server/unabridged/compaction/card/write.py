@@ -122,7 +122,7 @@ def _left_out(draft: Draft, selection: Selection, room: int) -> dict[Section, li
     ]
     return {
         Section.GOAL: _pointer_line("Prompts not quoted", unquoted, most, " "),
-        Section.NEXT: _pointer_line("No room for all of", draft.too_long + pressing, most, ", "),
+        Section.NEXT: _pointer_line("No room for all of", pressing, most, ", "),
     }
 
 
