@@ -192,6 +192,24 @@ def test_another_call_of_its_kind_corrects_only_a_slip(output, corrected):
     assert (failure.settled_by, bool(failure.retried_by)) == (None, corrected)
 
 
+def test_gits_error_shows_which_of_its_commands_failed():
+    history = History().run("git fetch && git rebase main", "error: cannot rebase: You have changes.", failed=True)
+    assert history.run("git fetch").facts.failures[0].settled_by is None
+    [failure] = history.run("git stash && git rebase main").facts.failures
+    assert failure.settled_by
+    assert History().run("git add a/b && git add c/d", "fatal: pathspec 'c/d' is odd", failed=True).facts.actions[
+        0
+    ].endings == ["worked", "failed"]
+
+
+def test_a_failed_edit_is_settled_by_any_later_change_of_its_file():
+    history = (
+        History().step("a.py", "no match", {"outcome": Outcome.FAILED}, act=Act.EDIT, paths=("a.py",)).edit("b.py")
+    )
+    assert history.facts.failures[0].settled_by is None
+    assert history.run("sed -i s/a/b/ ./a.py").facts.failures[0].settled_by
+
+
 def test_a_pipe_does_not_hide_a_crash():
     crash = 'Traceback (most recent call last):\n  File "a.py", line 1\nKeyError: 3'
     assert History().run("python a.py 2>&1 | tail", crash).facts.failures[0].evidence == ("KeyError: 3",)

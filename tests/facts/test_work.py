@@ -28,6 +28,7 @@ def changed(history):
         ("apply_patch <<'E'\n*** Begin Patch\n*** Delete File: a.py\n*** End Patch\nE", "", ["-a.py"]),
         ("grep -q x a.py && sed -i s/x/y/ a.py; true", "", []),
         ("rm a.py; ls", "rm: cannot remove 'a.py': No such file or directory", []),
+        ("serve > /tmp/serve.txt 2> errors.log", "", []),
         ("docker exec db rm /a", "", []),
     ],
 )

@@ -13,6 +13,8 @@ from unabridged.facts.paths import is_absolute, is_literal, resolve
 from unabridged.facts.shell import Command, Effect
 
 _CREATES = re.compile(r"(?i)write|create")
+_WRITES_TEXT = frozenset({"cat", "echo", "printf"})
+_RUN_LOG = re.compile(r"^(?:/private)?/tmp/|\.(?:log|out)$")
 _LEAVES_FILES_ALONE = frozenset({"mkdir", "rmdir", "chmod", "chown", "gh", "glab", "kill", "pkill", "open", "tmux"})
 _GIT_CHANGES_FILES = frozenset(
     {
@@ -54,12 +56,17 @@ def touched_by_command(action: Action, command: Command, ending: Ending) -> list
     # A redirection empties its file before the program can fail.
     writes = [
         Write(path, may_create=True)
-        for path in command.outputs
+        for path in _written_outputs(command)
         if ending is not Ending.FAILED or (action.exit_code and path not in action.output)
     ]
     if ending is not Ending.FAILED and not command.is_remote:
         writes += named_writes(command.words, command.stdin)
     return [touch for write in writes if is_literal((touch := _touch(folder, write)).key)]
+
+
+def _written_outputs(command: Command) -> list[str]:
+    """A log of a program's run is no change to the work."""
+    return [path for path in command.outputs if command.program in _WRITES_TEXT or not _RUN_LOG.search(path)]
 
 
 def writes_unnamed(action: Action, command: Command, ending: Ending) -> bool:
@@ -68,7 +75,7 @@ def writes_unnamed(action: Action, command: Command, ending: Ending) -> bool:
         return False
     touched = touched_by_command(action, command, ending)
     named = named_writes(command.words, command.stdin)
-    if len(touched) < len(named) + len(command.outputs):
+    if len(touched) < len(named) + len(_written_outputs(command)):
         return ending is not Ending.FAILED
     if named or effect_of(command.words) is Effect.READS or command.program in _LEAVES_FILES_ALONE:
         return False

@@ -1,6 +1,7 @@
 """How each command of a line ended, as far as the line's exit code and output show."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
 
@@ -30,6 +31,7 @@ _FAULT = re.compile(
     r"|expression|unterminated|\d+: \""
 )
 _NOTHING_RAN = re.compile(rf"^{_SHELL}(?:-c: )?.{{0,20}}(?:syntax error|parse error|unexpected EOF|unmatched)", re.M)
+_GIT_ERROR = re.compile(r"^(?:fatal|error): (?:pathspec '([^']+)'|(?:cannot|failed to) (\w+))", re.MULTILINE)
 _LINE_REFUSED = ("no matches found", "No such file or directory", "no such file or directory", "ermission denied")
 
 
@@ -46,7 +48,7 @@ def find_endings(commands: Sequence[Command], output: str, *, failed: bool, exit
             for at, command in enumerate(commands)
             if command.may_fail_line and (at in named or command.program not in _PLAIN_SPOKEN or len(commands) == 1)
         ]
-        culprits = named.intersection(suspects) or (set(suspects) if len(suspects) == 1 else set())
+        culprits = named.intersection(suspects) or _singled_out(commands, suspects, output)
         worked = {need for at in sorted(culprits or suspects)[:1] for need in commands[at].needs}
         named |= culprits
         if not suspects:
@@ -67,6 +69,17 @@ def find_endings(commands: Sequence[Command], output: str, *, failed: bool, exit
             else:
                 endings.append(Ending.RAN)
     return endings
+
+
+def _singled_out(commands: Sequence[Command], suspects: list[int], output: str) -> set[int]:
+    """The only suspect or, among git commands, the only one whose own words git's error repeats."""
+    if len(suspects) > 1 and all(commands[at].program == "git" for at in suspects):
+        counts = Counter(word for at in suspects for word in set(commands[at].operands))
+        said = {path or deed for path, deed in _GIT_ERROR.findall(output)}
+        suspects = [
+            at for at in suspects if any(counts[word] == 1 for word in said.intersection(commands[at].operands))
+        ]
+    return set(suspects) if len(suspects) == 1 else set()
 
 
 def _complained_of(commands: Sequence[Command], output: str) -> set[int]:

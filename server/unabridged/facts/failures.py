@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from unabridged.events import Act, Outcome
 from unabridged.facts.actions import Action
+from unabridged.facts.changes import touched_by_command
 from unabridged.facts.coverage import Scope, scope_of
 from unabridged.facts.endings import Ending
 from unabridged.facts.output import diagnose, error_lines, output_lines
@@ -141,6 +142,7 @@ def _worked(
         yield from ((name, _tool_deed(action, name)) for name in _tool_names(action) if action.succeeded)
         return
     for command, ending in action.ended():
+        yield from ((touch.key, touch.key) for touch in touched_by_command(action, command, ending))
         deed = _deed(action, command)
         if isinstance(deed, Scope):
             is_good = verdicts == {True}
