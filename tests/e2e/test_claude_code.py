@@ -2,14 +2,16 @@
 
 import json
 import re
+import time
 import uuid
 
 import pytest
 
 from support import scenarios
-from support.agents import Agent, JsonLines, tool
+from support.agents import PATIENCE, Agent, JsonLines, tool
 from support.scenarios import RULE, compactions, next_request, plant, recover
 from support.scripted_model import Call, Say, shell
+from unabridged.clients.parts import READING_TOOLS
 
 
 class ClaudeCode(Agent):
@@ -18,24 +20,40 @@ class ClaudeCode(Agent):
     host = None
     options = ()
 
-    def send(self, prompt):
+    def launch(self):
         variables = {"ANTHROPIC_BASE_URL": self.model.url, "ANTHROPIC_API_KEY": "scripted", "MCP_TIMEOUT": "120000"}
         variables |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1"}
         words = [tool("claude"), "-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"]
-        self.host = self.host or JsonLines(*words, *self.options, cwd=self.project, **variables)
+        self.host = JsonLines(*words, *self.options, cwd=self.project, **variables)
+
+    def await_server(self):
+        """A real model calls no tool before it is offered one. A script would."""
+        self.ask_until(lambda reply: [each["status"] for each in reply["mcpServers"]] == ["connected"], "mcp_status")
+
+    def send(self, prompt):
+        if not self.host:
+            self.launch()
+        if any(isinstance(step, Call) and step.tool in READING_TOOLS for step in self.model.script):
+            self.await_server()
         self.last_prompt = str(uuid.uuid4())
         self.host.send({"type": "user", "uuid": self.last_prompt, "message": {"role": "user", "content": prompt}})
         result = self.host.until(lambda line: line["type"] == "result")
         assert not result["is_error"] and not result["permission_denials"], result
         self.session_id = result["session_id"]
 
-    def control(self, subtype, **fields):
-        self.host.send({"type": "control_request", "request_id": subtype, "request": {"subtype": subtype, **fields}})
-        return self.host.until(lambda line: line["type"] == "control_response")["response"]["response"]
+    def ask_until(self, is_done, subtype, **fields):
+        deadline, request = time.monotonic() + PATIENCE, {"subtype": subtype, **fields}
+        while True:
+            self.host.send({"type": "control_request", "request_id": str(uuid.uuid4()), "request": request})
+            reply = self.host.until(lambda line: line["type"] == "control_response")["response"]["response"]
+            if is_done(reply):
+                return
+            assert time.monotonic() < deadline, reply
+            time.sleep(0.1)
 
     def rewind(self, prompt):
-        """What /rewind does."""
-        assert self.control("rewind_conversation", target_message_uuid=prompt)["rewound"]
+        """What /rewind does. It is refused for a moment after a turn's result."""
+        self.ask_until(lambda reply: reply["rewound"], "rewind_conversation", target_message_uuid=prompt)
 
     def restart(self, *options):
         self.quit()
@@ -53,8 +71,10 @@ class ClaudeCode(Agent):
 
 def test_three_compactions_in_a_row_give_cards_and_a_detail_comes_back(start):
     agent = start(ClaudeCode)
+    agent.launch()
+    agent.await_server()
     scenarios.check_three_cards_in_a_row(agent)
-    tools = {each["name"] for each in agent.model.requests[-1].body["tools"] if not each.get("defer_loading")}
+    tools = {each["name"] for each in agent.model.requests[0].body["tools"] if not each.get("defer_loading")}
     assert {"mcp__unabridged__search", "mcp__unabridged__read_event"} <= tools
 
 
