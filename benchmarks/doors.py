@@ -80,7 +80,7 @@ class Connection:
 
 
 @contextmanager
-def stdio_connection(home: Home, *command: object) -> Iterator[Connection]:
+def stdio_connection(home: Home, *command: object, client: str = "benchmark") -> Iterator[Connection]:
     with home.start(*command or ("unabridged", "serve"), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
 
         def exchange(request: bytes) -> bytes:
@@ -89,7 +89,7 @@ def stdio_connection(home: Home, *command: object) -> Iterator[Connection]:
             return server.stdout.readline()
 
         connection = Connection(exchange, server.pid)
-        connection.request("initialize", **_HELLO)
+        connection.request("initialize", **_HELLO | {"clientInfo": {"name": client, "version": "1"}})
         server.stdin.write(b'{"jsonrpc": "2.0", "method": "notifications/initialized"}\n')
         yield connection
 

@@ -15,6 +15,9 @@ from unabridged.logs.values import parse_time
 REPLY_BYTES = 8000
 BODY_BYTES = REPLY_BYTES - 600
 
+_SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400}
+_AGO = re.compile(r"([0-9]{1,5}) ?([mhdw])")
+
 T = TypeVar("T")
 
 
@@ -48,12 +51,19 @@ def when(time: float | None) -> str | None:
     return None if time is None else datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%dT%H:%MZ")
 
 
+def size_of(size: int) -> str:
+    """A count of bytes, in few tokens."""
+    return f"{size}B" if size < 1000 else f"{round(size / 1000)}kB"
+
+
 def read_time(name: str, text: str | None, *, whole_day: bool = False) -> float | None:
-    """An argument that is a time, or a date: the day's start or, with `whole_day`, its end."""
+    """An argument that is a time, an age such as 7d, or a date: the day's start or, with `whole_day`, its end."""
     if not text:
         return None
+    if ago := _AGO.fullmatch(text.strip()):
+        return datetime.now(UTC).timestamp() - int(ago[1]) * _SECONDS[ago[2]]
     if (time := parse_time(text)) is None or re.fullmatch(r"\d{1,7}", text):
-        raise BadInputError(f"Bad `{name}` {text[:40]!r}. Write it as 2026-03-14 or 2026-03-14T09:30.")
+        raise BadInputError(f"Bad `{name}` {text[:40]!r}. Write it as 2026-03-14, 2026-03-14T09:30, 12h or 7d.")
     return time + 86_400 if whole_day and re.fullmatch(r"\d{4}-?\d\d-?\d\d", text) else time
 
 

@@ -5,7 +5,7 @@ import unicodedata
 import pytest
 
 from support.logs import append, chat, said, step
-from unabridged.errors import BadInputError
+from unabridged.errors import BadInputError, NotFoundError
 
 KEY = "ghp_" + "a1B2c3D4e5" * 4
 
@@ -151,7 +151,7 @@ async def test_scope_is_the_family_then_the_project_then_all(library, home):
     assert await found(first, scope="project") == {"one", "two"}
     assert await found(scope="all") == {"one", "sub", "two", "three"}
     assert await found() == set()
-    assert "this is the project" in (await library.search("needle")).render()
+    assert "the 0 session(s)" in (await library.search("needle")).render()
 
 
 async def test_a_child_reaches_its_ancestors_and_no_sibling(library, home):
@@ -164,19 +164,6 @@ async def test_a_child_reaches_its_ancestors_and_no_sibling(library, home):
     assert {hit.snippet for hit in (await library.search("needle", left)).hits} == {"needle before", "needle left"}
 
 
-async def test_a_large_scope_says_when_it_was_not_all_scanned(library, home, monkeypatch):
-    for name in ("search.exact.SLAB_BYTES", "search.exact._QUICK_BYTES", "tools.search.tool._LARGE_BYTES"):
-        monkeypatch.setattr(f"unabridged.{name}", 100)
-    for day, text in enumerate(["a subtotal of zq_fragment_x in src/old/place.py", "the total", "newer"], 1):
-        log = chat(home / f"{day}.jsonl", f"{text} {'.' * 80}", sessionId=str(day), timestamp=f"2026-03-0{day}")
-        await library.import_log(log)
-    quick, whole = [await library.search("total", scope="all", thorough=flag) for flag in (False, True)]
-    assert (len(quick.hits), quick.complete, len(whole.hits), whole.complete) == (1, False, 2, True)
-    assert "thorough=true" in quick.render()
-    for query in ("ragmen", "rc/old/pla"):
-        assert [hit.match for hit in (await library.search(query, scope="all")).hits] == ["exact"]
-
-
 async def test_pages_of_hits_cover_them_all(library, home):
     session = await library.import_log(chat(home / "log.jsonl", *(f"needle {n} {'x' * 90}" for n in range(150))))
     offset, seen = 0, []
@@ -184,7 +171,7 @@ async def test_pages_of_hits_cover_them_all(library, home):
         reply = await library.search("needle", session, limit=100, offset=offset)
         assert len(reply.render().encode()) <= 8000
         seen, offset = seen + [hit.seq for hit in reply.hits], reply.next_offset
-    assert seen == list(range(150, 0, -1))
+    assert seen == [*range(150, 141, -1), 1, *range(141, 1, -1)]  # The first occurrence is brought forward.
 
 
 async def test_a_quarantined_summary_comes_last_with_its_label(library, home):
@@ -198,7 +185,7 @@ async def test_a_quarantined_summary_comes_last_with_its_label(library, home):
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [
-        ({"query": ""}, "is empty"),
+        ({"project": "nowhere"}, "No project is named"),
         ({"query": "x" * 4001}, "4000"),
         ({"query": "(?=a)", "regex": True}, "Bad regular expression"),
         ({"query": "a", "since": "soon"}, "2026-03-14"),
@@ -206,7 +193,7 @@ async def test_a_quarantined_summary_comes_last_with_its_label(library, home):
     ],
 )
 async def test_a_bad_search_is_explained(library, session, arguments, expected):
-    with pytest.raises(BadInputError, match=expected):
+    with pytest.raises((BadInputError, NotFoundError), match=expected):
         await library.search(session=session, **arguments)
 
 

@@ -3,29 +3,26 @@
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from unabridged.cli import options
 from unabridged.cli.output import session_of, with_library
 from unabridged.errors import BadInputError
-
-if TYPE_CHECKING:
-    from unabridged.library import Library
+from unabridged.library import Library
 
 
 @click.command()
-@options.optional_target
+@options.target
 @click.option("--source", type=options.FILE, help="Print this file's bytes as last imported.")
 @click.option("--messages", "--json", "messages", is_flag=True, help="Print a JSON list of messages.")
 @click.option("--before", type=click.IntRange(1), help="The messages from before this compaction.")
 def export(target: str, source: Path | None, messages: bool, before: int | None) -> None:
     """Print a session as Markdown or messages, or a file as it was imported. Secrets are not masked."""
-    if bool(target) == bool(source):
+    if target and source:
         raise BadInputError("export: name a session, or else give --source with a file's path.")
 
-    async def write(library: "Library") -> None:
+    async def write(library: Library) -> None:
         if source:
             async for block in library.export_source(source):
                 sys.stdout.buffer.write(block)

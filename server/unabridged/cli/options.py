@@ -7,6 +7,4 @@ import click
 FILE = click.Path(path_type=Path, readable=False)  # The operation says what is wrong with it, and what to try.
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-offset = click.option("--offset", default=0, help="Where the last page said to go on.")
-target = click.argument("target", metavar="FILE|SESSION")
-optional_target = click.argument("target", metavar="[FILE|SESSION]", default="")
+target = click.argument("target", metavar="[FILE|SESSION]", default="")

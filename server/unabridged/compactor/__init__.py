@@ -92,10 +92,10 @@ class Compactor:
 
             Args:
                 ref: As a card or a search shows it: #42 or #40-48.
-                offset: The byte to start at.
-                find: Jump to this text.
+                offset: The byte to start at; negative counts from the end.
+                find: Show the lines around each match of this text.
             """
-            return self._look_up(thread, "read_event", {"ref": ref, "offset": offset, "find": find})
+            return self._look_up(thread, "read_event", {"ref": ref, "offset": offset or None, "find": find})
 
         return LookUps(search, read_event)
 

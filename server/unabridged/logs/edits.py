@@ -1,10 +1,12 @@
-"""The text that an edit puts into a file, from the call as it is shown."""
+"""What an edit does to a file, from the call as it is shown."""
 
+import difflib
 import re
 
 # The arguments that hold new text in the clients' edit tools, and those that may follow them.
 _NEW = "new_string|newString|new_str|newText|new_source|content|contents|file_text|code"
 _OTHER = "old_string|oldString|old_str|oldText|replace_all|replaceAll|instruction|explanation|file_path|filePath|path"
+_DIFF_CONTEXT = 1  # Lines.
 _ARGUMENT = re.compile(rf"^({_NEW}|{_OTHER}): ", re.MULTILINE)
 _CUT = "…"
 
@@ -26,3 +28,24 @@ def added_text(call_text: str) -> str:
         elif text.strip() and not text.rstrip().endswith(_CUT):
             text = f"{text.rstrip()} {_CUT}\n"
     return text
+
+
+def as_diff(call_text: str) -> str:
+    """An edit that replaces text, with its removed and added lines marked. Empty for any other call."""
+    head, *pairs = _ARGUMENT.split(call_text)
+    if head.lstrip().startswith("*** Begin Patch"):  # It is a diff already.
+        return ""
+    lines, sides, replaces = [head.rstrip("\n")] if head else [], dict[bool, str](), False
+    for key, value in zip(pairs[::2], (value.removesuffix("\n") for value in pairs[1::2]), strict=True):
+        is_old = key.startswith("old")
+        if is_old or key.startswith("new"):
+            if is_old in sides:  # The file's own text looks like an argument, so the sides cannot be told apart.
+                return ""
+            sides[is_old] = value
+        elif not (key.startswith("replace") and value == "false"):
+            lines.append(f"{key}: {value}")
+        if len(sides) == 2:
+            changes = difflib.unified_diff(sides[True].split("\n"), sides[False].split("\n"), n=_DIFF_CONTEXT)
+            hunks = ["@@" if line.startswith("@@") else line for line in list(changes)[2:]]
+            lines, sides, replaces = lines + (hunks if replaces else hunks[1:]), {}, replaces or bool(hunks)
+    return "\n".join(lines) if replaces and not sides else ""

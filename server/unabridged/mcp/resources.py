@@ -7,6 +7,7 @@ from mcp_types import Resource, ResourceTemplate
 from unabridged.errors import NotFoundError
 from unabridged.library import Library
 from unabridged.sessions.caller import need_session
+from unabridged.tools.read_event.tool import WHOLE_PAGE
 from unabridged.tools.toc import chapters_of, get_chapter
 
 MIME_TYPE = "text/plain"
@@ -57,7 +58,7 @@ async def read_resource(library: Library, uri: str) -> str:
 
 
 async def _events(library: Library, ref: str, offset: int) -> str:
-    reply = await library.read_event(ref, offset=offset)
+    reply = await library.read_event(ref, offset=offset, budget=WHOLE_PAGE)
     following, reply.next = reply.next, None
     if following is None:
         return reply.render()

@@ -18,6 +18,7 @@ from unabridged.sessions.caller import need_session
 from unabridged.sessions.context import Context
 from unabridged.sessions.summaries import compactions_of, numbered
 from unabridged.text.screen import screen_text
+from unabridged.tools.read_event.tool import resolve_ref
 from unabridged.tools.toc import chapters_of
 
 
@@ -60,3 +61,9 @@ async def _originals(context: Context, stretch: Stretch) -> list[Event]:
     events = [event for event in (await context.transcripts.of(session)).events if event.place <= stretch.last]
     texts = await original_texts(await context.archive.reading(), session, 1, max((e.seq for e in events), default=0))
     return [replace(event, text=texts[event.seq]) for event in events]
+
+
+async def read_raw(context: Context, ref: str) -> dict[int, str]:
+    """Each event's whole text by seq, as the log has it: secrets and colour codes included."""
+    session, span, _ = await resolve_ref(context, ref)
+    return await original_texts(await context.archive.reading(), session, span.first, span.last)

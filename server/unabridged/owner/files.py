@@ -3,22 +3,20 @@
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from unabridged.archive.ingest.batch_import import ImportReport, import_files
+from unabridged.archive.ingest.batch_import import ImportReport, Progress, import_files
 from unabridged.archive.ingest.importing import import_file
 from unabridged.archive.ingest.log_file import source_name
 from unabridged.archive.ingest.withholding import WITHHELD
-from unabridged.archive.read.replay import original_texts
 from unabridged.archive.store.sources import latest_source, source_bytes
 from unabridged.errors import BadInputError, NotFoundError
 from unabridged.logs.folders import find_logs
 from unabridged.sessions.context import Context
-from unabridged.tools.read_event.tool import resolve_ref
 
 
-async def import_logs(context: Context, *paths: Path | str) -> ImportReport:
+async def import_logs(context: Context, *paths: Path | str, progress: Progress | None = None) -> ImportReport:
     """Archive these files and folders, or with none, the logs of every installed client."""
     found = find_logs([Path(path) for path in paths], context.settings.log_folders)
-    return await import_files(context.archive, found.files, skipped=found.skipped)
+    return await import_files(context.archive, found.files, progress, skipped=found.skipped)
 
 
 async def import_log(context: Context, path: Path | str) -> str:
@@ -41,9 +39,3 @@ async def export_source(context: Context, path: Path | str) -> AsyncIterator[byt
         raise NotFoundError(f"{path} held text that was forgotten, so its bytes are gone. Export a session instead.")
     async for block in source_bytes(db, source):
         yield block
-
-
-async def read_raw(context: Context, ref: str) -> dict[int, str]:
-    """Each event's whole text by seq, as the log has it: secrets and colour codes included."""
-    session, span, _ = await resolve_ref(context, ref)
-    return await original_texts(await context.archive.reading(), session, span.first, span.last)

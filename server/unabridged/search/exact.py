@@ -1,106 +1,105 @@
-"""Exact matches: by scanning the text, or where there is too much of it, by way of the word index."""
+"""Exact matches, by scanning all the text that can hold one."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 
-from unabridged.archive.read.lookup import all_of, events_by_id, holders, term
 from unabridged.archive.read.texts import Place, seq_at
-from unabridged.archive.store.pages import SEPARATOR, row_id
-from unabridged.search.ground import Ground
+from unabridged.archive.read.vocabularies import store_vocabularies
+from unabridged.archive.store.pages import row_id
+from unabridged.errors import ArchiveError
+from unabridged.search.area import SearchArea
 from unabridged.search.hits import Hits, Match, Snippet, cut_snippet
-from unabridged.search.patterns import Literal, Matches, Pattern
-from unabridged.search.question import index_words, is_prose
+from unabridged.search.narrowing import SLAB_BYTES, Narrowed, narrow
+from unabridged.search.patterns import Literal, Matches, Pattern, Span
 from unabridged.threads import all_at_once, map_in_threads
 
-SLAB_BYTES = 8 << 20  # What is scanned at once. It fits the cache.
-_QUICK_BYTES = 2 << 20
-_AT_ONCE = 100  # Matches whose events are looked up together. Repeats are counted among these.
-_MOST_CANDIDATES = 400
-_FEW_CANDIDATES = 25
-_VERIFIED_AT_ONCE = 25
+_FIRST_AT_ONCE, _AT_ONCE = 25, 100  # Matches whose events are looked up together. Repeats are counted among these.
 _SLABS_AT_ONCE = 8
-# The first and last word of a query may be parts of longer ones. Those between are whole wherever it occurs.
-_INNER_WORD = re.compile(r"(?<=[ -/:-@\[-`{-~])[A-Za-z0-9]+(?=[ -/:-@\[-`{-~])")
+_NEWEST_BYTES = 1 << 20  # Of a large area, read before anything is ruled out: common text is found there at once.
+
+Found = tuple[Place, bytes, Matches | None]
 
 
-async def scan(ground: Ground, pattern: Pattern, hits: Hits, *, quick: bool = False) -> bool:
-    """Add matches until there are enough. False if a `quick` scan left text unread."""
-    slabs = await ground.texts.slabs(ground.extents, *((_QUICK_BYTES, 2) if quick else (SLAB_BYTES, None)))
+async def add_exact(area: SearchArea, pattern: Pattern, hits: Hits) -> None:
+    """Add matches, newest first, until there are enough or none is left."""
+    if area.size <= SLAB_BYTES or not isinstance(pattern, Literal):
+        await _scan(area, await area.texts.slabs(area.extents, SLAB_BYTES), pattern, hits)
+        return
+    newest = (await area.texts.slabs(area.extents[:_SLABS_AT_ONCE], _NEWEST_BYTES))[:1]
+    await _scan(area, newest, pattern, hits)
+    if not hits.enough:
+        began, narrowed = time.monotonic(), await narrow(area, pattern.required)
+        await _scan(area, narrowed.slabs, pattern, hits)
+        await _learn_words(area, narrowed, time.monotonic() - began)
+
+
+async def first_occurrence(area: SearchArea, pattern: Pattern) -> Match | None:
+    """The oldest match that still stands, in an area of one conversation."""
+    oldest: list[Match] = []
+    for extent in area.extents:
+        places = [place for slab in await area.texts.slabs([extent], SLAB_BYTES) for place in slab]
+        for place in reversed(places):
+            (run,) = await area.texts.read([place])
+            if match := await _first_live(area, place, run, pattern.oldest_first(run)):
+                oldest.append(match)
+                break
+    # Where the log has no times, ancestors come after the session itself.
+    return min(reversed(oldest), key=lambda match: match.event.time or 0, default=None)
+
+
+async def _first_live(area: SearchArea, place: Place, run: bytes, spans: Iterator[Span]) -> Match | None:
+    size = 1
+    while batch := list(islice(spans, size)):
+        if live := [match for match in await _matches_at(area, place, run, batch, set()) if not match.taken_back]:
+            return live[0]
+        size = _AT_ONCE
+    return None
+
+
+async def _learn_words(area: SearchArea, narrowed: Narrowed, seconds: float) -> None:
+    """A server finishes this in the background. A command ends sooner, so it does a share: as long as it scanned."""
+    if sum(extent.size for extent in narrowed.without_vocabulary) > SLAB_BYTES:
+        job = partial(store_vocabularies, area.archive, area.texts, narrowed.without_vocabulary)
+        with suppress(ArchiveError):  # The answer is whole without them, as in an archive that cannot be written.
+            await area.archive.background.run("Listing words", job, seconds)
+
+
+async def _scan(area: SearchArea, slabs: list[list[Place]], pattern: Pattern, hits: Hits) -> None:
     for slab in slabs[:1]:  # The one that is most often asked for again, and so is kept.
-        runs = await ground.texts.read(slab)
+        runs = await area.texts.read(slab)
         matches = await map_in_threads(pattern.matches, runs, sum(map(len, runs)))
-        await _add_found(ground, list(zip(slab, runs, matches, strict=True)), hits)
-    if quick or hits.enough:
-        return hits.enough or len(slabs) < 2
+        await _add_found(area, list(zip(slab, runs, matches, strict=True)), hits)
     for at in range(1, len(slabs), _SLABS_AT_ONCE):
-        sifted = await all_at_once(
-            [ground.texts.sift(slab, pattern.matches) for slab in slabs[at : at + _SLABS_AT_ONCE]]
-        )
-        await _add_found(ground, list(chain(*sifted)), hits)
-        if hits.enough:
-            break
-    return True
-
-
-async def _add_found(ground: Ground, found: Sequence[tuple[Place, bytes, Matches | None]], hits: Hits) -> None:
-    for rank in range(len(Matches._fields)):
-        for place, run, matches in found:
-            if matches:
-                await _add_spans(ground, place, run, matches[rank], hits)
-
-
-async def look_up(ground: Ground, query: str, pattern: Literal, hits: Hits) -> bool:
-    """As `scan`, for text of any size. It reads it all only for unknown words, or code that is not yet found."""
-    inner, every = _INNER_WORD.findall(query), index_words(query)
-    if not every:
-        return await scan(ground, pattern, hits)
-    # Many events have all the words of a sentence, and hardly any has the sentence.
-    most = _FEW_CANDIDATES if is_prose(query) else _MOST_CANDIDATES
-    if inner and len(few := await _candidates(ground, inner, most)) < most:
-        await _verify(ground, few, pattern, hits)
-        return True
-    if await scan(ground, pattern, hits, quick=True):
-        return True
-    candidates = (await _candidates(ground, every, most))[:most]
-    await _verify(ground, candidates, pattern, hits)
-    if not hits and len(candidates) == most and not is_prose(query):
-        return await scan(ground, pattern, hits)
-    if hits.enough:
-        return True
-    known = await holders(ground.db, list(map(term, every)), ground.extents, ground.only, 1)
-    return not all(known) and await scan(ground, pattern, hits)
-
-
-async def _candidates(ground: Ground, words: Iterable[str], most: int) -> list[int]:
-    expression = all_of(map(term, dict.fromkeys(words)))
-    (found,) = await holders(ground.db, [expression], ground.extents, ground.only, most)
-    return sorted(found, reverse=True)
-
-
-async def _verify(ground: Ground, candidates: list[int], pattern: Literal, hits: Hits) -> None:
-    """Add the candidates that match, until there are enough."""
-    for at in range(0, len(candidates), _VERIFIED_AT_ONCE):
-        events = await events_by_id(
-            ground.db, filter(ground.holds, candidates[at : at + _VERIFIED_AT_ONCE]), ground.only
-        )
-        for stored, text in zip(events.values(), await ground.read(events), strict=True):
-            run = text + SEPARATOR
-            if matches := pattern.matches(run):
-                hits.add([Match(stored.event, *cut_snippet(run, *next(chain(*matches))), exact=True)])
         if hits.enough:
             return
+        scanned = await all_at_once(
+            [area.texts.scan(slab, pattern.matches) for slab in slabs[at : at + _SLABS_AT_ONCE]]
+        )
+        await _add_found(area, list(chain(*scanned)), hits)
 
 
-async def _add_spans(ground: Ground, place: Place, run: bytes, spans: Iterator[tuple[int, int]], hits: Hits) -> None:
-    while not hits.enough and (batch := list(islice(spans, _AT_ONCE))):
-        starts = await ground.texts.starts(place.extent)
-        snippets: dict[int, Snippet] = {}
-        for start, stop in batch:
-            seq = seq_at(starts, place.start + start)
-            if row_id(place.extent.session_id, seq) not in hits.examined:
-                text, left = cut_snippet(run, start, stop)
-                snippets[row_id(place.extent.session_id, seq)] = Snippet(text, place.start + left - starts[seq - 1])
-        hits.examined.update(snippets)
-        events = await events_by_id(ground.db, snippets, ground.only) if snippets else {}
-        hits.add(Match(stored.event, *snippets[event_id], exact=True) for event_id, stored in events.items())
+async def _add_found(area: SearchArea, found: Sequence[Found], hits: Hits) -> None:
+    for rank in range(len(Matches._fields)):
+        for place, run, matches in found:
+            size = _FIRST_AT_ONCE
+            while matches and not hits.is_full(place.extent.session_id):
+                if not (batch := list(islice(matches[rank], size))):
+                    break
+                hits.add(await _matches_at(area, place, run, batch, hits.examined))
+                size = _AT_ONCE
+
+
+async def _matches_at(area: SearchArea, place: Place, run: bytes, spans: list[Span], examined: set[int]) -> list[Match]:
+    starts = await area.texts.starts(place.extent)
+    snippets: dict[int, Snippet] = {}
+    for start, stop in spans:
+        seq = seq_at(starts, place.start + start)
+        if (event_id := row_id(place.extent.session_id, seq)) not in examined and area.holds(event_id):
+            text, left = cut_snippet(run, start, stop)
+            snippets[event_id] = Snippet(text, place.start + left - starts[seq - 1])
+    examined.update(snippets)
+    events = await area.events(snippets) if snippets else {}
+    return [area.match(event_id, stored, snippets[event_id], exact=True) for event_id, stored in events.items()]

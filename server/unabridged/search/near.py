@@ -10,10 +10,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from unabridged.archive.read.lookup import all_of, any_of, events_between, events_by_id, holders, speakers, term
+from unabridged.archive.read.lookup import all_of, any_of, events_between, holders, speakers, term
 from unabridged.events import Event, Kind
-from unabridged.search.ground import Ground
-from unabridged.search.hits import Hits, Match, cut_snippet
+from unabridged.search.area import SearchArea
+from unabridged.search.hits import Hits, Snippet, cut_snippet
 from unabridged.search.question import Question, read_question
 
 _MOST_HOLDERS = 3000  # Of one word in one session, newest first.
@@ -21,36 +21,40 @@ _LEAST_HOLDERS = 500  # Where there are many sessions.
 _SHORTLIST = 100
 _SNIPPET_SOURCE = 256 << 10  # How much of an event is looked through for its best passage.
 _PASSAGE = 160
+_SNIPPET, _LEAST_AROUND = 220, 30  # Bytes.
 _LENGTH_MATTERS = 0.3  # BM25's b.
 # The share of a word's weight that goes to the events around it. An answer seldom repeats its question's words.
 _REACH = ((0, 1.0), (1, 0.6), (-1, 0.3), (2, 0.3), (-2, 0.15))
 _KINDS = {Kind.REASONING: 0.8, Kind.CALL: 0.7, Kind.RESULT: 0.7, Kind.INJECTED: 0.5}
 
 
-async def add_near(ground: Ground, query: str, hits: Hits) -> None:
-    question = read_question(query, await speakers(ground.db, ground.extents[0]))
+async def add_near(area: SearchArea, query: str, hits: Hits) -> None:
+    question = read_question(query, await speakers(area.db, area.extents[0]))
     if not question.words:
         return
-    weights, scores = await _score(ground, question, _REACH[:1] if hits else _REACH)
+    weights, scores = await _score(area, question, _REACH[:1] if hits else _REACH)
     count = max(_SHORTLIST, 2 * hits.wanted)
-    shortlist = filter(ground.holds, heapq.nlargest(count, scores, key=lambda each: (scores[each], each)))
-    events = await events_by_id(ground.db, shortlist, ground.only)
+    shortlist = filter(area.holds, heapq.nlargest(count, scores, key=lambda each: (scores[each], each)))
+    events = await area.events(shortlist)
     ranked = sorted(events, key=lambda each: -scores[each] * _standing(events[each].event, question))
     for at in range(0, len(ranked), hits.wanted):
         chosen = {each: events[each] for each in ranked[at : at + hits.wanted] if events[each].size}
-        texts = await ground.read(chosen, _SNIPPET_SOURCE)
-        hits.add(_match(stored.event, text, weights) for stored, text in zip(chosen.values(), texts, strict=True))
+        texts = await area.read(chosen, _SNIPPET_SOURCE)
+        hits.add(
+            area.match(event_id, stored, _best_passage(text, weights), exact=False)
+            for (event_id, stored), text in zip(chosen.items(), texts, strict=True)
+        )
         if hits.enough:
             return
 
 
 async def _score(
-    ground: Ground, question: Question, reach: Sequence[tuple[int, float]]
+    area: SearchArea, question: Question, reach: Sequence[tuple[int, float]]
 ) -> tuple[dict[str, float], dict[int, float]]:
     """The weight of each word, and the score of each event that holds one or stands beside one that does."""
-    total = sum(len(extent.ids) for extent in ground.extents)
-    usual = 1 + ground.size / sum(extent.events for extent in ground.extents)
-    found = await _holders(ground, question)
+    total = sum(len(extent.ids) for extent in area.extents)
+    usual = 1 + area.size / sum(extent.events for extent in area.extents)
+    found = await _holders(area, question)
     rarity = [math.log(1 + (total - len(each) + 0.5) / (len(each) + 0.5)) for each in found]
     shares: defaultdict[int, float] = defaultdict(float)
     for sizes, weight in zip(found, rarity, strict=True):
@@ -62,20 +66,20 @@ async def _score(
                     best[event_id + step] = own * share
         for event_id, score in best.items():
             shares[event_id] += score
-    if question.period and (dated := await events_between(ground.db, ground.extents, *question.period)):
+    if question.period and (dated := await events_between(area.db, area.extents, *question.period)):
         weight = math.log(1 + total / len(dated))
         for event_id in dated:
             shares[event_id] += weight
     return {word: weight for forms, weight in zip(question.words, rarity, strict=True) for word in forms}, shares
 
 
-async def _holders(ground: Ground, question: Question) -> list[dict[int, int]]:
+async def _holders(area: SearchArea, question: Question) -> list[dict[int, int]]:
     asked = [any_of(map(term, forms)) for forms in question.words]
-    most = max(_LEAST_HOLDERS, _MOST_HOLDERS // len(ground.extents))
-    found = await holders(ground.db, asked, ground.extents, ground.only, most)
+    most = max(_LEAST_HOLDERS, _MOST_HOLDERS // len(area.extents))
+    found = await holders(area.db, asked, area.extents, area.only, most)
     if len(asked) > 1 and any(len(each) >= most for each in found):
         # An old event that has every word must not be lost behind newer ones that have a few.
-        (complete,) = await holders(ground.db, [all_of(asked)], ground.extents, ground.only, _SHORTLIST)
+        (complete,) = await holders(area.db, [all_of(asked)], area.extents, area.only, _SHORTLIST)
         found = [each | complete for each in found]
     return found
 
@@ -90,8 +94,8 @@ def _standing(event: Event, question: Question) -> float:
     return 1.5 if is_the_users else _KINDS.get(event.kind, 1)
 
 
-def _match(event: Event, text: bytes, weights: dict[str, float]) -> Match:
-    """The event with its passage that holds the most of the question."""
+def _best_passage(text: bytes, weights: dict[str, float]) -> Snippet:
+    """The passage that holds the most of the question."""
     lower = text.lower()
     places = sorted((match.start(), word) for word in weights for match in re.finditer(re.escape(_root(word)), lower))[
         :400
@@ -105,7 +109,7 @@ def _match(event: Event, text: bytes, weights: dict[str, float]) -> Match:
             first += 1
         if (score := sum(weights[each] for each, count in window.items() if count)) > best:
             best, span = score, (places[first][0], at + len(word))
-    return Match(event, *cut_snippet(text, *span), exact=False)
+    return cut_snippet(text, *span, around=max(_LEAST_AROUND, (_SNIPPET - span[1] + span[0]) // 2))
 
 
 def _root(word: str) -> bytes:

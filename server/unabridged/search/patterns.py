@@ -15,10 +15,13 @@ from unabridged.archive.store.pages import SEPARATOR
 from unabridged.errors import BadInputError
 from unabridged.events import AnchorKind
 from unabridged.text.anchors import anchors_in
+from unabridged.text.shown import shown
 
 Span = tuple[int, int]
 
 _FEW = 32
+_SHORTEST_HASH = 7
+_HASH = re.compile(r"(?=.*[a-fA-F])[0-9a-fA-F]{10,64}")
 
 
 class Matches(NamedTuple):
@@ -32,6 +35,7 @@ class Literal:
     """Text as it stands, whatever its case, its spacing, and whether its accents are composed."""
 
     def __init__(self, text: str) -> None:
+        self.required = text  # What every match holds, but for case, spacing and accents.
         self._typed = text.encode()
         # Spaces at the edges must be there, but no more of them are matched.
         words = re.split(r"(?<=\S)\s+(?=\S)", text, flags=re.ASCII)
@@ -43,14 +47,14 @@ class Literal:
         return match.span() if match else None
 
     def matches(self, run: bytes) -> Matches | None:
-        forward = self._forward(run)
+        forward = self.oldest_first(run)
         few = list(islice(forward, _FEW))
         if len(few) < _FEW:  # One pass has seen them all.
             typed = [next(self._as_typed(run, start, run.index(SEPARATOR, start)), None) for start, _ in few]
             return Matches(filter(None, reversed(typed)), reversed(few)) if few else None
         return Matches(self._as_typed(run, few[0][0], len(run)), _backwards(chain(few, forward)))
 
-    def _forward(self, run: bytes) -> Iterator[Span]:
+    def oldest_first(self, run: bytes) -> Iterator[Span]:
         at = 0
         while at < len(run) and (span := self.find(run, at)):
             yield span
@@ -63,6 +67,16 @@ class Literal:
             yield start, start + len(self._typed)
 
 
+class ShortHash(Literal):
+    """A commit's hash, cut to any length that git prints."""
+
+    def __init__(self, whole: str) -> None:
+        self.required, self._typed = whole[:_SHORTEST_HASH], whole.encode()
+        rest = whole[_SHORTEST_HASH:]
+        optional = "".join(f"(?:{digit}" for digit in rest) + ")?" * len(rest)
+        self._compiled = _compile(rf"(?i){self.required}{optional}\b", is_ascii=True)
+
+
 class EventPattern:
     """A pattern that takes events one by one, so that no match runs from one into the next."""
 
@@ -73,6 +87,9 @@ class EventPattern:
         spans = self._spans(run, _backwards(_events(run)))
         newest = next(spans, None)
         return newest and Matches(chain([newest], spans), iter(()))
+
+    def oldest_first(self, run: bytes) -> Iterator[Span]:
+        return self._spans(run, _events(run))
 
     def _spans(self, run: bytes, events: Iterator[Span]) -> Iterator[Span]:
         for start, stop in events:
@@ -110,6 +127,12 @@ class InAnchor(EventPattern):
 
 
 Pattern = Literal | EventPattern
+
+
+def literals_for(query: str) -> list[Literal]:
+    """All that counts as the query. It may quote a secret that the archive shows masked, or a whole hash."""
+    literals = [Literal(text) for text in dict.fromkeys([query, shown(query) or query])]
+    return [*literals, ShortHash(query.strip())] if _HASH.fullmatch(query.strip()) else literals
 
 
 def _backwards(spans: Iterator[Span]) -> Iterator[Span]:

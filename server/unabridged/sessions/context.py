@@ -10,6 +10,7 @@ from unabridged.archive.read.texts import Texts
 from unabridged.archive.read.transcripts import Transcripts
 from unabridged.archive.store.database import Archive
 from unabridged.archive.store.tokens import Token
+from unabridged.sessions.memo import Memo
 from unabridged.settings import Settings
 
 
@@ -28,6 +29,11 @@ class Caller(Struct, frozen=True):
         """This machine's files and folders are not the caller's."""
         return self.token is not None
 
+    @property
+    def is_model(self) -> bool:
+        """It pays for every token of a reply, so it gets a short one unless it asks for more."""
+        return not self.structured and (self.client is not None or self.remote)
+
 
 class Context:
     def __init__(self, settings: Settings) -> None:
@@ -35,6 +41,8 @@ class Context:
         self.archive = Archive(settings.archive, settings.lock_wait)
         self.transcripts = Transcripts(self.archive)
         self.texts = Texts(self.archive)
+        self.memo = Memo()
         self.caller = Caller()
         self.follower = Follower(self.archive, settings.log_folders)
         self.filed_elsewhere: set[tuple[str, str]] = set()  # Each a log, and a folder that it was found not to be of.
+        self.logs_tried: dict[str, str] = {}  # The stamp that each had when `catch_up` last read it.

@@ -1,12 +1,13 @@
 """A tool's request is the only definition of its arguments: Python calls and tool calls are checked against it."""
 
 import inspect
+import re
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from difflib import get_close_matches
 from functools import cache, wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Annotated, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, create_model
 
 from unabridged.archive.ingest.backlog import clear_backlog
 from unabridged.errors import BadInputError
@@ -16,6 +17,13 @@ P = ParamSpec("P")
 Q = TypeVar("Q")
 R = TypeVar("R")
 ToolFunction = Callable[..., Awaitable[Any]]
+
+LONGEST_QUERY = 4000
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# A lone surrogate stands in the archive as a replacement character, so it must in a query too.
+Query = Annotated[
+    str, Field(max_length=LONGEST_QUERY), BeforeValidator(lambda text: _SURROGATE.sub("\ufffd", str(text)))
+]
 
 
 def tool(
@@ -51,6 +59,25 @@ def arguments_model(function: ToolFunction) -> type[BaseModel]:
     fields: dict[str, Any] = {p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters}
     config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
     return create_model(function.__name__, __config__=config, **fields)
+
+
+class Argument(NamedTuple):
+    name: str
+    type: str  # As JSON Schema names it.
+    choices: list[str]
+    default: Any
+    description: str
+
+
+def arguments_of(function: ToolFunction) -> list[Argument]:
+    """All of them, even those that `tools/list` leaves out."""
+    found = []
+    for name, field in arguments_model(function).model_fields.items():
+        schema = TypeAdapter[Any](field.annotation or Any).json_schema()
+        plain = next(iter(schema.get("$defs", {}).values()), None) or schema.get("anyOf", [schema])[0]
+        default = None if field.is_required() else field.default
+        found.append(Argument(name, plain["type"], plain.get("enum", []), default, field.description or ""))
+    return found
 
 
 def _validate(function: ToolFunction, given: Mapping[str, Any]) -> dict[str, Any]:

@@ -74,14 +74,14 @@ class QuestionsRequest:
     session: str | None = None
     limit: Annotated[int, Field(ge=1, le=MOST_QUESTIONS)] = 12
     _: KW_ONLY
-    answers: dict[str, str] | None = None
-    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    answers: Annotated[dict[str, str] | None, Field(description="By id, to be marked")] = None
+    seed: Annotated[int, Field(ge=0, lt=2**32, description="Draws other questions")] = 0
     offset: Annotated[int, Field(ge=0)] = 0
 
 
 @tool(QuestionsRequest)
 async def questions(context: Context, request: QuestionsRequest) -> QuestionsReply:
-    """A recall quiz on a session. Pass `answers` by id to have them marked."""
+    """A recall quiz on a session."""
     current, notices = await need_session(context, request.session)
     history = await load_history(context, current, with_anchors=False)
     pack = (

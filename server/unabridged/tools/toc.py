@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -10,20 +10,24 @@ from unabridged.archive.store.compactions import list_compactions
 from unabridged.archive.store.event_rows import last_summary
 from unabridged.compaction.chapters import split_chapters
 from unabridged.errors import BadInputError, NotFoundError
-from unabridged.events import Chapter, Event, Session
+from unabridged.events import Chapter, Event, Kind, Session
 from unabridged.replies import BODY_BYTES, REPLY_BYTES, Part, Reply, page
 from unabridged.sessions import reach
 from unabridged.sessions.caller import find_session, need_session, result_limit
 from unabridged.sessions.cards import make_card
+from unabridged.sessions.catching_up import catch_up
 from unabridged.sessions.context import Context
+from unabridged.sessions.history import load_history
 from unabridged.sessions.listing import SessionLine, list_sessions
 from unabridged.sessions.resume import resume_from
 from unabridged.sessions.summaries import quarantined_seqs
+from unabridged.sessions.taken_back import LABEL, taken_back_seqs
 from unabridged.text.screen import shorten
 from unabridged.tools.arguments import tool
 
 _SESSIONS_A_PAGE = 20
 _LEAST_BESIDE_CARD = 2000
+_PAGE_FOR_A_MODEL = 2000  # Bytes of a chapter's events.
 
 
 class ChapterLine(Part):
@@ -32,9 +36,15 @@ class ChapterLine(Part):
     last: int
     label: str
     title: str
+    taken_back: Literal["all", "part"] | None = None  # Of its events.
+
+    @property
+    def heading(self) -> str:
+        mark = f" [{'partly ' * (self.taken_back == 'part')}{LABEL}]" if self.taken_back else ""
+        return f"{self.label}{mark}: «{self.title}»"
 
     def line(self) -> str:
-        return f"{self.number}. #{self.first}-{self.last} {self.label}: «{self.title}»"
+        return f"{self.number}. #{self.first}-{self.last} {self.heading}"
 
 
 class EventLine(Part):
@@ -42,10 +52,11 @@ class EventLine(Part):
     who: str
     characters: int
     start: str
+    taken_back: bool = False
 
     def line(self) -> str:
         size = f" ({self.characters:,} chars)" if self.start.endswith("…") else ""
-        return f"#{self.seq} {self.who}: «{self.start}»{size}"
+        return f"#{self.seq} {self.who}{f' [{LABEL}]' * self.taken_back}: «{self.start}»{size}"
 
 
 class TocReply(Reply):
@@ -65,8 +76,11 @@ class TocReply(Reply):
         yield from map(ChapterLine.line, self.chapters)
         yield from map(EventLine.line, self.events)
         yield from (("subagent " if self.session else "") + item.line() for item in self.sessions)
+        if self.chapters or (self.sessions and not self.session):
+            call = f'toc(session="{self.session}", chapter=1)' if self.session else 'toc(session="ID", resume=true)'
+            yield f"Next: {'open a chapter' if self.session else 'carry on from one'} with {call}"
         if self.next_offset is not None:
-            yield f"More: call again with offset={self.next_offset}."
+            yield f"More: offset={self.next_offset}"
         if self.resumed_as:
             yield f'This conversation continues it as session="{self.resumed_as}".'
 
@@ -74,11 +88,11 @@ class TocReply(Reply):
 @dataclass(frozen=True)
 class TocRequest:
     session: str | None = None
-    chapter: Annotated[int | None, Field(ge=1)] = None
+    chapter: Annotated[int | None, Field(ge=1, description="List its events")] = None
     _: KW_ONLY
     resume: Annotated[bool, Field(description="Continue that session in this chat")] = False
     recent: Annotated[bool, Field(description="List sessions")] = False
-    offset: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    offset: Annotated[int, Field(ge=0, lt=2**31, description="Lines to skip")] = 0
 
 
 @tool(TocRequest)
@@ -103,8 +117,12 @@ async def toc(context: Context, request: TocRequest) -> TocReply:
 
 async def chapters_of(context: Context, session: Session) -> list[Chapter]:
     """The same for every caller, so no private event gives one its title."""
-    events = (await context.transcripts.of(session)).events
-    return split_chapters([event for event in events if not event.detail.private])
+
+    async def work_out() -> list[Chapter]:
+        events = (await context.transcripts.of(session)).events
+        return split_chapters([event for event in events if not event.detail.private])
+
+    return await context.memo.get(("chapters", session.id), session, work_out)
 
 
 async def get_chapter(context: Context, session: Session, number: int) -> Chapter:
@@ -115,28 +133,29 @@ async def get_chapter(context: Context, session: Session, number: int) -> Chapte
 
 
 async def _recent(context: Context, offset: int) -> TocReply:
+    notices = await catch_up(context)
     listed = await list_sessions(context, _SESSIONS_A_PAGE + 1, offset)
     shown = page(listed[:_SESSIONS_A_PAGE], SessionLine.line)
-    heading = "Recent sessions; carry on from one with toc(session, resume=true):" if shown else "No sessions found."
+    heading = "Recent sessions:" if shown else "No sessions found."
     is_narrow = reach.is_kept_to_project(context) and not offset
     return TocReply(
         heading=heading,
         sessions=shown,
         next_offset=_next(offset, len(shown), len(listed)),
-        notices=[f"Other projects' sessions are not listed. {reach.HOW_TO_WIDEN}"] if is_narrow else [],
+        notices=notices + ([f"Other projects' sessions are not listed. {reach.HOW_TO_WIDEN}"] if is_narrow else []),
     )
 
 
 async def _contents(context: Context, session: Session, offset: int) -> TocReply:
     card = None if offset else await _latest_card(context, session)
-    chapters = [_chapter_line(chapter) for chapter in await chapters_of(context, session)]
+    chapters = await _chapter_lines(context, session)
     children = map(SessionLine.of, await reach.readable_subagents(context, session))
     items: list[ChapterLine | SessionLine] = [*chapters, *children]
     shown = page(items[offset:], lambda item: "subagent " + item.line(), _room(context, card or ""))
     return TocReply(
         notices=[] if offset else await _quarantine_notice(context, session),
         session=session.handle,
-        heading=f"{session.handle} has {session.events} events in {len(chapters)} chapters; open one with `chapter`:",
+        heading=f"{session.handle} has {session.events} events in {len(chapters)} chapters:",
         card=card,
         chapters=[item for item in shown if isinstance(item, ChapterLine)],
         sessions=[item for item in shown if isinstance(item, SessionLine)],
@@ -155,7 +174,14 @@ async def _latest_card(context: Context, session: Session) -> str:
     fits = is_current and stands_alone and last and not (limit and _bytes(last.text) > limit)
     if last and fits and await reach.reads_all_before(context, session):
         return last.text
-    return (await make_card(context, session)).text
+    if session.has_subagents or session.client == "codex":  # Catches up with subagents' logs that lie elsewhere.
+        await load_history(context, session, with_anchors=False)
+
+    async def work_out() -> str:
+        return (await make_card(context, session)).text
+
+    state = session, await reach.readable_family(context, session), len(compactions), limit
+    return await context.memo.get(("card", session.id), state, work_out)
 
 
 async def _quarantine_notice(context: Context, session: Session) -> list[str]:
@@ -175,22 +201,43 @@ async def _chapter(context: Context, session: Session, number: int, offset: int)
     chapter = await get_chapter(context, session, number)
     visible = await reach.visible_events(context, session)
     events = [event for event in visible if chapter.ref.first <= event.place <= chapter.ref.last][offset:]
-    shown = page(map(_event_line, events), EventLine.line)
+    taken_back = await taken_back_seqs(context, session)
+    lines = (_event_line(event, event.seq in taken_back) for event in events)
+    shown = page(lines, EventLine.line, _PAGE_FOR_A_MODEL if context.caller.is_model else BODY_BYTES)
     return TocReply(
         session=session.handle,
-        heading=f"Chapter {number}, {chapter.ref}, {chapter.label}: «{chapter.title}»",
+        heading=f"Chapter {number}, {chapter.ref}, {(await _chapter_lines(context, session))[number - 1].heading}",
         events=shown,
         next_offset=_next(offset, len(shown), len(events)),
     )
 
 
-def _chapter_line(chapter: Chapter) -> ChapterLine:
+async def _chapter_lines(context: Context, session: Session) -> list[ChapterLine]:
+    taken_back = await taken_back_seqs(context, session)
+
+    async def work_out() -> list[ChapterLine]:
+        events = (await context.transcripts.of(session)).events if taken_back else []
+        shown = [event for event in events if not event.detail.private]
+        return [_chapter_line(chapter, shown, taken_back) for chapter in await chapters_of(context, session)]
+
+    return await context.memo.get(("chapter lines", session.id), (session, taken_back), work_out)
+
+
+def _chapter_line(chapter: Chapter, events: list[Event], taken_back: frozenset[int]) -> ChapterLine:
     _, first, last = chapter.ref
-    return ChapterLine(number=chapter.number, first=first, last=last, label=chapter.label, title=chapter.title)
+    line = ChapterLine(number=chapter.number, first=first, last=last, label=chapter.label, title=chapter.title)
+    own = [event for event in events if first <= event.place <= last]
+    if any(event.seq in taken_back for event in own):
+        live = [event for event in own if event.seq not in taken_back and event.kind is not Kind.INJECTED]
+        line.taken_back = "part" if live else "all"
+        for standing in split_chapters(live)[:1]:  # Its title must not be of the part that is gone.
+            line.label, line.title = standing.label, standing.title
+    return line
 
 
-def _event_line(event: Event) -> EventLine:
-    return EventLine(seq=event.seq, who=event.who, characters=len(event.text), start=shorten(event.text, 100))
+def _event_line(event: Event, taken_back: bool) -> EventLine:
+    start = shorten(event.text, 100)
+    return EventLine(seq=event.seq, who=event.who, characters=len(event.text), start=start, taken_back=taken_back)
 
 
 def _next(offset: int, shown: int, available: int) -> int | None:

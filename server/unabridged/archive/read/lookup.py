@@ -7,11 +7,12 @@ from typing import NamedTuple
 from unabridged.archive.read.scopes import Extent
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.event_rows import STORED_COLUMNS, Stored, as_stored
-from unabridged.archive.store.pages import SEQ_BITS
-from unabridged.events import Detail, Kind
+from unabridged.archive.store.pages import LAST_SEQ, SEQ_BITS, session_of
+from unabridged.events import Detail, Event, Kind, pair_calls
 
 # With more sessions than this, one walk through the index beats a seek for each.
 _MOST_SEEKS = 32
+PAIR_DISTANCE = 500  # The most events between a call and its result.
 
 
 class Filter(NamedTuple):
@@ -33,6 +34,7 @@ class Filter(NamedTuple):
 # An MCP tool's name has its server's in front.
 _PASSES = """(?1 IS NULL OR kind = ?1) AND (?3 IS NULL OR time >= ?3) AND (?4 IS NULL OR time < ?4)
     AND (?2 IS NULL OR kind IN ('call', 'result') AND instr('__' || lower(name) || '__', '__' || lower(?2) || '__'))"""
+_AMONG_SESSIONS = f"{session_of('words.rowid')} IN (SELECT value FROM json_each(?2))"
 
 
 async def events_by_id(db: Connection, ids: Iterable[int], only: Filter) -> dict[int, Stored]:
@@ -44,6 +46,62 @@ async def events_by_id(db: Connection, ids: Iterable[int], only: Filter) -> dict
     )
     found = ((event_id, as_stored(handle, columns)) for event_id, handle, *columns in rows)
     return {event_id: stored for event_id, stored in found if only.admits(stored.event.detail)}
+
+
+async def newest_ids(db: Connection, extent: Extent, only: Filter) -> list[int]:
+    """The events that have text and pass the filter, newest first. Prompts bring the results that may hold answers."""
+    return await db.column(
+        f"""SELECT id FROM events WHERE id BETWEEN ?5 AND ?6 AND text_size AND NOT superseded AND {_PASSES}
+            AND (?7 IS NOT 'prompt' OR kind = 'prompt' OR instr(detail, CAST('said' AS BLOB)))
+            ORDER BY position DESC""",
+        *(only._replace(kind=None) if only.kind is Kind.PROMPT else only).values,
+        *(extent.ids.start, extent.ids[-1], only.kind),
+    )
+
+
+async def calls_of(db: Connection, result_ids: Sequence[int]) -> dict[int, Event]:
+    """The call that each of these results answers, without its text."""
+    rows = await db.rows(
+        f"""SELECT r.id, {STORED_COLUMNS} FROM (
+                SELECT events.id, call_id AS wanted
+                FROM json_each(?) AS asked CROSS JOIN events ON events.id = asked.value
+            ) AS r CROSS JOIN events AS e ON e.id BETWEEN r.id - {PAIR_DISTANCE} AND r.id
+            WHERE (call_id = wanted OR kind = 'prompt') AND NOT superseded ORDER BY r.id, position""",
+        json.dumps(result_ids),
+    )
+    before: dict[int, list[Event]] = {}
+    for result_id, *columns in rows:
+        before.setdefault(result_id, []).append(as_stored("", columns).event)
+    return {
+        result_id: step.call
+        for result_id, events in before.items()
+        for step in pair_calls(events)
+        if step.result and step.result.seq == result_id & LAST_SEQ
+    }
+
+
+async def text_spans(
+    db: Connection, expression: str, extents: Sequence[Extent], most: int
+) -> list[tuple[int, int, int]]:
+    """The id of each event that holds the expression, with its text's start and stop. At most `most`, by id."""
+    return await db.rows(
+        f"""SELECT e.id, text_start, text_start + text_size + 1 FROM words CROSS JOIN events AS e ON e.id = words.rowid
+            WHERE words MATCH ?1 AND {_AMONG_SESSIONS} LIMIT ?3""",
+        *(expression, _session_ids(extents), most),
+    )
+
+
+async def sessions_holding(db: Connection, expression: str, extents: Sequence[Extent]) -> set[int]:
+    return set(
+        await db.column(
+            f"SELECT DISTINCT {session_of('rowid')} FROM words WHERE words MATCH ?1 AND {_AMONG_SESSIONS}",
+            *(expression, _session_ids(extents)),
+        )
+    )
+
+
+def _session_ids(extents: Sequence[Extent]) -> str:
+    return json.dumps([extent.session_id for extent in extents])
 
 
 def term(text: str) -> str:
@@ -65,7 +123,7 @@ async def holders(
     """For each expression, the last `limit` events that hold it: their sizes by id."""
     spans, sessions = _spans(extents), None
     if len(spans) > _MOST_SEEKS:
-        spans, sessions = [(spans[-1][0], spans[0][1])], json.dumps([extent.session_id for extent in extents])
+        spans, sessions = [(spans[-1][0], spans[0][1])], _session_ids(extents)
     rows = await db.rows(
         f"""SELECT asked.key, (
                 SELECT json_array(json_group_array(id), json_group_array(text_size)) FROM (

@@ -6,8 +6,11 @@ from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.lineage import lineage
 from unabridged.archive.store.migrations import DERIVATION
 from unabridged.archive.store.pages import LAST_SEQ, row_id, session_of
+from unabridged.archive.store.projects import UNKNOWN_PROJECT
 from unabridged.archive.store.sessions import LINE, SESSION_PASSES, SessionFilter, select_sessions
 from unabridged.events import Session
+
+_MAY_HIDE = "(s.hides OR s.link IS 'subagent')"  # A subagent's work is taken back with the call that briefed it.
 
 
 class Extent(NamedTuple):
@@ -19,6 +22,7 @@ class Extent(NamedTuple):
     events: int  # In the whole session.
     first: int
     last: int
+    may_hide: bool  # Some of its events may have been taken back.
 
     @property
     def is_whole(self) -> bool:
@@ -32,7 +36,8 @@ class Extent(NamedTuple):
 async def session_scope(db: Connection, session: Session) -> list[Extent]:
     """The session, its ancestors up to where it parted from them, and the subagents of all these."""
     if not (session.parent or session.has_subagents or session.hides):
-        return [Extent(session.id, session.revision, session.size, session.events, 1, session.events)][: session.events]
+        whole = Extent(session.id, session.revision, session.size, session.events, 1, session.events, may_hide=False)
+        return [whole] if session.events else []
     await lineage(db, session)  # Brings the relatives of an older release up to date.
     # What a revert took back stays searchable, as does whatever an upgrade found among the events before a parting.
     return await db.named(
@@ -47,7 +52,7 @@ async def session_scope(db: Connection, session: Session) -> list[Extent]:
             )
             SELECT s.id AS session_id, revision, text_size AS size, events, 1 AS first, max(iif(rearranged, (
                 SELECT max(e.id) & {LAST_SEQ} FROM events AS e
-                WHERE {session_of("e.id")} = +s.id AND round(position) <= last), last)) AS last
+                WHERE {session_of("e.id")} = +s.id AND round(position) <= last), last)) AS last, {_MAY_HIDE} AS may_hide
             FROM family JOIN sessions AS s USING (id) WHERE family.last AND NOT forgotten
             GROUP BY s.id ORDER BY s.id != ?1, updated DESC, s.id DESC""",
         session.id,
@@ -59,9 +64,26 @@ async def wide_scope(db: Connection, only: SessionFilter, since: float | None, u
     # Selecting those of an older release brings them up to date.
     await select_sessions(db, f"s.derivation < ?3 AND NOT s.forgotten AND {SESSION_PASSES}", *only.values, DERIVATION)
     rows = await db.rows(
-        f"""SELECT id, revision, text_size, events, 1, events FROM sessions AS s
+        f"""SELECT id, revision, text_size, events, 1, events, {_MAY_HIDE} FROM sessions AS s
             WHERE events AND NOT forgotten AND {SESSION_PASSES}
             AND (?3 IS NULL OR updated >= ?3) AND (?4 IS NULL OR started < ?4) ORDER BY updated DESC, id DESC""",
         *(*only.values, since, until),
     )
     return list(map(Extent._make, rows))
+
+
+async def project_roots(db: Connection, only: SessionFilter) -> list[str]:
+    roots = await db.column(
+        f"SELECT DISTINCT root FROM sessions AS s WHERE NOT forgotten AND {SESSION_PASSES} ORDER BY root", *only.values
+    )
+    return [root for root in roots if root and root != UNKNOWN_PROJECT]
+
+
+async def count_sessions(db: Connection, only: SessionFilter, since: float) -> int:
+    """Without subagents."""
+    count = await db.value(
+        f"""SELECT count(*) FROM sessions AS s WHERE NOT forgotten AND (link IS NOT 'subagent' OR parent IS NULL)
+            AND {SESSION_PASSES} AND coalesce(updated, 0) >= ?3""",
+        *(*only.values, since),
+    )
+    return int(count)

@@ -37,23 +37,15 @@ class Texts:
         self._last: tuple[Place, bytes] | None = None  # An agent searches one session again and again.
         self._layouts: OrderedDict[tuple[int, int], list[int]] = OrderedDict()
 
-    async def slabs(self, extents: Iterable[Extent], room: int, most: int | None) -> list[list[Place]]:
+    async def slabs(self, extents: Iterable[Extent], room: int) -> list[list[Place]]:
         """The extents' text in portions of whole events of about `room` bytes, each extent's newest first."""
-        slabs: list[list[Place]] = []
-        size = 0
+        places: list[Place] = []
         for extent in extents:
             is_small = extent.size <= _PLACE_BYTES and extent.is_whole
-            for place in [Place(extent, 0, extent.size)] if is_small else _cut_up(extent, await self.starts(extent)):
-                size += place.stop - place.start
-                if not slabs or size > room:
-                    if len(slabs) == most:
-                        return slabs
-                    slabs.append([])
-                    size = place.stop - place.start
-                slabs[-1].append(place)
-        return slabs
+            places += [Place(extent, 0, extent.size)] if is_small else _cut_up(extent, await self.starts(extent))
+        return in_slabs(places, room)
 
-    async def sift(self, places: Sequence[Place], look: Callable[[bytes], T | None]) -> list[tuple[Place, bytes, T]]:
+    async def scan(self, places: Sequence[Place], look: Callable[[bytes], T | None]) -> list[tuple[Place, bytes, T]]:
         """The places in which `look` finds something. All of it is done in one thread, and nothing is cached."""
         wanted = [_page_keys(place) for place in places]
         packed = await self._fetch(key for keys in wanted for key in keys)
@@ -109,6 +101,19 @@ class Texts:
             json.dumps([key[0] for key in keys]),
         )
         return dict(rows)
+
+
+def in_slabs(places: Iterable[Place], room: int) -> list[list[Place]]:
+    slabs: list[list[Place]] = []
+    size = 0
+    for place in places:
+        cost = max(place.stop - place.start, min(PAGE_SIZE, place.extent.size))  # A page is unpacked whole.
+        size += cost
+        if not slabs or size > room:
+            slabs.append([])
+            size = cost
+        slabs[-1].append(place)
+    return slabs
 
 
 def _unpack(key: _PageKey, packed: dict[int, bytes]) -> bytes:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import anyio
 
+from unabridged.archive.store.background import Background
 from unabridged.archive.store.connection import Connection, busy, unwritable
 from unabridged.archive.store.migrations import MIGRATIONS, format_version, migrate
 from unabridged.errors import BusyError
@@ -27,6 +28,7 @@ class Archive:
     def __init__(self, path: Path, wait: float) -> None:
         self.path = path
         self.wait = wait
+        self.background = Background()
         self._reader: Connection | None = None
         self._writer: Connection | None = None
         self._opening, self._upgrading = anyio.Lock(), anyio.Lock()
@@ -63,6 +65,7 @@ class Archive:
 
     async def close(self) -> None:
         with anyio.CancelScope(shield=True):
+            await self.background.stop()
             for connection in filter(None, (self._reader, self._writer)):
                 await connection.close()
         self._reader = self._writer = None

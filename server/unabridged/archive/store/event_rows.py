@@ -96,6 +96,7 @@ async def clear_derived(db: Connection, session_id: int) -> None:
     """Remove the session's text, and what was made from it, save its part of the word index."""
     await db.rows("DELETE FROM pages WHERE id BETWEEN ? AND ?", *row_ids(session_id))
     await db.rows("DELETE FROM anchors WHERE session = ?", session_id)
+    await db.rows("DELETE FROM vocabularies WHERE session = ?", session_id)
     await db.rows(
         """UPDATE sessions SET text_size = 0, anchored = 0, counted = 0, tokens = 0, revision = revision + 1
            WHERE id = ?""",

@@ -157,6 +157,12 @@ _SECOND = (
         label TEXT NOT NULL,
         PRIMARY KEY (session, value)
     ) WITHOUT ROWID""",
+    """CREATE TABLE vocabularies (      -- each session's distinct words, when its text had this revision and size
+        session INTEGER PRIMARY KEY,
+        revision INTEGER NOT NULL,
+        text_size INTEGER NOT NULL,
+        words TEXT NOT NULL             -- with a space on both sides of each
+    )""",
 )
 
 MIGRATIONS: tuple[tuple[str, ...], ...] = (_FIRST, _SECOND)

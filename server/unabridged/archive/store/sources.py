@@ -124,3 +124,9 @@ async def read_block(db: Connection, source: Source, start: int) -> bytes:
     if row is None:
         raise damaged(f"bytes from {start} of {source.path} are missing")
     return Block(*row).raw()[: source.size - start]
+
+
+async def archived_states(db: Connection) -> dict[str, tuple[str, int]]:
+    """By path, the stamp and size of each file's latest version."""
+    rows = await db.rows("SELECT path, stamp, size FROM sources ORDER BY version")
+    return {path: (stamp, size) for path, stamp, size in rows}

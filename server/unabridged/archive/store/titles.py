@@ -1,5 +1,6 @@
 """A session's title: the one that its log states, or else the first thing said that still stands."""
 
+import re
 from collections.abc import Iterable
 
 from unabridged.archive.store.connection import Connection
@@ -9,6 +10,11 @@ from unabridged.facts.branches import split_branches
 from unabridged.text.screen import shorten
 
 TITLE_LENGTH = 80
+# A document, perhaps after a line that only hands it over, as "Implement the following plan:" does.
+_HEADING = re.compile(r"\s*(?:[^\n]{0,80}[:：]\s*\n)?#{1,3} +(?:(?:Implementation )?Plan ?[:：—–-] *)?(\S[^\n]*)")
+_HANDING_OVER = re.compile(
+    r"\s*[^\n]{0,40}\b(?:following|this) plan:\s*\n[\s#]*(?:(?:Plan|Context|Goal|Summary)\n[\s#]*)*"
+)
 
 
 def as_title(text: str) -> str:
@@ -21,7 +27,12 @@ def may_title(event: Event) -> bool:
 
 def first_title(texts: Iterable[str]) -> str:
     # A bare command, such as /clear, says nothing about the work.
-    return as_title(next((text for text in texts if not text.startswith("/") or " " in text.strip()), ""))
+    text = next((text for text in texts if not text.startswith("/") or " " in text.strip()), "")
+    heading = _HEADING.match(text)
+    if heading and " " in heading[1].strip():  # A heading of one word, such as "Context", says little.
+        return as_title(heading[1])
+    opening = _HANDING_OVER.match(text)
+    return as_title(text[opening.end() :] or text if opening else text)
 
 
 async def retitle(db: Connection, session: Session) -> None:

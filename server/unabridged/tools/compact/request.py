@@ -24,14 +24,14 @@ class CompactRequest:
         Field(min_length=1, description="A program's list, or passages from a chat with no log"),
     ] = None
     mode: Mode = "card"
-    budget: Annotated[int | None, Field(gt=0, description="Tokens")] = None
+    budget: Annotated[int | None, Field(gt=0, description="Most tokens")] = None
     _: KW_ONLY
     note: Annotated[str, Field(description="Your hand-off")] = ""
     pin: Annotated[str, Field(description="Stays on every card")] = ""
-    unpin: str = ""
+    unpin: Annotated[str, Field(description="A pin's ref or text")] = ""
     requirement: Annotated[str, Field(max_length=20_000, description="What must be kept")] = ""
     operations: Annotated[str, Field(description=f"For trim, a line each: {GRAMMAR}")] = ""
-    preview: bool = False
+    preview: Annotated[bool, Field(description="Record nothing")] = False
     explain: Annotated[bool, Field(description="Why each line was kept")] = False
     thread: Annotated[str | None, Field(description="A program's own id")] = None
     trigger: Annotated[int | None, Field(gt=0, description="Leave a smaller list alone")] = None

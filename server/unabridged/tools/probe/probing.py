@@ -13,8 +13,9 @@ from unabridged.sessions import reach
 from unabridged.sessions.context import Context
 from unabridged.sessions.summaries import CHECKED
 from unabridged.text.words import index_text
-from unabridged.tools.read_event.tool import read_event
-from unabridged.tools.search.tool import LONGEST_QUERY, search
+from unabridged.tools.arguments import LONGEST_QUERY
+from unabridged.tools.read_event.tool import WHOLE_PAGE, read_event
+from unabridged.tools.search.tool import search
 
 
 async def probe_before_return(
@@ -77,7 +78,8 @@ async def probe_replacement(context: Context, findings: Findings, session: Sessi
 
 
 async def _read_at(context: Context, ref: Ref, value: str) -> str:
-    return (await read_event(context, str(ref), find=value[:LONGEST_QUERY])).events[0].text
+    reply = await read_event(context, str(ref), 0, find=value[:LONGEST_QUERY], budget=WHOLE_PAGE)
+    return "\n".join(excerpt.text for passage in reply.events for excerpt in (passage, *passage.later))
 
 
 async def _search_for(context: Context, ref: Ref, value: str) -> None:

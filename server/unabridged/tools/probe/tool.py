@@ -34,10 +34,10 @@ _MOST_LISTED = 256
 class ProbeRequest:
     session: str | None = None
     _: KW_ONLY
-    summary: Annotated[str | None, Field(max_length=LONGEST_SUMMARY)] = None
+    summary: Annotated[str | None, Field(max_length=LONGEST_SUMMARY, description="To judge")] = None
     mode: Mode = "enforce"
-    compaction: Annotated[int | None, Field(ge=1)] = None
-    all_anchors: bool = False
+    compaction: Annotated[int | None, Field(ge=1, description="Detail this one")] = None
+    all_anchors: Annotated[bool, Field(description="Not just a sample")] = False
     offset: Annotated[int, Field(ge=0)] = 0
 
 

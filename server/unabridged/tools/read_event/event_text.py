@@ -1,7 +1,7 @@
 """Parts of events' text, so that a huge result is never loaded whole."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import NamedTuple, Self
 
 from unabridged.archive.read.replay import original_texts
 from unabridged.archive.store.connection import Connection
@@ -14,6 +14,14 @@ from unabridged.text.screen import screen_text
 
 _CHUNK = 1 << 20
 _OVERLAP = 64 << 10  # So that a match is never cut in two.
+MOST_FOUND = 400
+
+
+class Occurrence(NamedTuple):
+    event: int  # An index into the events that were searched.
+    start: int
+    stop: int
+    is_as_typed: bool
 
 
 class EventText:
@@ -38,18 +46,21 @@ class EventText:
         skipped = len(data) - len(data.lstrip(bytes(range(0x80, 0xC0))))
         return offset + skipped, data.decode(errors="ignore")
 
-    async def find(self, events: Sequence[Stored], offset: int, text: str) -> tuple[int, int] | None:
-        """The index of the first event that holds `text`, and where. A match spelt just so goes before others."""
+    async def find(self, events: Sequence[Stored], offset: int, text: str) -> list[Occurrence]:
+        """The first matches from `offset` of the first event on, and among them the first that is spelt just so."""
         text = screen_text(text)
-        pattern, loose = Literal(text), None
+        pattern, typed, found = Literal(text), text.encode(), list[Occurrence]()
         for index, stored in enumerate(events):
             for start in range(0 if index else offset, self.size(stored), _CHUNK):
-                data = await self._bytes(stored, start, start + _CHUNK + _OVERLAP)
-                if (at := data.find(text.encode())) >= 0:
-                    return index, start + at
-                if not loose and (span := pattern.find(data)):
-                    loose = index, start + span[0]
-        return loose
+                data, at = await self._bytes(stored, start, start + _CHUNK + _OVERLAP), 0
+                while len(found) < MOST_FOUND and (span := pattern.find(data, at)) and span[0] < _CHUNK:
+                    found.append(Occurrence(index, start + span[0], start + span[1], data[slice(*span)] == typed))
+                    at = max(span[1], at + 1)
+                if not any(each.is_as_typed for each in found) and (at := data.find(typed)) >= 0:
+                    found.append(Occurrence(index, start + at, start + at + len(typed), is_as_typed=True))
+                if len(found) >= MOST_FOUND and any(each.is_as_typed for each in found):
+                    return sorted(found)
+        return sorted(found)
 
     async def _bytes(self, stored: Stored, start: int, stop: int) -> bytes:
         if self._unmasked:

@@ -1,62 +1,88 @@
 """Where a search looks."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from unabridged.archive.read.lookup import Filter
+import anyio.to_thread
+
+from unabridged.archive.read.lookup import Filter, all_of, sessions_holding, term
 from unabridged.archive.read.scopes import Extent, wide_scope
+from unabridged.archive.store.sessions import session_by_id
 from unabridged.errors import BadInputError
-from unabridged.events import Ref, Session
+from unabridged.events import History, Ref, Session
+from unabridged.facts.gather import find_facts
+from unabridged.facts.paths import file_name, resolve
+from unabridged.search.area import SessionView
+from unabridged.search.calls import CallRecord, choose_calls, record_calls
+from unabridged.search.narrowing import inner_words
 from unabridged.sessions import reach
 from unabridged.sessions.caller import Found, find_session, need_session
+from unabridged.sessions.catching_up import catch_up
 from unabridged.sessions.context import Context
+from unabridged.sessions.history import load_history
+from unabridged.sessions.listing import project_sessions
 from unabridged.sessions.summaries import compactions_of, numbered
+from unabridged.sessions.taken_back import taken_back_seqs
+from unabridged.tools.search.request import SearchRequest
 from unabridged.tools.toc import get_chapter
-
-ScopeName = Literal["session", "project", "all"]
 
 
 class Scope(NamedTuple):
     label: str
     extents: list[Extent]
-    is_wide: bool
+    session: Session | None  # None for a project or the archive.
     notices: list[str]
 
 
-async def find_scope(
-    context: Context,
-    name: str | None,
-    asked: ScopeName | None,
-    only: Filter,
-    chapter: int | None,
-    compaction: int | None,
-) -> Scope:
-    if (chapter or compaction) and asked in ("project", "all"):
-        raise BadInputError("search: a `chapter` or `compaction` belongs to one session. Leave out `scope`.")
-    found = await (need_session if asked == "session" or chapter or compaction else find_session)(context, name)
-    if found and asked in (None, "session"):
-        span = await _span(context, found.session, chapter, compaction)
-        extents = await reach.readable_family(context, found.session)
-        if span:
-            extents = [extent._replace(first=span.first, last=span.last) for extent in extents[:1]]
-        kin = f" and {len(extents) - 1} related session(s)" if len(extents) > 1 else ""
-        return Scope(f"{span or found.session.handle}{kin}", extents, False, found.notices)
-    return await _wide_scope(context, asked, found, only, is_named=bool(name))
+async def find_scope(context: Context, request: SearchRequest, only: Filter) -> Scope:
+    is_part = bool(request.chapter or request.compaction)
+    is_wide = request.scope in ("project", "all") or bool(request.project)
+    if (is_part and is_wide) or (request.project and request.scope in ("session", "all")):
+        raise BadInputError(
+            "search: a `chapter` or `compaction` belongs to one session, and a `project` is a scope. Leave out `scope`."
+        )
+    needs_session = request.scope == "session" or is_part
+    if not (needs_session or request.session) and (is_wide or request.by_session):
+        return await _wide_scope(context, request, None, only)
+    found = await (need_session if needs_session else find_session)(context, request.session)
+    if found and not is_wide:
+        return await _session_scope(context, request, found)
+    scope = await _wide_scope(context, request, found, only)
+    if not is_wide and not reach.is_owner(context):
+        scope.notices.append("No session is known, so this is the project. To search one, pass `session`.")
+    return scope
 
 
-async def _wide_scope(
-    context: Context, asked: ScopeName | None, found: Found | None, only: Filter, *, is_named: bool
-) -> Scope:
-    notices = list(found.notices) if found else []
-    if asked == "all":
+async def _session_scope(context: Context, request: SearchRequest, found: Found) -> Scope:
+    session = found.session
+    span = await _span(context, session, request.chapter, request.compaction)
+    if request.file or request.failed:  # It catches up with subagents whose logs lie apart from their parent's.
+        await load_history(context, session, with_anchors=False)
+        session = await session_by_id(await context.archive.reading(), session.id)
+    extents = await reach.readable_family(context, session)
+    if span:
+        extents = [extent._replace(first=span.first, last=span.last) for extent in extents[:1]]
+    kin = f" and {len(extents) - 1} related session(s)" if len(extents) > 1 else ""
+    return Scope(f"{span or session.handle}{kin}", extents, session, found.notices)
+
+
+async def _wide_scope(context: Context, request: SearchRequest, named: Found | None, only: Filter) -> Scope:
+    notices = [*(named.notices if named else []), *await catch_up(context)]
+    if request.scope == "all":
         sessions = await reach.listable(context)
         if reach.is_kept_to_project(context):
             notices.append(f"Only this project was searched. {reach.HOW_TO_WIDEN}")
+    elif request.project:
+        sessions = await project_sessions(context, request.project)
     else:
-        sessions = await (reach.beside(context, found.session) if found and is_named else reach.of_project(context))
-    if not asked:
-        notices.append("No session is known, so this is the project. To search one, pass `session`.")
-    extents = await wide_scope(await context.archive.reading(), sessions, only.since, only.until)
-    return Scope(f"the {len(extents)} session(s) {reach.describe(sessions)}", extents, True, notices)
+        sessions = await (reach.beside(context, named.session) if named else reach.of_project(context))
+    db = await context.archive.reading()
+    extents = await wide_scope(db, sessions, only.since, only.until)
+    label = f"the {len(extents)} session(s) {reach.describe(sessions)}"
+    # Facts are slow to work out, and only a session that names the file can have touched it.
+    if words := inner_words(f"/{file_name(resolve('', request.file))}/"):
+        naming = await sessions_holding(db, all_of(map(term, words)), extents)
+        extents = [extent for extent in extents if extent.session_id in naming]
+    return Scope(label, extents, None, notices)
 
 
 async def _span(context: Context, session: Session, chapter: int | None, compaction: int | None) -> Ref | None:
@@ -69,3 +95,23 @@ async def _span(context: Context, session: Session, chapter: int | None, compact
     if first > last:
         raise BadInputError(f"search: chapter {chapter} and compaction {compaction} share no event. Give one of them.")
     return Ref(session.handle, first, last)
+
+
+async def view_session(context: Context, request: SearchRequest, scope: Scope, extent: Extent) -> SessionView:
+    chooses = bool(request.file or request.failed)
+    if not (chooses or extent.may_hide):
+        return SessionView()
+    session = await session_by_id(await context.archive.reading(), extent.session_id)
+    taken_back = await taken_back_seqs(context, session, scope.session)
+    if not chooses:
+        return SessionView(taken_back)
+
+    async def work_out() -> list[CallRecord]:
+        events = [event for event in (await context.transcripts.of(session)).events if not event.detail.private]
+        # Apart, so that a pass which was taken back settles no live failure.
+        branches = [[event for event in events if (event.seq in taken_back) is gone] for gone in (False, True)]
+        histories = [History(session.handle, branch) for branch in branches if branch]
+        return await anyio.to_thread.run_sync(lambda: [r for each in histories for r in record_calls(find_facts(each))])
+
+    records = await context.memo.get(("calls", session.id), (session, taken_back), work_out)
+    return SessionView(taken_back, choose_calls(records, request.file, failed=request.failed))

@@ -1,102 +1,42 @@
-"""`search`: exact matches of any text, and near matches for a question."""
+"""`search`: exact matches of any text, near matches for a question, or with no query, a list of events."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import KW_ONLY, dataclass
-from typing import Annotated, Literal
+from functools import partial
 
-from pydantic import BeforeValidator, Field
-
-from unabridged.archive.read.lookup import Filter
-from unabridged.errors import BadInputError
-from unabridged.events import AnchorKind, Kind, Ref
-from unabridged.replies import BODY_BYTES, Part, Reply, page, read_time, when
+from unabridged.archive.read.lookup import Filter, calls_of
+from unabridged.events import Event, Kind, Link, Ref
+from unabridged.replies import BODY_BYTES, page, read_time, when
 from unabridged.search import patterns
-from unabridged.search.exact import look_up, scan
-from unabridged.search.ground import Ground
+from unabridged.search.area import SearchArea
+from unabridged.search.exact import add_exact, first_occurrence
 from unabridged.search.hits import Hits, Match
+from unabridged.search.listing import add_listed
 from unabridged.search.near import add_near
 from unabridged.search.question import is_prose
 from unabridged.sessions import reach
+from unabridged.sessions.catching_up import STILL_IMPORTING
 from unabridged.sessions.context import Context
+from unabridged.sessions.listing import SessionLine, session_lines
 from unabridged.sessions.summaries import quarantined_seqs
-from unabridged.text.screen import screen_text
-from unabridged.text.shown import shown
+from unabridged.text.screen import screen_text, shorten
 from unabridged.tools.arguments import tool
-from unabridged.tools.search.scope import ScopeName, find_scope
+from unabridged.tools.search.reply import Hit, SearchReply
+from unabridged.tools.search.request import SearchRequest
+from unabridged.tools.search.scope import Scope, find_scope, view_session
 
-LONGEST_QUERY = 4000
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_LARGE_BYTES = 32 << 20  # Less text than this is scanned in about the time that a word query may take.
+_HITS = 10  # With no `limit`.
+_HITS_FOR_A_MODEL = 4
+_LISTED_PROMPTS = 50
+_GROUPED_HITS, _HITS_A_SESSION = 30, 3
 _MOST_REPEATS = 3  # That a hit names.
-_CUT_SHORT = (
-    "Older text was only looked up by words, which can miss an exact match. To scan it all, pass thorough=true."
-)
-# A lone surrogate stands in the archive as a replacement character, so it must in a query too.
-Query = Annotated[
-    str, Field(max_length=LONGEST_QUERY), BeforeValidator(lambda text: _SURROGATE.sub("\ufffd", str(text)))
-]
-
-
-class Hit(Part):
-    session: str
-    seq: int
-    who: str
-    time: str | None
-    match: Literal["exact", "near"]
-    snippet: str
-    offset: int  # Of the snippet in its event, as `read_event` counts.
-    count: int  # How many events show this snippet. It may be more where the reply has a next page.
-    repeats: list[str]  # The first few others.
-    quarantined: bool
-
-    def line(self) -> str:
-        label = "QUARANTINED" if self.quarantined else None
-        count = f"({self.count} times, also {' '.join(self.repeats)})" if self.repeats else None
-        head = " ".join(filter(None, (f"{self.session}#{self.seq}", self.who, label, self.time, count)))
-        # Indented, a line of the log cannot pass for a hit.
-        return "\n  ".join([head, *filter(str.strip, self.snippet.splitlines())])
-
-
-class SearchReply(Reply):
-    scope: str
-    hits: list[Hit]
-    complete: bool  # False if some text was not scanned.
-    next_offset: int | None
-
-    def lines(self) -> Iterator[str]:
-        exact = [hit.line() for hit in self.hits if hit.match == "exact"]
-        near = [hit.line() for hit in self.hits if hit.match == "near"]
-        yield from [f"Exact matches in {self.scope}:", *exact] if exact else [f"No exact match in {self.scope}."]
-        yield from ["Near matches, by words:", *near] if near else []
-        if self.next_offset is not None:
-            yield f"More: call again with offset={self.next_offset}."
-
-
-@dataclass(frozen=True)
-class SearchRequest:
-    query: Query
-    session: str | None = None
-    limit: Annotated[int, Field(ge=1, le=100)] = 10
-    _: KW_ONLY
-    scope: ScopeName | None = None
-    regex: bool = False
-    kind: Kind | None = None
-    tool: Annotated[str | None, Field(max_length=200)] = None
-    chapter: Annotated[int | None, Field(ge=1)] = None
-    compaction: Annotated[int | None, Field(ge=1)] = None
-    since: Annotated[str | None, Field(description="ISO date")] = None
-    until: str | None = None
-    anchor: AnchorKind | None = None
-    thorough: bool = False
-    offset: Annotated[int, Field(ge=0, le=10_000)] = 0
+_ABOUT_LENGTH = 48  # Characters of a command or path.
+_TITLE_BYTES = 300  # The most that a session's line adds to a hit.
+_LEADING_CD = re.compile(r"^cd \S+ && ")
 
 
 @tool(SearchRequest)
 async def search(context: Context, request: SearchRequest) -> SearchReply:
-    """Find any exact text (flag, path, error), or ask a plain question. No query syntax."""
-    if not request.query and not request.anchor:
-        raise BadInputError("search: the `query` is empty. Give some text, or a question.")
+    """Find exact text (flag, path, error) or a few keywords in past work. No query syntax."""
     only = Filter(
         request.kind,
         request.tool and screen_text(request.tool),
@@ -104,70 +44,135 @@ async def search(context: Context, request: SearchRequest) -> SearchReply:
         read_time("until", request.until, whole_day=True),
         private_too=reach.is_owner(context),
     )
-    where = await find_scope(
-        context, request.session, request.scope, only, chapter=request.chapter, compaction=request.compaction
-    )
-    ground = Ground(await context.archive.reading(), context.texts, where.extents, only)
-    hits = Hits(request.offset + request.limit + 1)
-    is_large = where.is_wide and ground.size > _LARGE_BYTES and not request.thorough
-    complete = await _find(
-        ground,
-        screen_text(request.query) or request.query,
-        hits,
-        regex=request.regex,
-        anchor=request.anchor,
-        is_large=is_large,
-    )
-    found = await _with_quarantined_last(context, hits.ranked())
-    listed = page(
-        found[request.offset : request.offset + request.limit], Hit.line, BODY_BYTES - len(where.label.encode())
-    )
+    scope = await find_scope(context, request, only)
+    db, limit = await context.archive.reading(), request.limit or _usual_limit(context, request)
+    view = partial(view_session, context, request, scope)
+    area = SearchArea(context.archive, db, context.texts, scope.extents, only, view)
+    matches = await _find(area, request, scope, limit)
+    quarantined = await _quarantined(context, matches)
+    matches.sort(key=lambda match: (match.taken_back, match.event.ref in quarantined))
+    hits = await _hits(area, matches[request.offset : request.offset + limit], quarantined)
+    margin = " " * _TITLE_BYTES if request.by_session else ""
+    hits = page(hits, lambda hit: hit.line() + margin, BODY_BYTES - len(scope.label.encode()))
+    following = request.offset + len(hits)
     return SearchReply(
-        scope=where.label,
-        hits=listed,
-        complete=complete,
-        next_offset=request.offset + len(listed) if request.offset + len(listed) < len(found) else None,
-        notices=where.notices + ([] if complete else [_CUT_SHORT]),
+        scope=scope.label,
+        sessions=await _group(context, hits) if request.by_session else [],
+        hits=hits,
+        complete=STILL_IMPORTING not in scope.notices,
+        next_offset=following if following < len(matches) else None,
+        notices=scope.notices,
+        is_listing=_is_listing(request),
+        own=scope.session.handle if scope.session and not request.session else None,
+        dated=not (context.caller.is_model and scope.session) or bool(request.since or request.until),
     )
 
 
-async def _find(
-    ground: Ground, query: str, hits: Hits, *, regex: bool, anchor: AnchorKind | None, is_large: bool
-) -> bool:
-    if regex or anchor:
-        pattern = patterns.Regex(query) if regex else patterns.Literal(screen_text(query))
-        return await scan(ground, patterns.InAnchor(pattern, anchor) if anchor else pattern, hits)
-    complete = True
-    # A query may quote a secret that the archive shows masked.
-    for text in dict.fromkeys([query, shown(query) or query]):
-        literal = patterns.Literal(text)
-        complete &= await (look_up(ground, text, literal, hits) if is_large else scan(ground, literal, hits))
-    if ground.extents and (not hits or (not hits.enough and is_prose(query))):
-        await add_near(ground, query, hits)
-    return complete
+def _is_listing(request: SearchRequest) -> bool:
+    return not (request.query or request.anchor)
 
 
-async def _with_quarantined_last(context: Context, matches: list[Match]) -> list[Hit]:
+def _usual_limit(context: Context, request: SearchRequest) -> int:
+    if request.by_session:
+        return _GROUPED_HITS
+    if _is_listing(request) and request.kind is Kind.PROMPT:
+        return _LISTED_PROMPTS
+    is_history_of_file = _is_listing(request) and request.file
+    return _HITS_FOR_A_MODEL if context.caller.is_model and not is_history_of_file else _HITS
+
+
+async def _find(area: SearchArea, request: SearchRequest, scope: Scope, limit: int) -> list[Match]:
+    """In their final order, up to at least one past the page."""
+    hits = Hits(request.offset + limit + 1, _HITS_A_SESSION if request.by_session else None)
+    if _is_listing(request):
+        await add_listed(area, hits, is_wide=scope.session is None)
+        return hits.ranked()
+    query = screen_text(request.query) or request.query
+    sought = _patterns(query, request)
+    for pattern in sought:
+        if not hits.enough:
+            await add_exact(area, pattern, hits)
+    is_crowded = hits.live > limit
+    # Where one word is found, near matches would only add its other forms.
+    is_phrase = is_prose(query) and (" " in query.strip() or not query.isascii())
+    if area.extents and not (request.regex or request.anchor) and (not hits.live or (is_phrase and not hits.enough)):
+        await add_near(area, query, hits)
+    matches = hits.ranked()
+    if is_crowded and scope.session and limit > 1 and (first := await first_occurrence(area, sought[0])):
+        _bring_forward(matches, first, min(limit, _HITS) - 1)
+    return matches
+
+
+def _patterns(query: str, request: SearchRequest) -> list[patterns.Pattern]:
+    if not (request.regex or request.anchor):
+        return [*patterns.literals_for(query)]
+    pattern = patterns.Regex(query) if request.regex else patterns.Literal(screen_text(query))
+    return [patterns.InAnchor(pattern, request.anchor) if request.anchor else pattern]
+
+
+def _bring_forward(matches: list[Match], first: Match, place: int) -> None:
+    """Where a thing first came up often explains it, so that match ends the first page."""
+    if all(match.id != first.id for match in matches[: place + 1]):
+        first.remark = ", ".join(filter(None, (first.remark, "first")))
+        matches[place:] = [first, *(match for match in matches[place:] if match.id != first.id)]
+
+
+async def _quarantined(context: Context, matches: list[Match]) -> set[Ref]:
     failed: set[Ref] = set()
     summaries = [match.event for match in matches if match.event.kind is Kind.SUMMARY]
     for handle in {event.session for event in summaries}:
         session = await reach.named_session(context, handle)
         seqs = {event.seq for event in summaries if event.session == handle}
         failed.update(Ref(handle, seq, seq) for seq in await quarantined_seqs(context, session, seqs))
-    return sorted((_hit(match, match.event.ref in failed) for match in matches), key=lambda hit: hit.quarantined)
+    return failed
 
 
-def _hit(match: Match, quarantined: bool) -> Hit:
-    event = match.event
-    return Hit(
-        session=event.session,
-        seq=event.seq,
-        who=event.who,
-        time=when(event.time),
-        match="exact" if match.exact else "near",
-        snippet=match.snippet,
-        offset=match.offset,
-        count=1 + len(match.repeats),
-        repeats=[ref.seen_from(event.session) for ref in match.repeats[:_MOST_REPEATS]],
-        quarantined=quarantined,
-    )
+async def _hits(area: SearchArea, matches: list[Match], quarantined: set[Ref]) -> list[Hit]:
+    results = [match.id for match in matches if match.event.kind is Kind.RESULT]
+    calls = await calls_of(area.db, results) if results else {}
+    return [
+        Hit(
+            session=match.event.session,
+            seq=match.event.seq,
+            who=match.event.who,
+            time=when(match.event.time),
+            match="exact" if match.exact else "near",
+            snippet=match.snippet,
+            offset=match.offset,
+            size=match.size,
+            about=_about(calls.get(match.id, match.event)),
+            remark=match.remark,
+            count=1 + len(match.repeats),
+            repeats=[ref.seen_from(match.event.session) for ref in match.repeats[:_MOST_REPEATS]],
+            quarantined=match.event.ref in quarantined,
+            taken_back=match.taken_back,
+        )
+        for match in matches
+    ]
+
+
+def _about(call: Event) -> str:
+    """The start of a command, or the end of a path."""
+    if call.detail.command or not call.detail.paths:
+        return shorten(_LEADING_CD.sub("…", call.detail.command), _ABOUT_LENGTH)
+    path, *others = call.detail.paths
+    parts = " ".join(path.split()).replace("\\", "/").split("/")
+    end = "/".join(parts[-3:]) if len("/".join(parts[-3:])) <= _ABOUT_LENGTH else parts[-1][-2 * _ABOUT_LENGTH :]
+    return end + (f" and {len(others)} more" if others else "")
+
+
+async def _group(context: Context, hits: list[Hit]) -> list[SessionLine]:
+    """Sort the hits under their sessions, a subagent's under its parent's."""
+    heads = {}
+    for handle, session in (await reach.readable_handles(context, (hit.session for hit in hits))).items():
+        while session.link is Link.SUBAGENT and session.parent:
+            if not (parents := await reach.readable_handles(context, [session.parent])):
+                break
+            session = parents[session.parent]
+        heads[handle] = session
+    sessions = list({session.handle: session for session in heads.values()}.values())
+    order = [session.handle for session in sessions]
+    for hit in hits:
+        hit.group = heads[hit.session].handle
+    hits.sort(key=lambda hit: order.index(heads[hit.session].handle))
+    return await session_lines(context, sessions)
