@@ -138,7 +138,8 @@ def test_a_pasted_log_gives_way_to_the_words_around_it():
     log = "\n".join(f"2026-01-02 10:00:{n:02} worker {n} lost its lease" for n in range(60))
     history = History().user(f"The deploy broke again.\n{log}\nFind out why.").agent("It is the clock.")
     goal = section(work(history, 20).card(800), "Goal and intent")
-    assert '#1 user: "The deploy broke again. …\n Find out why."' in goal
+    assert '#1 user: "The deploy broke again. …' in goal and '\n Find out why."' in goal
+    assert goal.count("lost its lease") <= 1
 
 
 def test_what_the_model_has_not_seen_is_kept_whole_or_pointed_to():

@@ -7,7 +7,7 @@ They were set by reading cards, and checked with the exam in benchmarks/exam.py.
 FEATURES: dict[str, float] = {
     # Where a passage stands.
     "prompt": 1.65,
-    "first prompt": 1.4,
+    "first prompt": 2.2,
     "answer": 5.0,  # To the agent's question, or the reason for a refusal.
     "turn ending": 1.67,
     "last ending": 1.54,
@@ -109,10 +109,10 @@ TERM_USE = {"prompt": 1.0, "reply": 1.0, "note": 1.5, "call": 0.4}
 TERM_ONCE = 0.7  # Taken off its uses: what was said only once was seldom the point.
 TERM_LEAST = 0.1  # For one that only a tool or the client has said.
 TERM_MOST = 6.0
-NAME = 1.8  # An exact name or figure, against a plain word.
-SAID_AGAIN = 0.4  # What is left of a term each time that it is kept.
+NAME = 1.3  # An exact name or figure, against a plain word.
+SAID_AGAIN = 0.6  # What is left of a term each time that it is kept.
 NOTHING_NEW = 0.18  # What each token is worth though all its terms are kept already.
-MOST_NEW = 0.8  # And the most that its terms can add to that.
+MOST_NEW = 0.6  # And the most that its terms can add to that.
 LEAST_SCORE = 0.12  # Spare room is no reason to keep what says nothing.
 FADING = frozenset({"age", "turns since", "rank", "length"})  # These put an offer later, but never under that.
 
