@@ -54,8 +54,11 @@ class SearchArea:
         """Those that pass every filter, in the order given and without their text."""
         passed = {}
         for event_id, stored in (await events_by_id(self.db, ids, only or self.only)).items():
-            chosen = (await self.view(event_id >> SEQ_BITS)).chosen
-            if chosen is None or stored.event.seq in chosen:
+            extent = self.by_session[event_id >> SEQ_BITS]
+            chosen = (await self.view(extent.session_id)).chosen
+            if extent.first <= max(1, stored.event.place) <= extent.last and (
+                chosen is None or stored.event.seq in chosen
+            ):
                 passed[event_id] = stored
         return passed
 

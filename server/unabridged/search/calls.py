@@ -12,6 +12,7 @@ from unabridged.facts.types import Check, Facts
 
 CHANGED, REMOVED = "changed", "removed"
 _PRINTS_ITS_WORDS = ("echo", "printf")
+_ONLY_RECORDS = ("git add", "git commit")
 
 
 class CallRecord(NamedTuple):
@@ -87,7 +88,7 @@ def _files(action: Action) -> Iterator[tuple[str, str]]:
             yield touch.key, REMOVED if touch.write.is_removal else CHANGED
     for command, _ in ended:
         use = "read" if command.effect is Effect.READS and action.succeeded else "named"
-        operands = [] if command.program in _PRINTS_ITS_WORDS else command.operands
+        operands = [] if command.program in _PRINTS_ITS_WORDS or command.verb in _ONLY_RECORDS else command.operands
         paths = [*operands, *command.outputs, *command.words[:1]]
         yield from (
             (resolve(action.folder_of(command), path), use) for path in paths if _may_be_path(path, command.program)

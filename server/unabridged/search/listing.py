@@ -8,7 +8,7 @@ from unabridged.archive.read.scopes import Extent
 from unabridged.archive.store.event_rows import Stored
 from unabridged.archive.store.pages import SEQ_BITS, row_id
 from unabridged.events import Act, Event, Kind, Voice
-from unabridged.logs.edits import as_diff
+from unabridged.logs.edits import added_text
 from unabridged.search.area import SearchArea
 from unabridged.search.calls import CHANGED, REMOVED
 from unabridged.search.hits import Hits, Match, Snippet
@@ -65,7 +65,7 @@ def _gist(event: Event, data: bytes, evidence: Sequence[str]) -> Snippet:
     if evidence:
         lines = "\n".join(shorten(line, _OTHER_LENGTH) for line in evidence)
         return Snippet(lines, max(0, data.find(evidence[0].encode())))
-    if event.kind is Kind.CALL and event.detail.act is Act.EDIT and (diff := as_diff(text)):
-        text = "\n".join(line for line in diff.split("\n") if line.startswith(("+", "-")))
+    if event.kind is Kind.CALL and event.detail.act is Act.EDIT and (added := added_text(text).strip()):
+        text = f"+ {added}"
     length = _PROMPT_LENGTH if _is_the_users(event) else _OTHER_LENGTH
     return Snippet(shorten(event.detail.said or text, length), 0)

@@ -27,7 +27,8 @@ from unabridged.tools.arguments import tool
 
 _SESSIONS_A_PAGE = 20
 _LEAST_BESIDE_CARD = 2000
-_PAGE_FOR_A_MODEL = 2000  # Bytes of a chapter's events.
+_LONG_EVENT = 1000  # Characters, from which its size is worth telling.
+_BRIEF_LISTING, _FULL_LISTING = (60, 2000), (100, BODY_BYTES)  # Characters of each event, and bytes of a page.
 
 
 class ChapterLine(Part):
@@ -55,7 +56,7 @@ class EventLine(Part):
     taken_back: bool = False
 
     def line(self) -> str:
-        size = f" ({self.characters:,} chars)" if self.start.endswith("…") else ""
+        size = f" ({self.characters:,} chars)" if self.characters >= _LONG_EVENT else ""
         return f"#{self.seq} {self.who}{f' [{LABEL}]' * self.taken_back}: «{self.start}»{size}"
 
 
@@ -97,7 +98,7 @@ class TocRequest:
 
 @tool(TocRequest)
 async def toc(context: Context, request: TocRequest) -> TocReply:
-    """A session's card and chapters, or one chapter's events. Lists sessions if none is known."""
+    """A session's whole card and its chapters, or one chapter's events. Lists sessions if none is known."""
     if request.resume and not request.session:
         raise BadInputError("`resume` needs the `session` to carry on from; toc(recent=true) lists them.")
     found = (
@@ -202,8 +203,8 @@ async def _chapter(context: Context, session: Session, number: int, offset: int)
     visible = await reach.visible_events(context, session)
     events = [event for event in visible if chapter.ref.first <= event.place <= chapter.ref.last][offset:]
     taken_back = await taken_back_seqs(context, session)
-    lines = (_event_line(event, event.seq in taken_back) for event in events)
-    shown = page(lines, EventLine.line, _PAGE_FOR_A_MODEL if context.caller.is_model else BODY_BYTES)
+    length, room = _BRIEF_LISTING if context.caller.is_model else _FULL_LISTING
+    shown = page((_event_line(event, length, event.seq in taken_back) for event in events), EventLine.line, room)
     return TocReply(
         session=session.handle,
         heading=f"Chapter {number}, {chapter.ref}, {(await _chapter_lines(context, session))[number - 1].heading}",
@@ -235,8 +236,8 @@ def _chapter_line(chapter: Chapter, events: list[Event], taken_back: frozenset[i
     return line
 
 
-def _event_line(event: Event, taken_back: bool) -> EventLine:
-    start = shorten(event.text, 100)
+def _event_line(event: Event, length: int, taken_back: bool) -> EventLine:
+    start = shorten(event.text, length)
     return EventLine(seq=event.seq, who=event.who, characters=len(event.text), start=start, taken_back=taken_back)
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from unabridged.archive.read.scopes import Extent
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.event_rows import STORED_COLUMNS, Stored, as_stored
-from unabridged.archive.store.pages import LAST_SEQ, SEQ_BITS, session_of
-from unabridged.events import Detail, Event, Kind, pair_calls
+from unabridged.archive.store.pages import LAST_SEQ, SEQ_BITS, row_id, session_of
+from unabridged.events import Detail, Event, Kind, Session, pair_calls
 
 # With more sessions than this, one walk through the index beats a seek for each.
 _MOST_SEEKS = 32
@@ -57,6 +57,17 @@ async def newest_ids(db: Connection, extent: Extent, only: Filter) -> list[int]:
         *(only._replace(kind=None) if only.kind is Kind.PROMPT else only).values,
         *(extent.ids.start, extent.ids[-1], only.kind),
     )
+
+
+async def placed_within(db: Connection, session: Session, first: int, last: int) -> list[Stored]:
+    """Events that an upgrade found or moved among those from `first` to `last`, and whose seqs lie elsewhere."""
+    rows = await db.rows(
+        f"""SELECT {STORED_COLUMNS} FROM events AS e
+            WHERE id BETWEEN ?1 AND ?1 + (SELECT rearranged FROM sessions WHERE id = ?2) AND NOT superseded
+            AND round(position) BETWEEN ?3 AND ?4 AND id - ?1 NOT BETWEEN ?3 AND ?4""",
+        *(row_id(session.id, 0), session.id, first, last),
+    )
+    return [as_stored(session.handle, row) for row in rows]
 
 
 async def calls_of(db: Connection, result_ids: Sequence[int]) -> dict[int, Event]:

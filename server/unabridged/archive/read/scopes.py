@@ -5,7 +5,7 @@ from typing import NamedTuple
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.lineage import lineage
 from unabridged.archive.store.migrations import DERIVATION
-from unabridged.archive.store.pages import LAST_SEQ, row_id, session_of
+from unabridged.archive.store.pages import row_id
 from unabridged.archive.store.projects import UNKNOWN_PROJECT
 from unabridged.archive.store.sessions import LINE, SESSION_PASSES, SessionFilter, select_sessions
 from unabridged.events import Session
@@ -14,7 +14,7 @@ _MAY_HIDE = "(s.hides OR s.link IS 'subagent')"  # A subagent's work is taken ba
 
 
 class Extent(NamedTuple):
-    """A session's events from `first` to `last`."""
+    """A session's events whose places run from `first` to `last`."""
 
     session_id: int
     revision: int
@@ -23,6 +23,7 @@ class Extent(NamedTuple):
     first: int
     last: int
     may_hide: bool  # Some of its events may have been taken back.
+    rearranged: bool = False  # An upgrade has given some a place other than their seq.
 
     @property
     def is_whole(self) -> bool:
@@ -30,7 +31,17 @@ class Extent(NamedTuple):
 
     @property
     def ids(self) -> range:
-        return range(row_id(self.session_id, self.first), row_id(self.session_id, self.last) + 1)
+        return range(row_id(self.session_id, self.seqs.start), row_id(self.session_id, self.seqs.stop))
+
+    @property
+    def seqs(self) -> range:
+        """All that may be among its events."""
+        return range(1, self.events + 1) if self.rearranged else range(self.first, self.last + 1)
+
+
+async def part_of(db: Connection, extent: Extent, first: int, last: int) -> Extent:
+    rearranged = await db.value("SELECT rearranged FROM sessions WHERE id = ?", extent.session_id)
+    return extent._replace(first=first, last=last, rearranged=bool(rearranged))
 
 
 async def session_scope(db: Connection, session: Session) -> list[Extent]:
@@ -50,9 +61,8 @@ async def session_scope(db: Connection, session: Session) -> list[Extent]:
                 UNION SELECT s.id, events FROM sessions AS s JOIN family AS f ON parent = f.id
                 WHERE link = 'subagent' AND parent_seq <= last AND s.id NOT IN (SELECT id FROM line)
             )
-            SELECT s.id AS session_id, revision, text_size AS size, events, 1 AS first, max(iif(rearranged, (
-                SELECT max(e.id) & {LAST_SEQ} FROM events AS e
-                WHERE {session_of("e.id")} = +s.id AND round(position) <= last), last)) AS last, {_MAY_HIDE} AS may_hide
+            SELECT s.id AS session_id, revision, text_size AS size, events, 1 AS first, max(last) AS last,
+                {_MAY_HIDE} AS may_hide, rearranged > 0 AS rearranged
             FROM family JOIN sessions AS s USING (id) WHERE family.last AND NOT forgotten
             GROUP BY s.id ORDER BY s.id != ?1, updated DESC, s.id DESC""",
         session.id,

@@ -124,7 +124,7 @@ def _unpack(key: _PageKey, packed: dict[int, bytes]) -> bytes:
 
 
 def _cut_up(extent: Extent, starts: list[int]) -> Iterable[Place]:
-    low, high = extent.first - 1, extent.last
+    low, high = extent.seqs.start - 1, extent.seqs.stop - 1
     while high > low:
         cut = min(high - 1, bisect_left(starts, starts[high] - _PLACE_BYTES, low, high))
         yield Place(extent, starts[cut], starts[high])

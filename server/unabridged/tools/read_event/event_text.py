@@ -34,7 +34,8 @@ class EventText:
         """Where the owner has asked to see secrets, the text comes from the source."""
         db, texts = await context.archive.reading(), {}
         if context.settings.unmask:
-            texts = await original_texts(db, session, events[0].event.seq, events[-1].event.seq)
+            seqs = [each.event.seq for each in events]
+            texts = await original_texts(db, session, min(seqs), max(seqs))
         return cls(db, session, {seq: screen_text(text).encode() for seq, text in texts.items()})
 
     def size(self, stored: Stored) -> int:

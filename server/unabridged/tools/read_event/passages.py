@@ -10,10 +10,10 @@ from unabridged.replies import when
 from unabridged.tools.read_event.event_text import EventText, Occurrence
 from unabridged.tools.read_event.reply import Excerpt, Passage
 
-_HEAD_BYTES = 40  # About what names and fences an event.
+_HEAD_BYTES = 32  # About what names and fences an event.
 _GAP_BYTES = 36  # About what marks a gap.
 _LEAST_BYTES = 16
-_LEAST_SHARE = 120  # A range shows fewer events, rather than less than this of each.
+_LEAST_SHARE = 48  # A range shows fewer events, rather than less than this of each.
 _LEAST_FOR_TAIL = 160
 _TAIL_SHARE = 0.4
 _LONGEST_EDIT = 64 << 10  # A diff of more takes too long.

@@ -30,9 +30,7 @@ class Passage(Excerpt):
 
     def render(self, session: str, *, dated: bool = True) -> str:
         is_whole = self.diff is not None or self.end - self.offset == self.size
-        part = (
-            size_of(self.size) if self.later and not self.offset else f"bytes {self.offset}-{self.end} of {self.size}"
-        )
+        part = f"bytes {self.offset}-{self.end} of {self.size}" if self.offset else f"cut from {size_of(self.size)}"
         labels = (f"[{LABEL}]" if self.taken_back else "", self.time if dated else "", "" if is_whole else part)
         head = " ".join(filter(None, (f"{session}#{self.seq}", self.who, *labels)))
         return f"{head}\n{fenced(self.body())}"

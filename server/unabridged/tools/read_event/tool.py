@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from unabridged.archive.read.lookup import PAIR_DISTANCE
+from unabridged.archive.read.lookup import PAIR_DISTANCE, placed_within
 from unabridged.archive.store.compression import damaged
 from unabridged.archive.store.event_rows import Stored, events_around, in_order, stored_events
 from unabridged.errors import BadInputError, NotFoundError
@@ -65,6 +65,8 @@ async def read_event(context: Context, request: ReadRequest) -> ReadReply:
         return await _fit(lambda room: reading.matches(found, room), budget)
     if request.find:
         reply.notices.append(f"{request.find[:80]!r} is not in {span}" + (" after that offset." if offset else "."))
+        if not context.caller.structured:
+            return reply
         return await _fit(lambda room: reading.pages(min(room, _ROOM_IF_NOT_FOUND)), budget)
     has_partner = len(events) == 2 and span.first == span.last
     # A program that gives no budget gets pages that add up to the whole range.
@@ -92,8 +94,13 @@ async def _asked_for(context: Context, request: ReadRequest, session: Session, s
         raise damaged(f"{session.handle}#{span.first} is missing")
     if request.pair and span.first != span.last:
         raise BadInputError(f"read_event: `pair` takes one event, such as {session.handle}#{span.first}.")
+    if span.first != span.last:
+        for found in await placed_within(db, session, span.first, events[-1].event.seq):
+            before = (at for at, each in enumerate(events) if at and each.position > found.position)
+            events.insert(next(before, len(events)), found)  # Never first: `offset` is of the event that was named.
+        return events
     event = events[0].event
-    is_command = span.first == span.last and event.kind is Kind.CALL and event.detail.act is Act.RUN
+    is_command = event.kind is Kind.CALL and event.detail.act is Act.RUN
     if not (request.pair or (is_command and request.offset is None)):
         return events
     around = {each.event.seq: each for each in await events_around(db, session, span.first, PAIR_DISTANCE)}
@@ -138,15 +145,13 @@ class _Reading:
     async def pages(self, room: int) -> ReadReply:
         outline = self.request.offset is None and not self.request.find
         passages = await self.cutter.in_sequence(self.events, self.offset, room, outline=outline)
-        return self._reply(passages, self._next_page(passages[-1]))
+        return self._reply(passages, self._next_page(passages))
 
     async def shares(self, room: int) -> ReadReply:
         passages = await self.cutter.sharing(self.events, room)
         if self.span.first == self.span.last and len(passages) == 2 and not self.request.pair:
-            return self._reply(passages[:1], self._next_page(passages[0]), result=passages[1])
-        last = passages[-1]
-        is_last = last.seq == self.events[-1].event.seq
-        return self._reply(passages, self._next_page(last) if is_last else self._after(last.seq))
+            return self._reply(passages[:1], self._next_page(passages[:1]), result=passages[1])
+        return self._reply(passages, self._next_page(passages, within=len(passages) == len(self.events)))
 
     async def matches(self, found: list[Occurrence], room: int) -> ReadReply:
         passages, left_out = await self.cutter.around(self.events, found, room)
@@ -154,19 +159,27 @@ class _Reading:
         if left_out is None:
             return self._reply(passages, None)
         seq = self.events[left_out.event].event.seq
-        rest = Ref(self.session.handle, seq, max(seq, self.span.last))
+        rest = Ref(self.session.handle, seq, max(seq, self.span.last) if seq >= self.span.first else seq)
         return self._reply(passages, NextPage(ref=str(rest), offset=left_out.start, find=self.request.find))
 
-    def _next_page(self, last: Passage) -> NextPage | None:
-        if last.end < last.size:
+    def _next_page(self, passages: list[Passage], *, within: bool = True) -> NextPage | None:
+        """`within` the last event if that is cut, and otherwise after it."""
+        last, is_range = passages[-1], self.span.first < self.span.last
+        numbered = [each.seq for each in passages if not is_range or self.span.first <= each.seq <= self.span.last]
+        if within and last.end < last.size and last.seq in numbered:
             return NextPage(ref=str(Ref(self.session.handle, last.seq, max(last.seq, self.span.last))), offset=last.end)
-        return self._after(last.seq)
-
-    def _after(self, seq: int) -> NextPage | None:
-        return _after(self.session, seq, self.span.last)
+        return _after(self.session, max(numbered, default=self.span.last), self.span.last)
 
     def _reply(self, passages: list[Passage], following: NextPage | None, result: Passage | None = None) -> ReadReply:
-        return self.empty.model_copy(update={"events": passages, "next": following, "result": result})
+        # A later page, which starts at a seq, would not reach events that an upgrade placed before that.
+        resumed = parse_ref(following.ref) if following and not following.find else None
+        stop = resumed.first if resumed else self.span.last + 1
+        passed = [each.event for each in self.events[len(passages) :] if not self.request.find and not result]
+        missed = [f"#{event.seq}" for event in passed if event.beside and event.beside < stop]
+        notices = self.empty.notices + ([f"Also here: {' '.join(missed[:_MOST_NAMED])}."] if missed else [])
+        return self.empty.model_copy(
+            update={"events": passages, "next": following, "result": result, "notices": notices}
+        )
 
 
 def _after(session: Session, seq: int, until: int) -> NextPage | None:

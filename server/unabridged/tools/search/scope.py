@@ -5,7 +5,7 @@ from typing import NamedTuple
 import anyio.to_thread
 
 from unabridged.archive.read.lookup import Filter, all_of, sessions_holding, term
-from unabridged.archive.read.scopes import Extent, wide_scope
+from unabridged.archive.read.scopes import Extent, part_of, wide_scope
 from unabridged.archive.store.sessions import session_by_id
 from unabridged.errors import BadInputError
 from unabridged.events import History, Ref, Session
@@ -60,7 +60,9 @@ async def _session_scope(context: Context, request: SearchRequest, found: Found)
         session = await session_by_id(await context.archive.reading(), session.id)
     extents = await reach.readable_family(context, session)
     if span:
-        extents = [extent._replace(first=span.first, last=span.last) for extent in extents[:1]]
+        extents = [
+            await part_of(await context.archive.reading(), extent, span.first, span.last) for extent in extents[:1]
+        ]
     kin = f" and {len(extents) - 1} related session(s)" if len(extents) > 1 else ""
     return Scope(f"{span or session.handle}{kin}", extents, session, found.notices)
 
