@@ -60,8 +60,8 @@ def check_three_cards_in_a_row(agent):
     assert f"ok     {agent.name}" in command("doctor").stdout
 
 
-def check_an_unseen_result_is_kept(agent):
-    lines = [f"line {number} of the ledger" for number in range(700)]
+def check_an_unseen_result_is_kept(agent, length=700):
+    lines = [f"line {number} of the ledger" for number in range(length)]
     (agent.project / "ledger.txt").write_text("\n".join(lines))
     agent.turn("Count.", shell("seq 700"), Say("Counted."))
     text = agent.turn("Check the ledger.", shell("cat ledger.txt", agent.full), Say("Checked."))[-1].text
@@ -97,3 +97,17 @@ def check_two_sessions_each_get_their_own(first, second):
     for word, agent in agents.items():
         found = agent.turn("Look.", Call("search", {"query": "My animal is"}), Say("Seen."))[-1].result
         assert [each for each in agents if each in found] == [word]
+
+
+def check_only_new_thinking_is_sent(agent):
+    """Straight after a compaction, with a model that thinks."""
+    before, after = agent.model.requests[-2:]
+    signatures = [json.dumps(each.history).count('"signature"') for each in (before, after, next_request(agent))]
+    assert signatures[0] > 0 and signatures[1:] == [0, 1]
+
+
+def check_the_log_is_understood(agent):
+    done = command("import", "--json")
+    report = json.loads(done.stdout)
+    assert report["problems"] == [] and done.stderr == ""
+    assert [(each["client"], each["unknown"]) for each in report["sessions"]] == [(agent.name, {})]

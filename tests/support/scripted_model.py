@@ -5,6 +5,7 @@ import threading
 import uuid
 from collections import deque
 from dataclasses import dataclass, field
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 SUMMARY = "The user and the agent looked at a deployment. Nothing else of note happened."
@@ -13,6 +14,8 @@ SUMMARISER_PROMPTS = (
     "create a detailed summary of the conversation",
     "CONTEXT CHECKPOINT COMPACTION",
     "distilling chat",
+    "You are now acting as a compaction engine",
+    "You are a context summarization a",
 )
 
 
@@ -74,16 +77,30 @@ class Request:
         return "\n".join(strings(results[-1]))
 
 
-def anthropic_events(step):
+def as_offered(call, request):
+    """The name and arguments of a call, as the host that sent this Anthropic request spells them."""
+    offered = {tool["name"]: tool.get("input_schema", {}) for tool in request.body["tools"]}
+    if call.tool == "shell":
+        name = next(name for name in ("Bash", "bash", "exec") if name in offered)
+        return name, dict.fromkeys(offered[name].get("required", ()), "A command") | call.arguments
+    if call.tool in offered or call.tool[0].isupper():
+        return call.tool, call.arguments
+    if "tool_call" in offered:  # OpenClaw's way to every MCP tool.
+        return "tool_call", {"id": f"unabridged__{call.tool}", "args": call.arguments}
+    ours = (name for name in offered if "unabridged" in name and name.endswith(call.tool))
+    return next(ours, f"mcp__unabridged__{call.tool}"), call.arguments
+
+
+def anthropic_events(step, request):
     if isinstance(step, Say):
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step.text}
     else:
-        name = "Bash" if step.tool == "shell" else step.tool
-        name = name if name[0].isupper() else f"mcp__unabridged__{name}"
+        name, arguments = as_offered(step, request)
         block = {"type": "tool_use", "id": f"toolu_{step.id}", "name": name, "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
     usage = {"input_tokens": step.tokens, "output_tokens": 1}
-    message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": "scripted"}
+    message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant"}
+    message["model"] = request.body["model"]
     stop = "end_turn" if isinstance(step, Say) else "tool_use"
     return [
         {"type": "message_start", "message": {**message, "content": [], "usage": usage}},
@@ -143,7 +160,8 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         endpoint = self.path.partition("?")[0].replace(":", "/").rpartition("/")[2]
-        streams = {"messages": anthropic_events, "responses": responses_events, "streamGenerateContent": gemini_events}
+        anthropic = partial(anthropic_events, request=Request(body))
+        streams = {"messages": anthropic, "responses": responses_events, "streamGenerateContent": gemini_events}
         if endpoint in streams:
             events = streams[endpoint](self.server.answer(Request(body)))
             events = with_thinking(events) if self.server.thinks else events

@@ -1,4 +1,4 @@
-"""Our row in DeepSeek Harness's patch file.
+"""Our rows in DeepSeek Harness's patch file.
 
 The YAML is only composed, for the places of its nodes: a dump would lay out the owner's rows anew.
 """
@@ -9,9 +9,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
-_PATCH = """\
-- insert:
-    - id: {name}
+_MCP_CLIENT = """\
       name: '@deepseek-ai/dsh-mcp-client'
       config:
         serverName: {name}
@@ -19,19 +17,17 @@ _PATCH = """\
 """
 
 
-def with_row(text: str, name: str, server: dict[str, Any]) -> str:
+def with_server(text: str, name: str, server: dict[str, Any]) -> str:
     config = _child(_find_row(_patches(text), name)[1], "config")
     if config is None:
-        text = without_row(text, name)
-        if (root := _compose(text)) is not None and not root.value:  # The `[]` that an unused file holds.
-            text = text[: root.start_mark.index] + text[root.end_mark.index :].removeprefix("\n")
         fields = "".join(f"        {key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in server.items())
-        text = (text and text.removesuffix("\n") + "\n") + _PATCH.format(name=name) + fields
-    elif (command := _child(config, "command")) and command.value != server["command"]:
-        new = json.dumps(server["command"], ensure_ascii=False)
-        text = text[: command.start_mark.index] + new + text[command.end_mark.index :]
-    _patches(text)  # Refuses a file in a style that a block cannot be added to.
-    return text
+        return _with_new_row(text, name, _MCP_CLIENT.format(name=name) + fields)
+    return _with_value(text, _child(config, "command"), server["command"])
+
+
+def with_plugin(text: str, name: str, module: str) -> str:
+    named = _child(_find_row(_patches(text), name)[1], "name")
+    return _with_value(text, named, module) if named else _with_new_row(text, name, f'      name: "{module}"\n')
 
 
 def without_row(text: str, name: str) -> str:
@@ -53,6 +49,21 @@ def server_of(text: str, name: str) -> Any:
     if config is None:
         return None
     return YAML(pure=True).load(" " * config.start_mark.column + text[config.start_mark.index : config.end_mark.index])
+
+
+def _with_new_row(text: str, name: str, fields: str) -> str:
+    text = without_row(text, name)
+    if (root := _compose(text)) is not None and not root.value:  # The `[]` that an unused file holds.
+        text = text[: root.start_mark.index] + text[root.end_mark.index :].removeprefix("\n")
+    text = (text and text.removesuffix("\n") + "\n") + f"- insert:\n    - id: {name}\n{fields}"
+    _patches(text)  # Refuses a file in a style that a block cannot be added to.
+    return text
+
+
+def _with_value(text: str, node: Node | None, value: str) -> str:
+    if node is None or node.value == value:
+        return text
+    return text[: node.start_mark.index] + json.dumps(value, ensure_ascii=False) + text[node.end_mark.index :]
 
 
 def _compose(text: str) -> Node | None:

@@ -11,6 +11,7 @@ from unabridged.clients.archiving import WITHOUT_ARCHIVE, archive_messages, catc
 from unabridged.clients.host import Call, Conversation, HandOver
 from unabridged.clients.kept import count_kept, is_mid_turn
 from unabridged.clients.verbatim import last_step_lines, plan_lines, skill_lines
+from unabridged.compaction.card.write import Card
 from unabridged.errors import BadInputError
 from unabridged.events import OPENING, Compaction, Event, Kind, Outcome, Ref, Session, pair_calls
 from unabridged.sessions.cards import DEFAULT_BUDGET, make_card
@@ -28,7 +29,7 @@ _SPOKEN = (*_WRITTEN, Kind.PROMPT, Kind.RESULT)
 
 def hand_over(conversation: Conversation, call: Call) -> tuple[HandOver, int]:
     """Also gives the tokens that no summariser had to read."""
-    keep = count_kept(conversation.messages)
+    keep = count_kept(conversation.messages, call.window)
 
     async def work(context: Context) -> tuple[HandOver, int]:
         if conversation.log:
@@ -93,11 +94,21 @@ def _cut(events: list[Event], carded: list[Event]) -> Ref | None:
     return Ref(carded[-1].session, 1, carded[-1].place) if len(carded) < len(events) else None
 
 
-async def _recorded_card(context: Context, session: Session, call: Call, until: Ref | None) -> tuple[str, int]:
-    """The card, and the tokens that it replaces. Nothing is replaced unless all of it can be read back."""
+async def _fitting_card(context: Context, session: Session, call: Call, until: Ref | None) -> Card:
     budget = context.settings.budget or DEFAULT_BUDGET
     budget = min(budget, int(call.window * _WINDOW_SHARE) or budget)
-    writing = make_card(context, session, budget, call.requirement, until=until)
+    while True:
+        card = await make_card(context, session, budget, call.requirement, until=until)
+        size = len(with_notice(card.text, GO_ON).encode("utf-16-le", "surrogatepass")) // 2  # As JavaScript counts.
+        if not call.most_characters or size <= call.most_characters:
+            return card
+        if not (budget := int(0.98 * min(budget, card.tokens) * call.most_characters / size)):
+            raise BadInputError(f"no card fits in the {call.most_characters:,} characters that the host allows")
+
+
+async def _recorded_card(context: Context, session: Session, call: Call, until: Ref | None) -> tuple[str, int]:
+    """The card, and the tokens that it replaces. Nothing is replaced unless all of it can be read back."""
+    writing = _fitting_card(context, session, call, until)
     before, card = await both(_tokens_in_context(context, session, call), writing)
     await verify_range(await context.archive.reading(), session, 1, session.events)
     span = Ref(session.handle, 1, until.last if until and until.session == session.handle else session.events)

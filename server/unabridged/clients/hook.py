@@ -84,6 +84,8 @@ class _Run:
 
     def _perform(self) -> str:
         """The text to put before the model, if any."""
+        if self.duty is Duty.NOTHING:
+            return ""
         if self.duty is Duty.FILL_IF_DUE:
             if self._mark("fill").take() is None:
                 return ""

@@ -41,6 +41,7 @@ class Duty(Enum):
     FILL_WINDOW = auto()  # The host has dropped the history and wrote no summary, so the agent has only what we say.
     EMPTYING = auto()  # It is about to, and no event will follow at which it takes text: note that a card is due.
     FILL_IF_DUE = auto()  # The first event after that at which it does.
+    NOTHING = auto()
     ARCHIVE = auto()
     BEFORE = auto()  # The host's own compaction is coming: archive, and note that a reminder is due.
     AFTER = auto()  # It has happened: remind.
@@ -97,6 +98,11 @@ class Call(NamedTuple):
     def window(self) -> int:
         """The most tokens that the context can hold, or 0 if the host does not say."""
         return self._count("window")
+
+    @property
+    def most_characters(self) -> int:
+        """Of a hand-over, where the host would cut or refuse a longer one. Otherwise 0."""
+        return self._count("most_characters")
 
     def _count(self, key: str) -> int:
         count = self.event.get(key)
@@ -170,9 +176,9 @@ class Host(ABC):
             for hook in self.hooks
         }
 
-    def plugin_source(self, name: str) -> str:
-        """A JavaScript file from beside the host's module, with `HOOK` set to the hook's command."""
-        source = (Path(__file__).with_name("hosts") / name).read_text(encoding="utf-8")
+    def plugin_source(self, *names: str) -> str:
+        """JavaScript files from beside the host's module, with `HOOK` set to the hook's command."""
+        source = "\n".join((Path(__file__).with_name("hosts") / name).read_text(encoding="utf-8") for name in names)
         hook = json.dumps(self.command("hook", self.name))
         return f"// Written by `unabridged install {self.name}`.\nconst HOOK = {hook};\n\n{source}"
 

@@ -23,11 +23,13 @@ def is_mid_turn(messages: Sequence[Message]) -> bool:
     return bool(messages) and messages[-1].role == "tool"
 
 
-def count_kept(messages: Sequence[Message]) -> int:
+def count_kept(messages: Sequence[Message], window: int = 0) -> int:
     """All that the model has not seen, whatever its size, and then whole recent turns as far as they fit.
 
     The cut never parts a result from its call, and never comes so early that an older summary stays.
+    In a small `window` of tokens, the recent turns get about an eighth: half a character for each token.
     """
+    room = min(_KEPT_CHARACTERS, window // 2 or _KEPT_CHARACTERS)
     starts = _starts(messages)
     start = _first_unseen(messages, starts)
     size = sum(message.size for message in messages[start:])
@@ -36,7 +38,7 @@ def count_kept(messages: Sequence[Message]) -> int:
     prompts = sum(message.role == "user" for message in messages[start:])
     for at in reversed(range(1, start)):
         size += messages[at].size
-        if size > _KEPT_CHARACTERS or prompts >= _KEPT_PROMPTS or messages[at].role == "summary":
+        if size > room or prompts >= _KEPT_PROMPTS or messages[at].role == "summary":
             break
         if at in starts:
             start, prompts = at, prompts + (messages[at].role == "user")

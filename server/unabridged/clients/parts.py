@@ -7,14 +7,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, ClassVar
 
 NAME = "unabridged"
 READING_TOOLS = ("search", "read_event", "toc", "probe", "questions")
 # These decide where the archive and the logs are. Several hosts hide them from the servers that they start.
 PLACE_VARIABLES = (
     *("UNABRIDGED_ARCHIVE", "UNABRIDGED_CONFIG", "XDG_DATA_HOME", "XDG_CONFIG_HOME"),
-    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "DSH_HOME"),
+    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "DSH_HOME", "COPILOT_HOME"),
+    *("PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR", "OPENCLAW_HOME", "OPENCLAW_STATE_DIR"),
 )
 _OUR_HOOK = re.compile(rf"""\b{NAME}(?:\.exe)?["']? hook [\w-]+$""")
 _PLAIN_PATH = re.compile(r"[\w./:~+-]+")
@@ -77,33 +78,53 @@ class ConfigPart(Part):
 
 @dataclass
 class ServerEntry(ConfigPart):
+    variables_key: ClassVar[str] = "env"
+
     command: list[str]
-    key: str = "mcpServers"
+    key: str = "mcpServers"  # Dots join nested keys.
     options: Mapping[str, Any] = field(default_factory=dict)
 
     def wanted(self) -> Config:
         places = {key: str(Path(path).expanduser().absolute()) for key in PLACE_VARIABLES if (path := os.getenv(key))}
         entry = {"command": self.command[0], "args": self.command[1:], **self.options}
-        return entry | ({"env": places} if places else {})
+        return entry | ({self.variables_key: places} if places else {})
 
     def installed(self) -> Any:
         """The `command`, `args` and `env` that the host has for us, or None."""
         from unabridged.clients.config_files import read_config
 
-        servers = read_config(self.path).get(self.key)
-        return servers.get(NAME) if isinstance(servers, dict) else None
+        return _value_at(read_config(self.path), f"{self.key}.{NAME}")
 
     def add(self, config: Config) -> None:
         """Keys and variables that the owner added to the entry stay."""
-        entry, wanted = child(child(config, self.key, {}), NAME, {}), self.wanted()
-        if "env" in wanted:
-            wanted["env"] = {**child(entry, "env", {}), **wanted["env"]}
+        entry, wanted = _object_at(config, f"{self.key}.{NAME}"), self.wanted()
+        if (variables := self.variables_key) in wanted:
+            wanted[variables] = {**child(entry, variables, {}), **wanted[variables]}
         entry.update({key: value for key, value in wanted.items() if entry.get(key) != value})
 
     def remove(self, config: Config) -> None:
-        if NAME in (config.get(self.key) or ()):
-            del child(config, self.key, {})[NAME]
-            drop_if_empty(config, self.key)
+        _delete_at(config, f"{self.key}.{NAME}")
+
+
+@dataclass
+class Setting(ConfigPart):
+    """One value under nested keys. Any other value there is the owner's, and stays."""
+
+    key: str
+    value: Any
+
+    def current(self) -> Any:
+        from unabridged.clients.config_files import read_config
+
+        return _value_at(read_config(self.path), self.key)
+
+    def add(self, config: Config) -> None:
+        section, _, name = self.key.rpartition(".")
+        _object_at(config, section).setdefault(name, self.value)
+
+    def remove(self, config: Config) -> None:
+        if _value_at(config, self.key) == self.value:
+            _delete_at(config, self.key)
 
 
 @dataclass
@@ -194,6 +215,28 @@ def child(config: Config, key: str, empty: Any) -> Any:
 def drop_if_empty(config: Config, key: str) -> None:
     if not config[key]:
         del config[key]
+
+
+def _value_at(config: Any, keys: str) -> Any:
+    for key in keys.split("."):
+        config = config.get(key) if isinstance(config, dict) else None
+    return config
+
+
+def _object_at(config: Config, keys: str) -> Config:
+    for key in keys.split("."):
+        config = child(config, key, {})
+    return config
+
+
+def _delete_at(config: Config, keys: str) -> None:
+    """The objects that this leaves empty go too."""
+    key, _, rest = keys.partition(".")
+    if not rest:
+        config.pop(key, None)
+    elif _value_at(config, keys) is not None:
+        _delete_at(config[key], rest)
+        drop_if_empty(config, key)
 
 
 def _set_matcher(groups: list[Config], wanted: Config) -> None:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from unabridged.logs.databases import SUFFIXES, is_in_database, session_time, subagent_sessions
 from unabridged.logs.folders import LogFolder, newest_rollout
 from unabridged.logs.values import string
 
@@ -34,8 +35,8 @@ _AGENTS = {
     "codex-mcp-client": Agent("codex", 11_000, "threadId", "rollout-*-{}*.jsonl"),
     "gemini-cli-mcp-client": Agent("gemini", 40_000),
     "dsh-mcp-client": Agent("dsh", 50_000),
-    "pi": Agent("pi"),
-    "opencode": Agent("opencode"),
+    "pi": Agent("pi", 20_000),
+    "opencode": Agent("opencode", 50_000),
     "openclaw-bundle-mcp": Agent("openclaw"),
     **dict.fromkeys(("cursor-vscode", "cursor"), Agent("cursor")),
     **dict.fromkeys(("cline", "@cline/core"), Agent("cline")),
@@ -72,7 +73,7 @@ def identified_log(agent: Agent, identity: str, folders: Sequence[LogFolder], li
 
 def recent_logs(folders: Iterable[LogFolder]) -> list[Path]:
     """Newest first."""
-    times = {log: modified(log) for folder in folders for log in folder.logs()}
+    times = {log: changed for folder in folders for log, changed in folder.times().items()}
     return sorted((log for log in times if times[log] > time.time() - _RECENT), key=lambda log: -times[log])
 
 
@@ -88,7 +89,9 @@ def is_filed_under(log: Path, project: str) -> bool:
 
 
 def subagent_logs(log: str) -> list[str]:
-    """Those that Claude Code keeps in a folder named after their parent's log."""
+    """Those that Claude Code keeps in a folder named after their parent's log, or OpenCode in its database."""
+    if log.rpartition(os.sep)[0].endswith(SUFFIXES) and is_in_database(Path(log)):
+        return list(map(str, subagent_sessions(Path(log))))
     folder = f"{log.removesuffix('.jsonl')}{os.sep}subagents"
     walked = os.walk(folder) if os.path.isdir(folder) else ()  # noqa: PTH112 - on every call, where pathlib is slow.
     return [f"{parent}{os.sep}{name}" for parent, _, names in walked for name in names if name.endswith(".jsonl")]
@@ -97,8 +100,8 @@ def subagent_logs(log: str) -> list[str]:
 def modified(log: Path) -> float:
     try:
         return log.stat().st_mtime
-    except OSError:  # The client has cleared it away.
-        return 0
+    except OSError:  # It is no file, or the client has cleared it away.
+        return session_time(log) if is_in_database(log) else 0
 
 
 def _ends_with(log: Path, identity: str) -> bool:

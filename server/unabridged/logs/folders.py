@@ -1,13 +1,18 @@
 """Where clients keep their logs, and which files a person means by the paths they give."""
 
+import glob
 import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import platformdirs
+
+from unabridged.errors import BadInputError
+from unabridged.logs import databases
 
 _SUFFIXES = (".jsonl", ".ndjson", ".json", ".traj", ".txt", ".md", ".zstd", ".zst", ".zip")
 _NEVER_LOGS = (".git", "node_modules")
@@ -16,8 +21,8 @@ _CLINE_TASK = "tasks/*/api_conversation_history.json"
 _ROLLOUTS = ("**/rollout-*.jsonl", "**/rollout-*.jsonl.zst")
 _ROLLOUT_NAME = re.compile(r"rollout-[\dT-]{19}-(?:[^_]+_)?(?P<rollout>[^_.]+)\.jsonl(?:\.zst)?")
 _OPENCLAW_LOGS = tuple(f"*/sessions/*.jsonl{ending}" for ending in ("", ".zst", ".reset.*", ".deleted.*"))
-_OPENCLAW_STORE = "it is OpenClaw's own database, which is not read. Only its transcripts in JSON Lines are."
-_OPENCODE_STORE = "it is OpenCode's own database. Save a session with `opencode export ID > FILE`, and import that."
+_OPENCLAW_DATABASE = "*/agent/openclaw-agent.sqlite"
+_OPENCODE_STORAGE = "it is an older OpenCode's store. Save a session with `opencode export ID > FILE`, and import that."
 
 
 class LogFolder(NamedTuple):
@@ -25,8 +30,20 @@ class LogFolder(NamedTuple):
     path: Path
     patterns: tuple[str, ...]  # Globs for the logs, among whatever else the client keeps there.
 
-    def logs(self) -> list[Path]:
+    def files(self) -> list[Path]:
         return sorted(path for pattern in self.patterns for path in self.path.glob(pattern) if path.is_file())
+
+    def logs(self) -> list[Path]:
+        return [log for file in self.files() for log in _logs_in(file)]
+
+    def times(self) -> dict[Path, float]:
+        """When each log last changed."""
+        times: dict[Path, float] = {}
+        for file in self.files():
+            with suppress(OSError, BadInputError):  # The client has cleared it away, or is moving it to a new layout.
+                is_database = file.suffix in databases.SUFFIXES
+                times |= databases.session_times(file) if is_database else {file: file.stat().st_mtime}
+        return times
 
     def named(self, name: str) -> Iterator[Path]:
         """What matches this glob, at the depth where the client keeps its sessions."""
@@ -50,10 +67,29 @@ def application_folder(name: str) -> Path:
     return platformdirs.user_config_path(name, appauthor=False, roaming=True)
 
 
+def pi_folder() -> Path:
+    return moved("PI_CODING_AGENT_DIR", Path.home() / ".pi" / "agent")
+
+
+def copilot_folder() -> Path:
+    return moved("COPILOT_HOME", Path.home() / ".copilot")
+
+
+def openclaw_folder() -> Path:
+    return moved("OPENCLAW_STATE_DIR", moved("OPENCLAW_HOME", Path.home()) / ".openclaw")
+
+
+def opencode_folder() -> LogFolder:
+    folder = moved("XDG_DATA_HOME", Path.home() / ".local" / "share") / "opencode"  # The same on every system.
+    if chosen := os.environ.get("OPENCODE_DB"):
+        return LogFolder("opencode", (folder / chosen).parent, (glob.escape(Path(chosen).name),))
+    return LogFolder("opencode", folder, ("opencode*.db",))  # Each release channel has its own.
+
+
 def client_folders() -> list[LogFolder]:
     """Every place where a client keeps logs, installed or not."""
     home = Path.home()
-    pi, cline = moved("PI_CODING_AGENT_DIR", home / ".pi" / "agent"), moved("CLINE_DIR", home / ".cline")
+    cline = moved("CLINE_DIR", home / ".cline")
     folders = [
         LogFolder("claude-code", moved("CLAUDE_CONFIG_DIR", home / ".claude") / "projects", ("*/**/*.jsonl",)),
         *_codex_folders(_codex_home()),
@@ -68,9 +104,10 @@ def client_folders() -> list[LogFolder]:
             home / ".cursor" / "projects",
             ("*/agent-transcripts/**/*.jsonl", "*/agent-transcripts/**/*.txt"),
         ),
-        LogFolder("pi", moved("PI_CODING_AGENT_SESSION_DIR", pi / "sessions"), ("**/*.jsonl",)),
-        LogFolder("openclaw", _openclaw_agents(), _OPENCLAW_LOGS),
-        LogFolder("copilot", moved("COPILOT_HOME", home / ".copilot") / "session-state", ("*/events.jsonl", "*.jsonl")),
+        LogFolder("pi", moved("PI_CODING_AGENT_SESSION_DIR", pi_folder() / "sessions"), ("**/*.jsonl",)),
+        LogFolder("openclaw", openclaw_folder() / "agents", (*_OPENCLAW_LOGS, _OPENCLAW_DATABASE)),
+        opencode_folder(),
+        LogFolder("copilot", copilot_folder() / "session-state", ("*/events.jsonl", "*.jsonl")),
         LogFolder("cline", moved("CLINE_DATA_DIR", cline / "data"), ("sessions/*/*.messages.json", _CLINE_TASK)),
     ]
     for user in _editor_folders():
@@ -94,13 +131,13 @@ def find_logs(paths: Sequence[Path], owners: Sequence[Path] = ()) -> FoundLogs:
     found = FoundLogs([], {})
     if not paths:
         found.files.extend(log for folder in log_folders(()) for log in folder.logs())
-        found.skipped.update(dict.fromkeys(_opencode_stores(), _OPENCODE_STORE))
-        found.skipped.update(dict.fromkeys(_openclaw_agents().glob("*/agent/openclaw-agent.sqlite"), _OPENCLAW_STORE))
+        if (storage := opencode_folder().path / "storage").is_dir() and not opencode_folder().files():
+            found.skipped[storage] = _OPENCODE_STORAGE
     for path in paths or owners:
         if os.path.isdir(path):  # noqa: PTH112 - never raises, so that the import reports a bad path.
             _walk(path, found)
         else:  # A file that was asked for is tried whatever its name.
-            found.files.append(path)
+            found.files.extend(_logs_in(path))
     return found
 
 
@@ -144,13 +181,12 @@ def _editor_folders() -> list[Path]:
     return [*(application_folder(editor) / "User" for editor in _EDITORS), remote]
 
 
-def _openclaw_agents() -> Path:
-    return moved("OPENCLAW_STATE_DIR", moved("OPENCLAW_HOME", Path.home()) / ".openclaw") / "agents"
-
-
-def _opencode_stores() -> Iterator[Path]:
-    folder = moved("XDG_DATA_HOME", Path.home() / ".local" / "share") / "opencode"  # The same on every system.
-    return (path for path in (folder / "opencode.db", folder / "storage") if path.exists())
+def _logs_in(file: Path) -> list[Path]:
+    """A database holds many. One that cannot be read stands for itself, so that its import reports why."""
+    with suppress(BadInputError):
+        if file.suffix in databases.SUFFIXES and file.is_file():
+            return list(databases.session_times(file))
+    return [file]
 
 
 def _walk(top: Path, found: FoundLogs) -> None:
@@ -165,6 +201,8 @@ def _walk(top: Path, found: FoundLogs) -> None:
         for name in sorted(files):
             if name.lower().endswith(_SUFFIXES):
                 found.files.append(here / name)
+            elif name.endswith(databases.SUFFIXES) and (logs := _logs_in(here / name)) != [here / name]:
+                found.files.extend(logs)
             else:
                 found.skipped[here / name] = "its name is not that of a log. If it is one, give its own path."
 

@@ -15,6 +15,7 @@ from unabridged.archive.store.sessions import log_paths
 from unabridged.errors import BadInputError
 from unabridged.events import Session
 from unabridged.logs.callers import subagent_logs
+from unabridged.logs.databases import is_in_database, session_stamp
 from unabridged.logs.folders import client_folders, find_rollout, newest_rollout
 
 _CODEX = "codex"
@@ -90,5 +91,5 @@ class Follower:
 def _stamp(path: str) -> str | None:
     try:
         return stamp_of(os.stat(path))  # noqa: PTH116 - on every call, where pathlib is slow.
-    except OSError:  # The archive outlives the log.
-        return None
+    except OSError:  # It is no file, or is gone: the archive outlives the log.
+        return session_stamp(Path(path)) if is_in_database(Path(path)) else None

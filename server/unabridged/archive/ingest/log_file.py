@@ -2,7 +2,9 @@
 
 import os
 import stat
+import tempfile
 from collections import Counter
+from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,6 +15,7 @@ from msgspec.structs import replace
 from unabridged.archive.store.drafts import Draft, draft
 from unabridged.archive.store.sources import BLOCK_SIZE, Block, Source, digest
 from unabridged.errors import BadInputError, NotALogError
+from unabridged.logs import databases
 from unabridged.logs.entries import Batch, Entry, Thread
 from unabridged.logs.parser import Parser
 from unabridged.text.screen import screen_text
@@ -52,9 +55,23 @@ def source_name(path: Path) -> str:
 
 
 def open_log(path: Path) -> BinaryIO:
+    if databases.is_in_database(path):
+        return _written_out(path)
     if not stat.S_ISREG(path.stat().st_mode):  # Opening a pipe would wait for ever.
         raise NotALogError(f"Cannot read {path}: not a regular file. Give the path of one log file.")
+    if path.suffix in databases.SUFFIXES:
+        databases.session_times(path)  # It says what is wrong with a database that could not be listed.
     return path.open("rb")
+
+
+def _written_out(log: Path) -> BinaryIO:
+    """A session of a client's database, in a file that has no name and goes when it is closed."""
+    with ExitStack() as stack:
+        file = stack.enter_context(tempfile.TemporaryFile())
+        file.writelines(databases.session_lines(log))
+        file.seek(0)
+        stack.pop_all()
+        return file
 
 
 def holds_blocks(file: BinaryIO, hashes: list[tuple[int, int, bytes]]) -> bool:

@@ -8,6 +8,10 @@ from unabridged.errors import BadInputError
 NAMES = (
     "claude-code",
     "codex",
+    "pi",
+    "openclaw",
+    "opencode",
+    "copilot",
     "gemini",
     "cursor",
     "vscode",

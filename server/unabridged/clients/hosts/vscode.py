@@ -1,13 +1,19 @@
-"""VS Code's chat: command hooks. It takes text only beside a tool's result."""
+"""VS Code's chat: command hooks. Its own harness takes text only beside a tool's result."""
 
 from pathlib import Path
 
 from unabridged.clients.host import Call, Duty, Hook, Host
+from unabridged.clients.hosts.copilot import Copilot
 from unabridged.clients.parts import HookEntries, Part, ServerEntry
 from unabridged.logs.folders import application_folder
+from unabridged.logs.values import Json
+
+_COPILOT = Copilot("copilot")
 
 
 class VSCode(Host):
+    """A chat may run on the Copilot harness instead. These hooks serve it too, unless `copilot` has its own."""
+
     hooks = (Hook("PreCompact", Duty.BEFORE), Hook("PostToolUse", Duty.IF_DUE), Hook("Stop", Duty.ARCHIVE))
 
     @property
@@ -20,8 +26,20 @@ class VSCode(Host):
     def other_parts(self) -> list[Part]:
         return [HookEntries(Path.home() / ".copilot" / "hooks" / "unabridged.json", self.handlers())]
 
+    def duty(self, call: Call) -> Duty:
+        duty = super().duty(call)
+        if not _COPILOT.runs(call):
+            return duty
+        if _COPILOT.hooks_file.exists():
+            return Duty.NOTHING
+        return _COPILOT.duty(call) if duty is Duty.IF_DUE else duty
+
     def find_log(self, call: Call) -> Path:
-        return self.log_named(call.conversation)  # The transcript that it hands its hooks is in a format of their own.
+        # The transcript that its own harness hands to hooks is in a format of their own.
+        return _COPILOT.find_log(call) if _COPILOT.runs(call) else self.log_named(call.conversation)
+
+    def text_reply(self, call: Call, text: str) -> Json:
+        return _COPILOT.text_reply(call, text) if _COPILOT.runs(call) else super().text_reply(call, text)
 
 
 HOST = VSCode

@@ -31,7 +31,7 @@ _NOTICES = (
 
 
 def is_its_log(path: Path) -> bool:
-    return path.match("agents/*/sessions/*")
+    return path.match("agents/*/sessions/*") or path.parent.name == "openclaw-agent.sqlite"
 
 
 def has_envelope(text: str) -> bool:

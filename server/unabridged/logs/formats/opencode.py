@@ -1,7 +1,9 @@
-"""What `opencode export` writes."""
+"""What `opencode export` writes, or a session of its database, where each message is a record of its own."""
 
 from collections.abc import Iterator
 from typing import ClassVar
+
+from msgspec import field
 
 from unabridged.events import Act, Event, Link, Rewind
 from unabridged.logs.dialogue import as_briefs, reasoning, spoken
@@ -18,33 +20,51 @@ _BOOKKEEPING = ("step-start", "step-finish", "snapshot", "patch", "compaction", 
 class OpenCode(Reader):
     format: ClassVar[str] = "opencode"
 
+    session: Thread = field(default_factory=lambda: Thread("", ""))
+    mode: ModeNews = field(default_factory=ModeNews)
+    revert: Json = field(default_factory=dict)  # Where an undo went back to.
+    undone: bool = False  # We are past that.
+    first_undone: str = ""
+
     @staticmethod
     def recognises(record: Json) -> bool:
         return string(mapping(record.get("info")).get("id")).startswith("ses") and "messages" in record
 
     def read(self, record: Json, out: Output) -> None:
-        info = record["info"]
+        if "parts" in record:
+            self._message(record, out.line, out)
+            return
+        if "end" not in record:
+            self._begin(record["info"])
+            if record["messages"] is None:  # They follow, and then after an undo, an `end`.
+                return
+            for index, message in enumerate(record["messages"]):
+                with out.guard("message", index):
+                    self._message(message, index, out)
+        if first := self.first_undone:  # Undone messages stay in the session until the next prompt.
+            out.threads[self.session.native_id] = self.session
+            out.add([went_back(Rewind(before=first))], record_id=f"before {first}", thread=self.session.native_id)
+
+    def _begin(self, info: Json) -> None:
         key, parent = string(info["id"]), string(info.get("parentID"))
         project, title = string(info.get("directory")), string(info.get("title"))
         link = Link.SUBAGENT if parent else None
-        out.threads[key] = Thread(self.format, key, "", project, title, link, parent, rewritten=True)
-        revert, mode = mapping(info.get("revert")), ModeNews()
-        mode.hear(folder=project or None)
-        undone, first_undone = False, ""
-        for index, message in enumerate(record["messages"]):
-            with out.guard("message", index):
-                about, events = message["info"], []
-                undone |= bool(revert) and not revert.get("partID") and about.get("id") == revert.get("messageID")
-                for number, (part_id, found) in enumerate(self._parts(about, objects(message["parts"]), out)):
-                    node = f"{string(about.get('id')) or index}/{number}"
-                    undone |= bool(part_id) and part_id == revert.get("partID")
-                    first_undone = first_undone or (node if undone and found else "")
-                    events += mark(as_briefs(found) if parent else found, node=node)
-                if about.get("role") == "user" and "agent" in about:
-                    mode.hear(planning=about["agent"] == "plan")
-                out.add(mode.tell(events), mapping(about.get("time")).get("created"), thread=key)
-        if first_undone:  # Undone messages stay in the session until the next prompt.
-            out.add([went_back(Rewind(before=first_undone))], record_id=f"before {first_undone}", thread=key)
+        self.session = Thread(self.format, key, "", project, title, link, parent, rewritten=True)
+        self.revert, self.mode, self.undone, self.first_undone = mapping(info.get("revert")), ModeNews(), False, ""
+        self.mode.hear(folder=project or None)
+
+    def _message(self, message: Json, index: int, out: Output) -> None:
+        about, events, revert, key = message["info"], [], self.revert, self.session.native_id
+        out.threads[key] = self.session
+        self.undone |= bool(revert) and not revert.get("partID") and about.get("id") == revert.get("messageID")
+        for number, (part_id, found) in enumerate(self._parts(about, objects(message["parts"]), out)):
+            node = f"{string(about.get('id')) or index}/{number}"
+            self.undone |= bool(part_id) and part_id == revert.get("partID")
+            self.first_undone = self.first_undone or (node if self.undone and found else "")
+            events += mark(as_briefs(found) if self.session.link else found, node=node)
+        if about.get("role") == "user" and "agent" in about:
+            self.mode.hear(planning=about["agent"] == "plan")
+        out.add(self.mode.tell(events), mapping(about.get("time")).get("created"), thread=key)
 
     def _parts(self, info: Json, parts: list[Json], out: Output) -> Iterator[tuple[str, list[Event]]]:
         """The id and the events of each part of a message."""

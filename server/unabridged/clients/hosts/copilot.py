@@ -1,0 +1,66 @@
+"""The Copilot harness, which runs GitHub's command line and VS Code's agent: command hooks. None supplies a summary.
+
+It and VS Code's older harness both load every file in `~/.copilot/hooks`, so each hook leaves the other's chats alone.
+"""
+
+import mmap
+from pathlib import Path
+
+from unabridged.clients.host import Call, Duty, Hook, Host
+from unabridged.clients.parts import NAME, HookEntries, Part, ServerEntry
+from unabridged.logs.folders import copilot_folder
+from unabridged.logs.values import Json
+
+_BEGUN = b'{"type":"session.compaction_start"'
+_DONE = b'{"type":"session.compaction_complete","data":{"success":true'
+
+
+class Copilot(Host):
+    hooks = (
+        Hook("PreCompact", Duty.BEFORE),
+        Hook("UserPromptSubmit", Duty.IF_DUE),
+        Hook("PostToolUse", Duty.IF_DUE),
+        Hook("SessionEnd", Duty.ARCHIVE),
+    )
+
+    @property
+    def folder(self) -> Path:
+        return copilot_folder()
+
+    @property
+    def hooks_file(self) -> Path:
+        return self.folder / "hooks" / f"{NAME}-copilot.json"
+
+    def server(self) -> ServerEntry:
+        options = {"type": "stdio", "tools": ["*"], "deferTools": "never"}
+        return ServerEntry(self.folder / "mcp-config.json", self.command("serve"), options=options)
+
+    def other_parts(self) -> list[Part]:
+        return [HookEntries(self.hooks_file, self.handlers())]
+
+    def runs(self, call: Call) -> bool:
+        return self.find_log(call).is_file()
+
+    def duty(self, call: Call) -> Duty:
+        duty = super().duty(call)
+        # It writes its summary in the background, and the agent works on in the whole context meanwhile.
+        is_early = duty is Duty.IF_DUE and self.runs(call) and _awaits_summary(self.find_log(call))
+        return duty if self.runs(call) and not is_early else Duty.NOTHING
+
+    def find_log(self, call: Call) -> Path:
+        return self.folder / "session-state" / Path(call.conversation).name / "events.jsonl"
+
+    def text_reply(self, call: Call, text: str) -> Json:
+        return {"additionalContext": text}
+
+
+def _awaits_summary(log: Path) -> bool:
+    """Whether its latest compaction has begun and not succeeded."""
+    if not log.stat().st_size:
+        return False
+    with log.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        begun = data.rfind(_BEGUN)
+        return begun >= 0 and data.find(_DONE, begun) < 0
+
+
+HOST = Copilot

@@ -1,0 +1,102 @@
+"""OpenClaw: a plugin that registers a compaction provider. OpenClaw chooses which messages stay."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from unabridged import __version__
+from unabridged.clients.host import Call, Conversation, Mode
+from unabridged.clients.kept import Message
+from unabridged.clients.parts import NAME, OwnFile, Part, ServerEntry, Setting
+from unabridged.clients.plugin_host import PluginHost
+from unabridged.errors import NotFoundError
+from unabridged.logs.databases import is_in_database, session_lines
+from unabridged.logs.folders import log_folders, moved, openclaw_folder
+from unabridged.logs.values import Json, mapping
+
+_MOST_LOGS = 20
+_MANIFEST = {
+    "id": NAME,
+    "name": NAME,
+    "description": "Compacts to a card of exact quotes, with no summariser request",
+    "activation": {"onStartup": True},
+    "configSchema": {"type": "object", "additionalProperties": False},
+}
+_PACKAGE = {"name": NAME, "version": __version__, "type": "module", "openclaw": {"extensions": ["./index.js"]}}
+
+
+class OpenClaw(PluginHost):
+    default_mode = Mode.REPLACE
+
+    @property
+    def folder(self) -> Path:
+        return openclaw_folder()
+
+    @property
+    def config(self) -> Path:
+        return moved("OPENCLAW_CONFIG_PATH", self.folder / "openclaw.json")
+
+    def server(self) -> ServerEntry:
+        return ServerEntry(self.config, self.command("serve"), "mcp.servers")
+
+    def other_parts(self) -> list[Part]:
+        files = {
+            "openclaw.plugin.json": json.dumps(_MANIFEST, indent=2) + "\n",
+            "package.json": json.dumps(_PACKAGE, indent=2) + "\n",
+            "index.js": self.plugin_source("openclaw.js"),
+        }
+        return [
+            *(OwnFile(self.folder / "extensions" / NAME / name, text) for name, text in files.items()),
+            Setting(self.config, f"plugins.entries.{NAME}.enabled", True),
+            self.switch(),
+            self._provider(),
+        ]
+
+    def why_not_replace(self) -> str:
+        provider = self._provider()
+        if provider.current() in (None, NAME):
+            return ""
+        return f"It has another compaction provider. To use ours, remove `{provider.key}` from {self.config} first."
+
+    def advice(self, mode: Mode) -> str:
+        return f"If you have set `plugins.allow`, add {NAME} to it. Restart the gateway."
+
+    def find_log(self, call: Call) -> Path:
+        if log := next((log for log in self._logs() if _session_id(log) == call.conversation), None):
+            return log
+        raise NotFoundError(f"no log was found for the conversation {call.conversation[:80]!r}")
+
+    def conversation(self, call: Call) -> Conversation:
+        """A provider is given messages and no session. Several may be compacting, so the log must hold the newest."""
+        likely, newest = call.event.get("likely") or (), call.event.get("newest")
+        for log in sorted(self._logs(), key=lambda log: _session_id(log) not in likely)[:_MOST_LOGS]:
+            messages = list(_messages(log))
+            if newest and any(message.get("timestamp") == newest for message in messages):
+                is_working = messages[-1].get("role") == "toolResult"
+                return Conversation(log, [Message("tool", 0)] * is_working)
+        raise NotFoundError("no log of OpenClaw's holds the messages to be compacted")
+
+    def _provider(self) -> Setting:
+        return Setting(self.config, "agents.defaults.compaction.provider", NAME, replaces=True)
+
+    def _logs(self) -> list[Path]:
+        """Newest first."""
+        times = {log: at for each in log_folders(()) if each.client == self.name for log, at in each.times().items()}
+        return sorted(times, key=times.__getitem__, reverse=True)
+
+
+def _session_id(log: Path) -> str:
+    return log.name.removesuffix(".jsonl")
+
+
+def _messages(log: Path) -> Iterator[Json]:
+    for line in session_lines(log) if is_in_database(log) else log.read_bytes().splitlines():
+        try:
+            record = mapping(json.loads(line))
+        except ValueError:
+            continue
+        if record.get("type") == "message":
+            yield mapping(record.get("message"))
+
+
+HOST = OpenClaw

@@ -1,0 +1,37 @@
+"""What the hosts that load a Node.js plugin of ours have in common: its events, and how it calls the hook."""
+
+import json
+from typing import ClassVar
+
+from unabridged.clients.host import Call, Conversation, Duty, Hook, Host
+from unabridged.clients.kept import Message
+from unabridged.clients.parts import NAME, OwnFile
+from unabridged.logs.values import Json, string
+
+
+class PluginHost(Host):
+    """The plugin is there in either mode: beside a summary of the host's own, it brings the reminder."""
+
+    can_replace = True
+    hooks: ClassVar[tuple[Hook, ...]] = (
+        Hook("summarising", Duty.BEFORE),
+        Hook("summarised", Duty.AFTER),
+        Hook("ended", Duty.ARCHIVE),
+        Hook("clearing", Duty.CLEARING),
+        Hook("cleared", Duty.CLEARED),
+    )
+
+    def switch(self) -> OwnFile:
+        text = f"While this file is here, a card replaces the summary of {self.name}.\n"
+        return OwnFile(self.folder / f"{NAME}-replace-summary", text, replaces=True)
+
+    def plugin_source(self, *names: str) -> str:
+        switch = json.dumps(str(self.switch().path.absolute()))
+        return f"{super().plugin_source('ask.js', *names)}\nconst SWITCH = {switch};\n"
+
+    def conversation(self, call: Call) -> Conversation:
+        messages = [Message(string(each.get("role")), int(each.get("size", 0))) for each in call.messages]
+        return Conversation(self.find_log(call), messages)
+
+    def text_reply(self, call: Call, text: str) -> Json:
+        return {"text": text}
