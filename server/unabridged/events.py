@@ -103,7 +103,7 @@ class Detail(Struct, frozen=True, omit_defaults=True):
     command: str = ""
     paths: tuple[str, ...] = ()
     todos: tuple[Todo, ...] = ()
-    outcome: Outcome | None = None
+    outcome: Outcome | None = None  # A call has one only if the model was cut off while writing it.
     job: str = ""  # A result or notice that names a job, and is not RUNNING, ends it.
     other_jobs: tuple[str, ...] = ()  # Those that it ends besides, as a wait for several subagents may.
     said: str = ""  # The person's own words inside a result: an answer, or why they refused.
@@ -226,20 +226,23 @@ def pair_calls(events: Iterable[Event]) -> list[Step]:
     """Give each result to the oldest open call with its id. The next prompt closes unanswered calls.
 
     A prompt typed while a tool ran may stand before that tool's result, so a closed call still
-    takes a result that no newer call can.
+    takes a result that no newer call can. Some clients write a quick result just before its call.
     """
     steps: list[Step] = []
     waiting: dict[str, list[Step]] = {}
     closed: dict[str, list[Step]] = {}
+    early: dict[str, Event] = {}
     for event in events:
         if event.kind is Kind.CALL:
-            steps.append(Step(event))
+            steps.append(Step(event, early.pop(event.call_id, None)))  # A later result takes its place.
             waiting.setdefault(event.call_id, []).append(steps[-1])
         elif event.kind is Kind.RESULT and (calls := waiting.get(event.call_id) or closed.get(event.call_id)):
             calls.pop(0).result = event
+        elif event.kind is Kind.RESULT and event.call_id:
+            early[event.call_id] = event
         elif event.kind is Kind.PROMPT:
             closed.update(waiting)
-            waiting = {}
+            waiting, early = {}, {}
     return steps
 
 

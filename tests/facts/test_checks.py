@@ -210,6 +210,20 @@ def test_a_failed_edit_is_settled_by_any_later_change_of_its_file():
     assert history.run("sed -i s/a/b/ ./a.py").facts.failures[0].settled_by
 
 
+@pytest.mark.parametrize(
+    ("failed", "later", "corrects"),
+    [
+        ("python -c 'import json; print(json.load(f)[0])'", "python -c 'import json; print(json.load(f))'", True),
+        ("python -c 'import json; print(json.load(f)[0])'", "python -c 'raise SystemExit'", False),
+        ("ship app --prod", "ship app --help", False),
+        ("gh api r/1/replies -f body=x", "gh api r/1/replies", False),
+    ],
+)
+def test_a_correction_is_another_attempt_at_the_same_thing(failed, later, corrects):
+    [failure] = History().run(failed, "unknown flag, or HTTP 404", failed=True).run(later).facts.failures
+    assert bool(failure.retried_by) == corrects
+
+
 def test_a_pipe_does_not_hide_a_crash():
     crash = 'Traceback (most recent call last):\n  File "a.py", line 1\nKeyError: 3'
     assert History().run("python a.py 2>&1 | tail", crash).facts.failures[0].evidence == ("KeyError: 3",)

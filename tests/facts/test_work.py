@@ -233,3 +233,70 @@ def test_a_prompt_answers_a_reply_only_when_it_plainly_does(reply, prompt, answe
 def test_unseen_is_what_came_after_the_model_last_wrote():
     history = History().user("Go.").run("ls", "a").run("cat a", "b").add(Kind.NOTE, "mine").user("And?")
     assert [event.text for event in history.facts.unseen] == ["b", "And?"]
+
+
+def test_a_prompt_after_a_turn_with_no_sign_of_a_break_supersedes_nothing():
+    assert statuses(History().user("Mend it.").run("ls").user("Then test it.").agent("Done.")) == ["open", "answered"]
+
+
+def test_a_result_that_is_logged_before_its_call_is_still_its_result():
+    history = (
+        in_shop()
+        .add(Kind.RESULT, "updated", call_id="c")
+        .add(Kind.CALL, "", call_id="c", act=Act.EDIT, paths=("a.py",))
+    )
+    assert (changed(history), history.facts.writes) == (["a.py"], [])
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "branch"),
+    [
+        ("scripts/new-feature.sh", "Switched to a new branch 'fix'", "fix"),
+        ("workbench start", "Switched to a new branch 'fix'", None),
+        ("pytest", "Switched to a new branch 'fix'", "main"),
+        ("cat notes", "Switched to a new branch 'fix'", "main"),
+        ("git branch", "  main\n* fix", "fix"),
+    ],
+)
+def test_a_branch_can_change_without_a_checkout_on_the_line(line, output, branch):
+    stated = in_shop(branch="main").run(line, output).facts.mode.branch
+    assert (stated and stated.value) == branch
+
+
+def test_git_status_shows_what_is_staged_and_what_has_no_change_left():
+    history = in_shop().edit(".config/a.toml").edit("b.py").run("echo > lib/new.py").edit("gone.py")
+    history.run("git status -s | head -1", " M b.py")
+    assert not any(change.clean_at for change in history.facts.changes)
+    history.run("git status -s", "M  .config/a.toml\n M b.py\n?? lib/").commit("4be91c0", "A")
+    found = [(bool(change.committed_by), bool(change.clean_at)) for change in history.facts.changes]
+    assert found == [(True, False), (False, False), (False, False), (False, True)]
+    assert "Edited, with no change left by git status" in history.card().text
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "seen"),
+    [
+        ("git log --oneline -2", "2222222 Theirs\n1111111 Old", True),
+        ("git diff --stat HEAD~1 HEAD", " src/a.py | 2 +-", True),
+        ("git log --oneline -2", "1111111 Old", False),
+        ("git log --oneline other", "2222222 Theirs", False),
+        ("git diff --stat HEAD", " src/a.py | 2 +-", False),
+    ],
+)
+def test_a_commit_by_someone_else_may_have_taken_a_change(line, output, seen):
+    history = in_shop().run("git log --oneline", "1111111 Old").edit("src/a.py").run(line, output)
+    assert ("perhaps committed by someone else" in history.card().text) == seen
+
+
+def test_the_card_does_not_hedge_where_the_log_is_plain():
+    history = in_shop().commit("1111111", "A").edit("a.py").edit("/tmp/try.py").run("git checkout -- a.py")
+    history.run("git pull -r && git push", "Successfully rebased\nTo x\n   2222222..3333333  main -> main")
+    card = history.run("go build ./... 2>&1 | head").agent("Done.").card().text
+    for words in ("then undone", "rewritten under a new hash", "then pushed", "outside the project", '", no output'):
+        assert words in card
+
+
+def test_the_card_keeps_no_old_word_of_plan_mode_and_no_bare_ran_for_a_failing_script():
+    history = in_shop().add(Kind.CALL, "x", "EnterPlanMode", "p").add(Kind.RESULT, "DO NOT edit.", "EnterPlanMode", "p")
+    card = history.run("./evaluate", "RESULT: FAIL (0/1)\n" + "a line\n" * 200).agent("Done.").card().text
+    assert ("DO NOT edit" in card, 'which printed "RESULT: FAIL' in card) == (False, True)

@@ -105,7 +105,7 @@ def _changed(changes: Sequence[FileChange]) -> Iterator[Evidence]:
     for change in reversed(changes):
         path, call = change.spelled, change.action.call
         # Most of what the shell removes, or writes among temporary files, was scratch.
-        is_scratch = call.detail.act is Act.RUN and (change.is_removal or "/tmp/" in change.path)
+        is_scratch = call.detail.act is Act.RUN and (change.is_removal or change.is_scratch)
         if path in call.text and MASKED not in path and not is_scratch:
             short = next((tail for tail in _tails(path) if tails[tail] == 1), "")
             kind = AnchorKind.FILE if file_name(path) == path else AnchorKind.PATH

@@ -86,7 +86,7 @@ class Action:
 
 
 def find_actions(events: Sequence[Event], subagents: Mapping[Ref, History] | None = None) -> list[Action]:
-    """Every call but those of our own tools, in order, with those of the subagents that they started."""
+    """Every whole call but those of our own tools, in order, with those of the subagents that they started."""
     actions, folder = _all_actions(events, subagents or {}, "")
     for order, action in enumerate(actions):
         action.order, action.is_elsewhere = order, action.folder != folder
@@ -121,7 +121,7 @@ def _own_actions(events: Sequence[Event], folder: str) -> tuple[list[Action], st
         if event.kind is not Kind.CALL:
             if detail.job or detail.other_jobs:
                 jobs.hear(event)
-        elif not detail.echo:
+        elif not detail.echo and detail.outcome is not Outcome.INTERRUPTED:
             began = resolve(folder, detail.folder) if detail.folder else folder
             action = Action(event, results[id(event)], at, folder=began)
             actions.append(action)

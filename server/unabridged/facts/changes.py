@@ -9,11 +9,16 @@ from unabridged.events import Act, Outcome
 from unabridged.facts.actions import Action
 from unabridged.facts.effects import Write, effect_of, named_writes, patched_files
 from unabridged.facts.endings import Ending
-from unabridged.facts.paths import is_absolute, is_literal, resolve
+from unabridged.facts.paths import is_absolute, is_literal, is_within, resolve
 from unabridged.facts.shell import Command, Effect
+from unabridged.text.sentences import word_set
 
 _CREATES = re.compile(r"(?i)write|create")
 _WRITES_TEXT = frozenset({"cat", "echo", "printf"})
+_SCRATCH = re.compile(
+    r"^(?:/private)?/(?:tmp|var/folders)/|/\.(?:claude|copilot|cursor)/(?:plans|projects|session-state)/"
+)
+_ONLY_ASKS = word_set("show list ls view status search get logs ps info ready")
 _RUN_LOG = re.compile(r"^(?:/private)?/tmp/|\.(?:log|out)$")
 _LEAVES_FILES_ALONE = frozenset({"mkdir", "rmdir", "chmod", "chown", "gh", "glab", "kill", "pkill", "open", "tmux"})
 _GIT_CHANGES_FILES = frozenset(
@@ -64,6 +69,10 @@ def touched_by_command(action: Action, command: Command, ending: Ending) -> list
     return [touch for write in writes if is_literal((touch := _touch(folder, write)).key)]
 
 
+def is_scratch(action: Action, touch: Touch) -> bool:
+    return _SCRATCH.search(touch.key) is not None and not (action.folder and is_within(touch.key, action.folder))
+
+
 def _written_outputs(command: Command) -> list[str]:
     """A log of a program's run is no change to the work."""
     return [path for path in command.outputs if command.program in _WRITES_TEXT or not _RUN_LOG.search(path)]
@@ -78,6 +87,8 @@ def writes_unnamed(action: Action, command: Command, ending: Ending) -> bool:
     if len(touched) < len(named) + len(_written_outputs(command)):
         return ending is not Ending.FAILED
     if named or effect_of(command.words) is Effect.READS or command.program in _LEAVES_FILES_ALONE:
+        return False
+    if command.effect is Effect.UNKNOWN and _ONLY_ASKS.intersection(command.operands[:1]):
         return False
     if command.program == "git":
         return command.has("--hard") or not _GIT_CHANGES_FILES.isdisjoint(command.operands[:1])

@@ -52,7 +52,7 @@ class Write(Struct, frozen=True):
 def effect_of(words: Words) -> Effect:
     """Of the program itself, whatever its output is redirected to."""
     program = words[0]
-    if words[-1] in ("--help", "--version") and len(words) <= 4:
+    if words[-1] == "--help" or words[1:] == ("--version",):
         return Effect.READS
     if program == "git":
         return _git_effect(words)

@@ -30,6 +30,7 @@ _MISUSE = re.compile(
     r"|field|param)"
     r"|validation (?:error|failed)|pathspec|paths are ignored|syntax error|no such column|HTTP 404"
 )
+_LEAST_ALIKE = 0.5  # The share of a failed call's words that its correction has too.
 _MISUSE_WITHIN = 600  # Characters.
 _WORD = re.compile(r"\w+")
 
@@ -87,8 +88,14 @@ def _failure(action: Action, proven: set[tuple[Action, str]]) -> _Open | None:
     return None
 
 
+def _is_inline(command: Command) -> bool:
+    """It runs a script or query that was typed for the occasion."""
+    is_given = command.stdin or command.has("-c", "-e") or command.program == "sqlite3"
+    return bool(is_given) and command.program not in ("git", "gh") and not scope_of(command, "")
+
+
 def _is_slip(failure: _Open) -> bool:
-    is_throwaway = any(each.stdin or each.has("-c", "-e") or each.effect is Effect.READS for each in failure.commands)
+    is_throwaway = any(_is_inline(each) or each.effect is Effect.READS for each in failure.commands)
     is_commit = any(each.verb in ("git commit", "git push") for each in failure.commands[:1])
     misused = _MISUSE.search(failure.action.output, 0, _MISUSE_WITHIN) is not None
     return not is_commit and (is_throwaway or misused or failure.action.act is Act.FETCH)
@@ -167,9 +174,19 @@ def _settles(action: Action, deed: Hashable, failure: _Open) -> bool:
         failure.wanted = {wanted for wanted in failure.wanted if not _is_same(deed, wanted)}
         if not failure.wanted:
             failure.settled_by = action
-        elif failure.retried_by is None and failure.is_slip:
+        elif failure.retried_by is None and failure.is_slip and _is_alike(action, failure):
             failure.retried_by = action
     return failure.settled_by is not None
+
+
+def _is_alike(retry: Action, failure: _Open) -> bool:
+    """Whether a call is another attempt at the same thing, rather than a look round or other work."""
+    failed = failure.action
+    if any("--help" in each.words for each in retry.commands) or (retry.only_reads and not failed.only_reads):
+        return False
+    before, after = (set(_WORD.findall(each.call.detail.command or each.call.text)) for each in (failed, retry))
+    before = {word for each in failure.commands for word in _WORD.findall(f"{each.text} {each.stdin}")} or before
+    return len(before & after) >= _LEAST_ALIKE * len(before)
 
 
 def _is_same(deed: Hashable, wanted: Hashable) -> bool:
@@ -181,6 +198,8 @@ def _is_same(deed: Hashable, wanted: Hashable) -> bool:
 
 
 def _name(command: Command) -> str:
+    if command.program == "curl" or _is_inline(command):
+        return command.program
     scope = scope_of(command, "")
     return scope.runner.rpartition("/")[2] if scope else command.verb
 

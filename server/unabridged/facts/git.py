@@ -26,6 +26,7 @@ _BRANCH = re.compile(
     re.MULTILINE,
 )
 _SHORT_STATUS = re.compile(r"^## (?:No commits yet on )?([^\s.]+(?:\.[^\s.]+)*)(?:\.\.\.\S+.*)?$", re.MULTILINE)
+_CURRENT_IN_LIST = re.compile(r"^\* ([\w./-]+)", re.MULTILINE)
 _COMMIT_OPTIONS = frozenset(
     {"-m", "--message", "-F", "--file", "-C", "-c", "--author", "--date", "--fixup", "--squash", "--trailer", "-t"}
 )
@@ -161,10 +162,27 @@ def branch_after(action: Action, at: int) -> str | None:
             return shown[1] or ""
         shown = _SHORT_STATUS.search(action.output) if command.has("-b", "--branch") else None
         return shown[1] if shown else None
+    is_only_listing = command.verb == "git branch" and command.effect is Effect.READS and len(gits) == 1
+    if listed := is_only_listing and _CURRENT_IN_LIST.search(action.output):
+        return listed[1]
     asks = command.has("--show-current") or command.words[1:] == ("rev-parse", "--abbrev-ref", "HEAD")
     if asks and worked(action, at) and all(each is command or each.program == "cd" for each in action.commands):
         return action.output.strip() if re.fullmatch(r"(?!HEAD\b)[\w./-]+\s*", action.output) else None
     return None
+
+
+def branch_after_script(action: Action, command: Command) -> str | None:
+    """As `branch_after`, for another program whose output shows git changing branch."""
+    if command.effect is not Effect.UNKNOWN or "Switched to" not in action.output:
+        return None
+    shown = [line[1] for line in _BRANCH.finditer(action.output) if line[0].startswith("Switched")]
+    if not shown or any(
+        each.verb in ("git checkout", "git switch") or each.program == "gh" for each in action.commands
+    ):
+        return None
+    # A script of the project's own works on the project. Any other program may have been in another repository.
+    is_own = any(word.endswith((".sh", ".ps1")) for word in command.words[:2]) and len(shown) == 1
+    return shown[0] if is_own else ""
 
 
 def _switched_to(action: Action, at: int) -> str | None:

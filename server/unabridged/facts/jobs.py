@@ -54,4 +54,4 @@ def _stops(action: Action, stopper: Command, start: Action, job: Command) -> boo
         return True
     # It names the job by its process id, or by its port through `lsof`.
     numbers = _NUMBER.findall(action.call.detail.command[slice(*stopper.span)])
-    return not set(numbers).isdisjoint(_NUMBER.findall(f"{start.output} {job.text}"))
+    return not set(numbers).isdisjoint(_NUMBER.findall(f"{start.output} {start.call.detail.command}"))

@@ -5,8 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from unabridged.events import Act, Event
 from unabridged.facts import git
 from unabridged.facts.actions import Action
+from unabridged.facts.changes import touched_by_command
+from unabridged.facts.coverage import scope_of
+from unabridged.facts.endings import Ending
 from unabridged.facts.paths import is_literal, is_within, resolve
-from unabridged.facts.shell import Effect, positionals
+from unabridged.facts.shell import positionals
 from unabridged.facts.types import Stated, WorkingMode
 
 
@@ -73,5 +76,6 @@ def _places(action: Action) -> Iterator[tuple[str, bool]]:
     if action.act is Act.EDIT:
         yield from ((resolve(action.folder, path), True) for path in action.call.detail.paths)
     for command in action.commands:
-        is_work = command.verb == "git commit" or (command.effect is Effect.WRITES and bool(command.outputs))
+        is_work = command.verb == "git commit" or scope_of(command, "") is not None
         yield action.folder_of(command), is_work
+        yield from ((touch.key, True) for touch in touched_by_command(action, command, Ending.RAN))

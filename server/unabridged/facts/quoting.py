@@ -34,7 +34,7 @@ def quoted_command(action: Action, about: Sequence[Command] = ()) -> str:
 
 def _kept_spans(commands: Sequence[Command], about: Sequence[Command]) -> list[tuple[int, int]]:
     end = max(command.span[1] for command in about)
-    scene = [each for each in commands if each.span[0] < end and (each.program in _SETS_THE_SCENE or is_stash(each))]
+    scene = [each for each in commands if is_stash(each) or (each.span[0] < end and each.program in _SETS_THE_SCENE)]
     spans: list[tuple[int, int]] = []
     for start, stop in sorted({command.span for command in (*scene, *about)}):
         if spans and start <= spans[-1][1]:

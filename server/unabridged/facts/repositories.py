@@ -10,10 +10,18 @@ from msgspec import Struct
 from unabridged.events import Act
 from unabridged.facts import git
 from unabridged.facts.actions import Action
-from unabridged.facts.changes import Touch, touched_by_command, touched_by_tool, unproven_edits, writes_unnamed
+from unabridged.facts.changes import (
+    Touch,
+    is_scratch,
+    touched_by_command,
+    touched_by_tool,
+    unproven_edits,
+    writes_unnamed,
+)
 from unabridged.facts.coverage import scope_of
 from unabridged.facts.endings import Ending
-from unabridged.facts.paths import below, is_absolute, is_within, resolve
+from unabridged.facts.git_reports import Report, report_of
+from unabridged.facts.paths import below, file_name, is_absolute, is_within, resolve
 from unabridged.facts.shell import Command, Effect
 from unabridged.facts.types import Commit, FileChange, Push, Stated
 
@@ -42,6 +50,7 @@ class _Commit:
     branch: str
     pushed_by: Action | None = None
     undone_by: Action | None = None
+    is_undone: bool = False
     is_current: bool = True  # Its folder has not changed branch since.
     is_gone: bool = False  # A reset or amend took it off its branch.
 
@@ -55,6 +64,9 @@ class _Change:
     is_named: bool = False  # That `git add` named this very file.
     commit: _Commit | None = None
     undone_by: Action | None = None
+    is_undone: bool = False
+    clean_at: Action | None = None
+    others_commit_at: Action | None = None
 
 
 def find_work(actions: Sequence[Action], recorded: Sequence[tuple[int, str, Stated]] = ()) -> Work:
@@ -91,11 +103,20 @@ class _Replay:
     writes: set[Action] = field(default_factory=set)
     branches: dict[str, Stated] = field(default_factory=dict)
     stashes: list[list[_Change]] = field(default_factory=list)
+    heads: dict[str, str] = field(default_factory=dict)  # The newest commit seen in each folder, until git moves it.
     has_relative_paths: bool = False
 
     def work(self) -> Work:
         commits = {
-            each: Commit(each.action, each.made.sha, each.made.subject, each.branch, each.pushed_by, each.undone_by)
+            each: Commit(
+                each.action,
+                each.made.sha,
+                each.made.subject,
+                each.branch,
+                each.pushed_by,
+                each.undone_by,
+                each.is_undone,
+            )
             for each in self.commits
         }
         changes = [
@@ -106,6 +127,10 @@ class _Replay:
                 commits[each.commit] if each.commit else None,
                 each.undone_by,
                 each.touch.write.path,
+                each.is_undone,
+                each.clean_at,
+                each.others_commit_at,
+                is_scratch(each.action, each.touch),
             )
             for each in self.changes.values()
         ]
@@ -144,6 +169,8 @@ class _Replay:
                 is_check = command.effect is Effect.UNKNOWN and scope_of(command, folder)
                 if not is_check and writes_unnamed(action, command, ending):
                     self.writes.add(action)
+                if not is_check and (branch := git.branch_after_script(action, command)) is not None:
+                    self.set_branch(folder, Stated(branch, action.result or action.call), is_switch=True)
             if command.program in ("git", "gh") and not command.is_remote:
                 self._git(action, at, folder, made)
 
@@ -154,7 +181,10 @@ class _Replay:
                 folder, Stated(branch, action.result or action.call), is_switch=command.effect is not Effect.READS
             )
         if command.effect is Effect.READS:
+            self._learn(action, folder, report_of(action, at))
             return
+        if command.verb not in ("git add", "git push", "git fetch"):
+            self.heads.clear()
         if command.verb == "git push" or (command.program == "gh" and command.has("--push")):
             self._push(action, at, folder)
         elif command.verb in ("git add", "git rm", "git mv"):
@@ -165,6 +195,27 @@ class _Replay:
             _UNDOERS[command.verb](self, action, command, folder)
         for each in made.get(at, ()):
             self._commit(action, command, folder, each)
+
+    def _learn(self, action: Action, folder: str, report: Report) -> None:
+        if report == Report():
+            return
+        for change, _ in self._matching(report.staged, folder):
+            change.staged_in, change.is_named = folder, True
+        known = {commit.made.sha[:7] for commit in self.commits}
+        has_moved = (
+            bool(report.head) and self.heads.get(folder, report.head) != report.head and report.head not in known
+        )
+        self.heads |= {folder: report.head} if report.head else {}
+        for change, _ in self._matching(["."], folder):
+            key, inner = change.touch.key, below(change.touch.key, folder)
+            if report.lists_all_changes:
+                # Git names only the folder of files that are all new.
+                names = [file_name(key), *(f"{part}/" for part in inner.split("/")[:-1] if change.may_be_new)]
+                is_listed = any(name in action.output for name in names) or "./" in action.output.split()
+                change.clean_at = None if is_listed or "worktree" in inner else change.clean_at or action
+            # Once the agent has made commits, one that holds the file may well be its own.
+            if has_moved or (not self.commits and key.endswith(report.committed)):
+                change.others_commit_at = change.others_commit_at or action
 
     def set_branch(self, folder: str, branch: Stated, *, is_switch: bool = False) -> None:
         known = self.branch_in(folder)
@@ -211,7 +262,7 @@ class _Replay:
             self.set_branch(folder, Stated(made.branch, action.result or action.call))
         commit = _Commit(action, made, folder, self.branch_in(folder))
         for amended in self._commits_in(folder)[-1:] if command.has("--amend") else ():
-            amended.undone_by, amended.is_gone = action, True
+            amended.undone_by, amended.is_gone, amended.is_undone = action, True, True
             if not made.subject and command.has("--no-edit"):
                 commit.made = git.Made(made.sha, amended.made.subject, made.branch)
             for change in self.changes.values():
@@ -267,6 +318,7 @@ class _Replay:
         undone = [] if is_of_paths or operands in ([], ["HEAD"]) else self._left_by_reset(operands[0], folder)
         for commit in undone:
             commit.undone_by, commit.is_gone = action, True
+            commit.is_undone = _surely_worked(action, command) and _BACK.fullmatch(operands[0]) is not None
         for key, change in self.changes.items():
             if change.commit in undone:
                 change.commit, self.pending[key] = None, change
@@ -274,7 +326,7 @@ class _Replay:
             if not command.has("--soft"):
                 change.staged_in, change.is_named = None, False
         if command.has("--hard"):
-            self._undo(action, [change for change, _ in self._matching(["."], folder)])
+            self._undo(action, command, [change for change, _ in self._matching(["."], folder)])
 
     def _left_by_reset(self, revision: str, folder: str) -> list[_Commit]:
         commits = self._commits_in(folder)
@@ -291,6 +343,7 @@ class _Replay:
             for commit in self._commits_in(folder):
                 if command.verb == "git rebase" or not commit.pushed_by:
                     commit.undone_by = commit.undone_by or action
+                    commit.is_undone |= not commit.pushed_by and "Successfully rebased" in action.output
 
     def restore(self, action: Action, command: Command, folder: str) -> None:
         specs = git.pathspecs(command) + ["."] * (command.verb == "git clean" or command.has("-f", "--force"))
@@ -301,21 +354,29 @@ class _Replay:
             for change in matched:
                 change.staged_in, change.is_named = None, False
         else:
-            self._undo(action, [each for each in matched if each.may_be_new or command.verb != "git clean"])
+            self._undo(action, command, [each for each in matched if each.may_be_new or command.verb != "git clean"])
 
     def stash(self, action: Action, command: Command, folder: str) -> None:
         deed, *specs = git.pathspecs(command) or ["push"]
         if deed in ("pop", "apply"):
             for change in self.stashes.pop() if self.stashes and not specs and "CONFLICT" not in action.output else ():
-                change.undone_by = None
+                change.undone_by, change.is_undone, change.clean_at = None, False, None
         elif deed not in ("drop", "clear", "branch"):
             specs = specs if deed == "push" else []
             self.stashes.append([each for each, _ in self._matching(specs or ["."], folder) if not each.undone_by])
-            self._undo(action, self.stashes[-1])
+            self._undo(action, command, self.stashes[-1])
 
-    def _undo(self, action: Action, changes: list[_Change]) -> None:
+    def _undo(self, action: Action, command: Command, changes: list[_Change]) -> None:
+        is_sure = command.verb in ("git checkout", "git restore") and _surely_worked(action, command)
+        named = {resolve(action.folder_of(command), spec) for spec in git.pathspecs(command)}
         for change in changes:
+            # Git refuses to restore a file by name unless it tracks it, and restores what is staged as it is.
+            change.is_undone |= is_sure and change.touch.key in named and change.staged_in is None
             change.undone_by, change.staged_in, change.is_named = change.undone_by or action, None, False
+
+
+def _surely_worked(action: Action, command: Command) -> bool:
+    return git.worked(action, action.commands.index(command))
 
 
 _UNDOERS: dict[str, Callable[[_Replay, Action, Command, str], None]] = {

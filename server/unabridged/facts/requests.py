@@ -87,7 +87,7 @@ def _joins(turn: _Turn, prompt: Event) -> bool:
 def _status(turn: _Turn, turns: list[_Turn]) -> RequestStatus:
     if turn.ending:
         return RequestStatus.ANSWERED
-    return RequestStatus.OPEN if turn is turns[-1] else RequestStatus.SUPERSEDED
+    return RequestStatus.SUPERSEDED if turn.is_broken and turn is not turns[-1] else RequestStatus.OPEN
 
 
 def _is_answer(prompt: str, reply: str) -> bool:

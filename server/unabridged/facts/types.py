@@ -79,6 +79,7 @@ class Commit(Struct, frozen=True):
     branch: str
     pushed_by: Action | None = None  # A later push of that branch.
     undone_by: Action | None = None  # A later reset, amend or rebase, which may have replaced it.
+    is_undone: bool = False  # The log shows that it did.
 
 
 class Push(Struct, frozen=True):
@@ -95,6 +96,10 @@ class FileChange(Struct, frozen=True):
     committed_by: Commit | None = None  # Only where the log shows that the commit took this file.
     undone_by: Action | None = None  # A later checkout, restore, reset or stash, which may have put it back.
     spelled: str = ""  # The path as the call has it.
+    is_undone: bool = False  # The log shows that `undone_by` did put it back.
+    clean_at: Action | None = None  # A later `git status` that shows no change left in it.
+    others_commit_at: Action | None = None  # A later look at a commit that the agent did not make, which may hold it.
+    is_scratch: bool = False  # A temporary file, or one of the client's own, such as a plan.
 
 
 class Post(Struct, frozen=True):

@@ -57,7 +57,7 @@ def _add_mode(draft: Draft) -> None:
     if mode.folder:
         name = "folder (… in paths)" if draft.folder == mode.folder.value else "folder"
         said.append(f"{draft.pointer(mode.folder.event)} {name}: {literal(mode.folder.value)}")
-    for name, stated in (("worktree", mode.worktree), ("branch", mode.branch)):
+    for name, stated in (("worktree", mode.worktree), ("its branch" if mode.worktree else "branch", mode.branch)):
         if stated:
             said.append(f"{draft.pointer(stated.event)} {name}: {literal(stated.value)}")
     for number, text in enumerate(said):
@@ -94,8 +94,12 @@ def _last_word(check: Check) -> Check:
 
 def _check(draft: Draft, check: Check) -> str:
     text = f"ran {quote(draft.brief(check.command), _LONGEST_COMMAND)}, {_VERDICTS[check.passed]}"
-    changes = draft.facts.changes
-    if changes and changes[-1].action.order > check.action.order:
+    action = check.action
+    is_silent = action.succeeded and not action.output.strip() and not any(each.is_captured for each in action.commands)
+    if check.passed is None and is_silent:
+        text = text.removesuffix(_VERDICTS[None]) + "no output"
+    last = next((change for change in reversed(draft.facts.changes) if not change.is_scratch), None)
+    if last and last.action.order > action.order:
         text += " (before later edits)"
     return text + _evidence(draft, check.evidence)
 
@@ -128,7 +132,7 @@ def _add_failures(draft: Draft) -> None:
             line = _line(
                 draft,
                 failure.action,
-                f"{text}; {'settled by' if failure.settled_by else 'then, with no error,'} {later}",
+                f"{text}; {'settled by' if failure.settled_by else 'tried another way at'} {later}",
             )
             draft.offer(
                 line, {"fact": 1, "settled" if failure.settled_by else "retried": 1, **draft.age(failure.action.at)}
@@ -162,8 +166,13 @@ def _commit(draft: Draft, commit: Commit, *, with_branch: bool) -> str:
     on = f"on {literal(commit.branch)}" if commit.branch and with_branch else ""
     subject = quote(commit.subject, _LONGEST_TITLE) if commit.subject else ""
     text = " ".join(filter(None, ["commit", commit.sha, on, subject]))
-    text += ", pushed" if commit.pushed_by else "; no push of it seen"
-    return text + (f"; {draft.pointer(commit.undone_by.call)} may have replaced it" if commit.undone_by else "")
+    undoer, pusher = commit.undone_by, commit.pushed_by
+    if undoer and commit.is_undone and not (pusher and pusher.order < undoer.order):
+        rewriting = "reset away" if "reset" in undoer.call.detail.command else "rewritten under a new hash"
+        return f"{text}, {rewriting} by {draft.pointer(undoer.call)}" + (", then pushed" if pusher else "")
+    text += ", pushed" if pusher else "; no push of it seen"
+    how = "replaced it" if commit.is_undone else "may have replaced it"
+    return text + (f"; {draft.pointer(undoer.call)} {how}" if undoer else "")
 
 
 def _push(push: Push) -> str:
@@ -218,8 +227,15 @@ def _standing(draft: Draft, change: FileChange, last_test: Action | None) -> str
     commits, verb = draft.facts.commits, "Removed" if change.is_removal else "Edited"
     if change.committed_by:
         return f"{verb} and committed"
+    if change.is_scratch:
+        return f"{verb} outside the project"
     if change.undone_by:
-        return f"{verb}, but perhaps undone by {draft.pointer(change.undone_by.call)}"
+        certainty = "then" if change.is_undone else "but perhaps"
+        return f"{verb}, {certainty} undone by {draft.pointer(change.undone_by.call)}"
+    if look := change.clean_at:
+        return f"{verb}, with no change left by git status {draft.pointer(look.result or look.call)}"
+    if look := change.others_commit_at:
+        return f"{verb}, and perhaps committed by someone else: see {draft.pointer(look.result or look.call)}"
     if commits and change.action.order < commits[-1].action.order:
         return f"{verb} earlier, not shown to be in a commit"
     committed = "since the last commit" if commits else "with no commit seen"

@@ -16,6 +16,8 @@ from unabridged.logs.edits import added_text
 
 _UNDOING = re.compile(r"git (?:reset|revert|restore|stash|rebase|clean|checkout --)")
 _LOOKING_TOOL = re.compile(r"(?i)get|list|search|read|find|query|fetch|look|view|show|select|snapshot|think")
+_SETS_MODE = re.compile(r"(?i)plan_?mode|switch_?mode|worktree")  # The working mode says how that stands now.
+_SAYS_FAILED = re.compile(r"^.{0,40}\b(?:FAIL(?:ED|URE)?|ERROR)\b.*", re.MULTILINE)
 _WITH_EFFECT = (Act.RUN, Act.POST, Act.EDIT, Act.ASK, None)
 _READ_FOR_LINES = 6000  # Characters of one output or edit.
 _MOST_LINES = 4  # Of a long output, or of an edit, that compete.
@@ -39,7 +41,7 @@ def add_steps(draft: Draft) -> None:
     last = set(own[-weights.LAST_STEPS :]) if draft.is_under_way else set()
     seen: set[tuple[str, str]] = set()
     for action in reversed(own[-2 * draft.most_texts :]):
-        if action in told or (action.call.name, action.call.text) in seen:
+        if action in told or _SETS_MODE.search(action.call.name) or (action.call.name, action.call.text) in seen:
             continue
         seen.add((action.call.name, action.call.text))
         features = dict(draft.age(action.at))
@@ -86,6 +88,9 @@ def _add_step(draft: Draft, action: Action, features: dict[str, float], said_nex
     passages = split_output(text if len(text) <= _READ_FOR_LINES else f"{text[:_READ_FOR_LINES]} …")
     section = Section.DECISIONS if "look-up" in features else Section.STATE
     label = f"ran {draft.describe(action)}" if action.act is Act.RUN else draft.describe(action)
+    # A bare "ran" reads as a success.
+    if "unknown effect" in features and (failed := _SAYS_FAILED.findall(action.output)):
+        label += f", which printed {quote(failed[-1].strip(), _LONGEST_PATH)}"
     line = draft.quotation(result, section, label, passages)
     if action.call.text and (features.keys().isdisjoint(("look-up", "answer")) or "last steps" in features):
         draft.offer(line, features)

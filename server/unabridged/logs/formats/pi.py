@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from msgspec import field
 
-from unabridged.events import Event, Link, Outcome, Rewind
+from unabridged.events import Event, Kind, Link, Outcome, Rewind
 from unabridged.logs.dialogue import spoken
 from unabridged.logs.formats import openclaw
 from unabridged.logs.formats.marks import cleared, mark, went_back, with_exit_code
@@ -27,6 +27,8 @@ class Pi(Reader):
     mode: ModeNews = field(default_factory=ModeNews)
     tree: Tree = field(default_factory=Tree)
     results: list[str] = field(default_factory=list)  # The ids of the latest records that hold one.
+    previous: str = ""  # The id of the record before.
+    working: bool = False  # The model has called a tool, and has not yet ended its turn.
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -38,6 +40,9 @@ class Pi(Reader):
         record_id = string(record.get("id")) if "parentId" in record else ""
         key = record_id or str(self.records)
         self.records += 1
+        # After a jump to another branch, a prompt begins a turn.
+        self.working &= not record_id or string(record["parentId"]) == self.previous
+        self.previous = record_id
         events = self._events(record, out)
         if record_id:
             jump = self.tree.go_to(string(record["targetId" if record.get("type") == "leaf" else "parentId"]))
@@ -101,9 +106,16 @@ class Pi(Reader):
         if role == "bashExecution":
             return self._own_command(message)
         if role == "user":
-            return self._from_user(message)
+            events = self._from_user(message)
+            mark([event for event in events if event.kind is Kind.PROMPT], mid_turn=self.working)
+            return events
         events = self.dialogue.message(role, message.get("content", message.get("summary")))
-        return events + spoken("system", string(message.get("errorMessage")))
+        events += spoken("system", string(message.get("errorMessage")))
+        if role == "assistant":
+            self.working = message.get("stopReason") == "toolUse"
+        if message.get("stopReason") in ("aborted", "error"):  # pi runs none of such a message's calls.
+            mark([event for event in events if event.kind in (Kind.CALL, Kind.INJECTED)], outcome=Outcome.INTERRUPTED)
+        return events
 
     def _from_user(self, message: Json) -> list[Event]:
         content, events = message.get("content"), []
