@@ -168,6 +168,7 @@ def test_what_the_shell_detached_runs_until_it_is_killed():
         ("terraform apply", "terraform apply -lock=false", True),
         ("./sync.sh | tail; ./sync.sh", "./sync.sh", True),
         ("git push", "git push", True),
+        ("cd a && curl -o /dev/null host/health", "curl -o /dev/null host/health", True),
         ("./deploy prod", "./deploy staging", False),
         ("./deploy", "./deploy --dry-run", False),
         ("./deploy", "./deploy | tail", False),
@@ -215,6 +216,7 @@ def test_a_failed_edit_is_settled_by_any_later_change_of_its_file():
     [
         ("python -c 'import json; print(json.load(f)[0])'", "python -c 'import json; print(json.load(f))'", True),
         ("python -c 'import json; print(json.load(f)[0])'", "python -c 'raise SystemExit'", False),
+        ("curl -s host/api/stream/1", "curl -s host/api/stream/2 | tail", True),
         ("ship app --prod", "ship app --help", False),
         ("gh api r/1/replies -f body=x", "gh api r/1/replies", False),
     ],

@@ -155,7 +155,8 @@ def _only_fetches(words: Words) -> bool:
         return False
     if words[0] == "curl":
         sends = any(word.startswith(("--data", "--form", "--json", "--upload", "--output")) for word in words)
-        return not sends and not has_flag(words, "-d", "-F", "-T", "-o", "-O")
+        saves = has_flag(words, "-O") or (has_flag(words, "-o") and "/dev/null" not in words)
+        return not sends and not saves and not has_flag(words, "-d", "-F", "-T")
     if words[1:2] == ("api",):
         if "graphql" in words:
             return not any("mutation" in word or "=@" in word or "=$" in word for word in words)

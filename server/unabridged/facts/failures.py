@@ -97,8 +97,12 @@ def _is_inline(command: Command) -> bool:
 def _is_slip(failure: _Open) -> bool:
     is_throwaway = any(_is_inline(each) or each.effect is Effect.READS for each in failure.commands)
     is_commit = any(each.verb in ("git commit", "git push") for each in failure.commands[:1])
+    # The client's own tools, unlike a server's, do nothing outside the session.
+    is_clients_own = (
+        failure.action.act is None and failure.action.call.name.isalpha() and failure.action.call.name[0].isupper()
+    )
     misused = _MISUSE.search(failure.action.output, 0, _MISUSE_WITHIN) is not None
-    return not is_commit and (is_throwaway or misused or failure.action.act is Act.FETCH)
+    return not is_commit and (is_throwaway or misused or is_clients_own or failure.action.act is Act.FETCH)
 
 
 def _suspects(action: Action) -> list[Command]:
@@ -157,6 +161,8 @@ def _worked(
             is_good = (action, command.verb) in proven
         else:
             is_good = ending is Ending.WORKED and (action.exit_code is not None or not _shows_error(action))
+        if ending is Ending.RAN and action.succeeded and not is_good and not _shows_error(action):
+            yield _name(command), None  # That settles nothing, but it can be the correction of a slip.
         if is_good:
             yield _name(command), deed
             for verb in _CONCLUDED_BY_COMMIT if command.verb == "git commit" else ():
@@ -220,7 +226,7 @@ def _deed(action: Action, command: Command) -> Hashable:
         is_of_current = not named or (action.succeeded and (len(command.operands) < 3 or command.has("-u")))
         return frozenset([folder, *named, *["HEAD"] * is_of_current])
     words = tuple(word for word in command.words if not _INSISTING.fullmatch(word))
-    return folder, words, command.stdin, command.telling_settings
+    return "" if command.program == "curl" else folder, words, command.stdin, command.telling_settings
 
 
 def _has_conflict(action: Action, command: Command) -> bool:

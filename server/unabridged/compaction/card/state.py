@@ -98,6 +98,8 @@ def _check(draft: Draft, check: Check) -> str:
     is_silent = action.succeeded and not action.output.strip() and not any(each.is_captured for each in action.commands)
     if check.passed is None and is_silent:
         text = text.removesuffix(_VERDICTS[None]) + "no output"
+    elif not action.finished:
+        text += " (interrupted)" if action.result else " (no result seen)"
     last = next((change for change in reversed(draft.facts.changes) if not change.is_scratch), None)
     if last and last.action.order > action.order:
         text += " (before later edits)"
