@@ -74,7 +74,7 @@ async def wide_scope(db: Connection, only: SessionFilter, since: float | None, u
     # Selecting those of an older release brings them up to date.
     await select_sessions(db, f"s.derivation < ?3 AND NOT s.forgotten AND {SESSION_PASSES}", *only.values, DERIVATION)
     rows = await db.rows(
-        f"""SELECT id, revision, text_size, events, 1, events, {_MAY_HIDE} FROM sessions AS s
+        f"""SELECT id, revision, text_size, events, 1, events, {_MAY_HIDE}, rearranged FROM sessions AS s
             WHERE events AND NOT forgotten AND {SESSION_PASSES}
             AND (?3 IS NULL OR updated >= ?3) AND (?4 IS NULL OR started < ?4) ORDER BY updated DESC, id DESC""",
         *(*only.values, since, until),
