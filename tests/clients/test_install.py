@@ -122,6 +122,17 @@ def test_codex_gives_up_its_summary_only_while_our_hook_is_trusted(home, monkeyp
     assert config.read_text() == untrusted
 
 
+def test_another_compaction_provider_of_openclaws_is_left_alone(home):
+    config = home / ".openclaw" / "openclaw.json"
+    text = '{"agents": {"defaults": {"compaction": {"provider": "theirs"}}}}'
+    config.parent.mkdir()
+    config.write_text(text)
+    done = command("install", "openclaw", check=False)
+    assert "another compaction provider" in done.stderr and installed_mode(get_host("openclaw")) is Mode.KEEP
+    command("install", "openclaw", "--remove")
+    assert json.loads(config.read_text()) == json.loads(text)
+
+
 def test_a_token_budget_that_the_owner_set_is_left_alone(home):
     config, text = home / ".codex" / "config.toml", "[features]\ntoken_budget = true\n"
     config.parent.mkdir()

@@ -34,6 +34,10 @@ class Call:
     namespace: str = "mcp__unabridged"  # In the Responses dialect.
 
 
+class Overflow:
+    """The request is refused as too long."""
+
+
 def shell(command, tokens=100):
     return Call("shell", {"command": command}, tokens)
 
@@ -85,8 +89,6 @@ def as_offered(call, request):
         return name, dict.fromkeys(offered[name].get("required", ()), "A command") | call.arguments
     if call.tool in offered or call.tool[0].isupper():
         return call.tool, call.arguments
-    if "tool_call" in offered:  # OpenClaw's way to every MCP tool.
-        return "tool_call", {"id": f"unabridged__{call.tool}", "args": call.arguments}
     ours = (name for name in offered if "unabridged" in name and name.endswith(call.tool))
     return next(ours, f"mcp__unabridged__{call.tool}"), call.arguments
 
@@ -163,7 +165,14 @@ class Handler(BaseHTTPRequestHandler):
         anthropic = partial(anthropic_events, request=Request(body))
         streams = {"messages": anthropic, "responses": responses_events, "streamGenerateContent": gemini_events}
         if endpoint in streams:
-            events = streams[endpoint](self.server.answer(Request(body)))
+            if isinstance(step := self.server.answer(Request(body)), Overflow):
+                error = {
+                    "type": "invalid_request_error",
+                    "message": "prompt is too long: 210000 tokens > 200000 maximum",
+                }
+                self.reply("application/json", json.dumps({"type": "error", "error": error}), 400)
+                return
+            events = streams[endpoint](step)
             events = with_thinking(events) if self.server.thinks else events
             names = [f"event: {event['type']}\n" if "type" in event else "" for event in events]
             lines = [f"{name}data: {json.dumps(event)}\n\n" for name, event in zip(names, events, strict=True)]
@@ -173,8 +182,8 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self.reply("application/json", json.dumps({"input_tokens": 100, "totalTokens": 100}))
 
-    def reply(self, content_type, text):
-        self.send_response(200)
+    def reply(self, content_type, text, status=200):
+        self.send_response(status)
         self.send_header("Content-Type", content_type)
         self.send_header("Content-Length", str(len(text.encode())))
         self.end_headers()

@@ -37,10 +37,10 @@ _AGENTS = {
     "dsh-mcp-client": Agent("dsh", 50_000),
     "pi": Agent("pi", 20_000),
     "opencode": Agent("opencode", 50_000),
-    "openclaw-bundle-mcp": Agent("openclaw"),
+    "openclaw-bundle-mcp": Agent("openclaw", 16_000, "openclaw/sessionId"),  # Our plugin adds the id.
     **dict.fromkeys(("cursor-vscode", "cursor"), Agent("cursor")),
     **dict.fromkeys(("cline", "@cline/core"), Agent("cline")),
-    **dict.fromkeys(("copilot-cli", "github-copilot-developer"), Agent("copilot")),
+    **dict.fromkeys(("copilot-cli", "github-copilot-developer"), Agent("copilot", 20_000)),
     **dict.fromkeys(_VSCODE_NAMES, Agent("vscode", 8_000, "vscode.conversationId", "{}.json*")),
 }
 
@@ -60,6 +60,8 @@ def identified_log(agent: Agent, identity: str, folders: Sequence[LogFolder], li
     """The log that has this id. `likely` is tried first."""
     if agent.client == "codex":
         return newest_rollout(identity, folders, likely)
+    if agent.client == "openclaw":
+        return next(filter(None, (folder.session(identity) for folder in folders if folder.client)), None)
     if agent.log_name:
         if likely and identity in likely.name and likely.exists():
             return likely

@@ -43,6 +43,8 @@ def is_our_call(name: str, arguments: Json, command: str) -> bool:
     # Some clients call every MCP tool through one tool of their own, or from a script.
     if server := first_string(arguments, "server", "server_name", "serverName"):
         name = f"{server}/{first_string(arguments, 'tool', 'tool_name', 'toolName', 'name')}"
+    elif name == "tool_call":
+        name = string(arguments.get("id"))
     names = _SCRIPT_CALL.findall(string(arguments.get("input"))) if name == "exec" else [name]
     return bool(names) and all(_NAME in each.lower() and _QUALIFIED_TOOL.search(each.lower()) for each in names)
 

@@ -45,6 +45,16 @@ class LogFolder(NamedTuple):
                 times |= databases.session_times(file) if is_database else {file: file.stat().st_mtime}
         return times
 
+    def session(self, native_id: str) -> Path | None:
+        """The log of this session in one of its databases, or the file named after it."""
+        for file in self.files():
+            log = file / Path(native_id).name
+            if file.name == f"{native_id}.jsonl":
+                return file
+            if databases.is_in_database(log) and databases.session_stamp(log):
+                return log
+        return None
+
     def named(self, name: str) -> Iterator[Path]:
         """What matches this glob, at the depth where the client keeps its sessions."""
         return self.path.glob(str(Path(self.patterns[0]).with_name(name)))

@@ -20,7 +20,7 @@ class Copilot(Host):
         Hook("PreCompact", Duty.BEFORE),
         Hook("UserPromptSubmit", Duty.IF_DUE),
         Hook("PostToolUse", Duty.IF_DUE),
-        Hook("SessionEnd", Duty.ARCHIVE),
+        Hook("Stop", Duty.ARCHIVE),
     )
 
     @property
@@ -39,13 +39,16 @@ class Copilot(Host):
         return [HookEntries(self.hooks_file, self.handlers())]
 
     def runs(self, call: Call) -> bool:
-        return self.find_log(call).is_file()
+        return "parent_agent_id" in call.event or self.find_log(call).is_file()
 
     def duty(self, call: Call) -> Duty:
         duty = super().duty(call)
+        if not self.find_log(
+            call
+        ).is_file():  # A chat of the other harness, or a subagent, which has no log of its own.
+            return Duty.NOTHING
         # It writes its summary in the background, and the agent works on in the whole context meanwhile.
-        is_early = duty is Duty.IF_DUE and self.runs(call) and _awaits_summary(self.find_log(call))
-        return duty if self.runs(call) and not is_early else Duty.NOTHING
+        return Duty.NOTHING if duty is Duty.IF_DUE and _awaits_summary(self.find_log(call)) else duty
 
     def find_log(self, call: Call) -> Path:
         return self.folder / "session-state" / Path(call.conversation).name / "events.jsonl"

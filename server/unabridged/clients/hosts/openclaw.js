@@ -16,6 +16,7 @@ export default {
   id: "unabridged",
   name: "unabridged",
   register(api) {
+    for (const tool of LOOK_UPS) api.registerTool((ctx) => lookUpTool(tool, ctx), { name: `unabridged_${tool.name}` });
     api.registerCompactionProvider({
       id: "unabridged",
       label: "A card of exact quotes",

@@ -1,4 +1,4 @@
-"""OpenClaw: a plugin that registers a compaction provider. OpenClaw chooses which messages stay."""
+"""OpenClaw: a plugin with a compaction provider and two look-up tools. OpenClaw chooses which messages stay."""
 
 import json
 from collections.abc import Iterator
@@ -11,15 +11,18 @@ from unabridged.clients.parts import NAME, OwnFile, Part, ServerEntry, Setting
 from unabridged.clients.plugin_host import PluginHost
 from unabridged.errors import NotFoundError
 from unabridged.logs.databases import is_in_database, session_lines
-from unabridged.logs.folders import log_folders, moved, openclaw_folder
+from unabridged.logs.folders import LogFolder, client_folders, moved, openclaw_folder
 from unabridged.logs.values import Json, mapping
 
 _MOST_LOGS = 20
+_TOOLS = [f"{NAME}_search", f"{NAME}_read_event"]
 _MANIFEST = {
     "id": NAME,
     "name": NAME,
     "description": "Compacts to a card of exact quotes, with no summariser request",
     "activation": {"onStartup": True},
+    "contracts": {"tools": _TOOLS},
+    "toolMetadata": {tool: {"profiles": ["coding", "messaging"]} for tool in _TOOLS},
     "configSchema": {"type": "object", "additionalProperties": False},
 }
 _PACKAGE = {"name": NAME, "version": __version__, "type": "module", "openclaw": {"extensions": ["./index.js"]}}
@@ -43,7 +46,7 @@ class OpenClaw(PluginHost):
         files = {
             "openclaw.plugin.json": json.dumps(_MANIFEST, indent=2) + "\n",
             "package.json": json.dumps(_PACKAGE, indent=2) + "\n",
-            "index.js": self.plugin_source("openclaw.js"),
+            "index.js": self.plugin_source("openclaw_tools.js", "openclaw.js"),
         }
         return [
             *(OwnFile(self.folder / "extensions" / NAME / name, text) for name, text in files.items()),
@@ -62,14 +65,16 @@ class OpenClaw(PluginHost):
         return f"If you have set `plugins.allow`, add {NAME} to it. Restart the gateway."
 
     def find_log(self, call: Call) -> Path:
-        if log := next((log for log in self._logs() if _session_id(log) == call.conversation), None):
+        if log := self._folder().session(call.conversation):
             return log
         raise NotFoundError(f"no log was found for the conversation {call.conversation[:80]!r}")
 
     def conversation(self, call: Call) -> Conversation:
         """A provider is given messages and no session. Several may be compacting, so the log must hold the newest."""
         likely, newest = call.event.get("likely") or (), call.event.get("newest")
-        for log in sorted(self._logs(), key=lambda log: _session_id(log) not in likely)[:_MOST_LOGS]:
+        times = self._folder().times()
+        logs = sorted(times, key=lambda log: (log.name.removesuffix(".jsonl") not in likely, -times[log]))
+        for log in logs[:_MOST_LOGS]:
             messages = list(_messages(log))
             if newest and any(message.get("timestamp") == newest for message in messages):
                 is_working = messages[-1].get("role") == "toolResult"
@@ -79,14 +84,8 @@ class OpenClaw(PluginHost):
     def _provider(self) -> Setting:
         return Setting(self.config, "agents.defaults.compaction.provider", NAME, replaces=True)
 
-    def _logs(self) -> list[Path]:
-        """Newest first."""
-        times = {log: at for each in log_folders(()) if each.client == self.name for log, at in each.times().items()}
-        return sorted(times, key=times.__getitem__, reverse=True)
-
-
-def _session_id(log: Path) -> str:
-    return log.name.removesuffix(".jsonl")
+    def _folder(self) -> LogFolder:
+        return next(folder for folder in client_folders() if folder.client == self.name)
 
 
 def _messages(log: Path) -> Iterator[Json]:

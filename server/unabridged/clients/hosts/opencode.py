@@ -7,7 +7,6 @@ from unabridged.clients.host import Call, Conversation
 from unabridged.clients.parts import NAME, Config, OwnFile, Part, ServerEntry
 from unabridged.clients.plugin_host import PluginHost
 from unabridged.errors import BadInputError, NotFoundError
-from unabridged.logs.databases import session_stamp
 from unabridged.logs.folders import moved, opencode_folder
 
 
@@ -41,9 +40,8 @@ class OpenCode(PluginHost):
         return [OwnFile(self.folder / "plugins" / f"{NAME}.js", self.plugin_source("opencode.js")), self.switch()]
 
     def find_log(self, call: Call) -> Path:
-        for database in opencode_folder().files():
-            if session_stamp(log := database / Path(call.conversation).name):
-                return log
+        if log := opencode_folder().session(call.conversation):
+            return log
         raise NotFoundError(f"no database of OpenCode's holds the session {call.conversation[:80]!r}")
 
     def conversation(self, call: Call) -> Conversation:

@@ -27,12 +27,9 @@ class VSCode(Host):
         return [HookEntries(Path.home() / ".copilot" / "hooks" / "unabridged.json", self.handlers())]
 
     def duty(self, call: Call) -> Duty:
-        duty = super().duty(call)
         if not _COPILOT.runs(call):
-            return duty
-        if _COPILOT.hooks_file.exists():
-            return Duty.NOTHING
-        return _COPILOT.duty(call) if duty is Duty.IF_DUE else duty
+            return super().duty(call)
+        return Duty.NOTHING if _COPILOT.hooks_file.exists() else _COPILOT.duty(call)
 
     def find_log(self, call: Call) -> Path:
         # The transcript that its own harness hands to hooks is in a format of their own.
