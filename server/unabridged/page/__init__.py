@@ -1,1 +1,1 @@
-"""A session as one self-contained HTML file: events in, markup out."""
+"""The archive in a browser: served on loopback, or one session as a file to share."""

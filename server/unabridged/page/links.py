@@ -1,10 +1,10 @@
 """Which parts of a text are refs, and which only look like them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from unabridged.events import MARK, REF, Event, Ref, parse_ref
+from unabridged.events import MARK, REF, Ref, parse_ref
 
 _POINTER = re.compile(rf"(?<![\w/#]){REF.pattern}(?!\w)", re.ASCII)
 _OUR_HEAD = re.compile(rf"{MARK}(?:card|salvage note for) ([0-9a-z]+)#")
@@ -31,8 +31,8 @@ def element_id(ref: Ref) -> str:
 class Links:
     """Links to the events that a page holds."""
 
-    def __init__(self, events: Iterable[Event]) -> None:
-        self._targets = {element_id(event.ref) for event in events}
+    def __init__(self, ids: Collection[str]) -> None:
+        self._targets = ids
         self._prefixes = {target.partition("-")[0] + "#" for target in self._targets}
 
     def runs(self, text: str) -> list[Run]:
