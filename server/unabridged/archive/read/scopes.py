@@ -79,7 +79,7 @@ async def wide_scope(db: Connection, only: SessionFilter, since: float | None, u
             AND (?3 IS NULL OR updated >= ?3) AND (?4 IS NULL OR started < ?4) ORDER BY updated DESC, id DESC""",
         *(*only.values, since, until),
     )
-    return list(map(Extent._make, rows))
+    return [Extent(*row) for row in rows]
 
 
 async def project_roots(db: Connection, only: SessionFilter) -> list[str]:
