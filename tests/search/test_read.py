@@ -4,7 +4,13 @@ import pytest
 from msgspec.structs import replace
 
 from support.logs import append, chat, said, step
+from unabridged.errors import BadInputError
 from unabridged.library import Library
+from unabridged.logs.edits import as_diff
+from unabridged.sessions.context import Caller
+from unabridged.text.tokens import count_tokens
+
+BUILD = "\n".join(["heron begins", *(f"line {n} of the build is sound" for n in range(3000)), "pelican ends"])
 
 
 @pytest.mark.parametrize("text", ["配置é😀 " * 5000, "`" * 20_000, "line\n" * 9000], ids=["wide", "fences", "lines"])
@@ -53,3 +59,52 @@ async def test_secrets_show_only_when_the_owner_asks(library, home):
     assert await library.read_raw(ref) == {1: text}
     async with Library(replace(library.settings, unmask=True)) as owner:
         assert (await owner.read_event(ref)).events[0].text == "DB_PASSWORD=hunter2-swordfish"
+
+
+async def build_log(library, home):
+    log = append(home / "log.jsonl", *step("Bash", {"command": "make"}, BUILD), said("assistant", "The build is done."))
+    return await library.import_log(log)
+
+
+@pytest.mark.parametrize("budget", [100, 300, 1500])
+async def test_a_budget_is_kept_and_used_and_the_tail_is_in_it(library, home, budget):
+    session = await build_log(library, home)
+    for ref in ("#1", "#2", "#2-3"):
+        text = (await library.read_event(session + ref, budget=budget)).render()
+        assert 0.7 * budget < count_tokens(text) <= budget
+        assert "heron begins" in text and ("pelican ends" in text or budget < 300)
+    assert "The build is done." in text
+
+
+async def test_a_model_gets_a_short_read_and_a_bare_ref_needs_a_known_conversation(library, home):
+    session, model = await build_log(library, home), library.for_caller(Caller("some-agent", structured=False))
+    assert count_tokens((await model.read_event(f"{session}#2")).render()) <= 300
+    with pytest.raises(BadInputError, match="not a whole ref"):
+        await model.read_event("#2")
+
+
+async def test_an_offset_counts_from_the_end(library, home):
+    (passage,) = (await library.read_event(f"{await build_log(library, home)}#2", -12)).events
+    assert passage.text == "pelican ends"
+
+
+async def test_the_pages_of_a_find_show_every_match_with_its_neighbours(library, home):
+    ref, offset, shown = f"{await build_log(library, home)}#2", None, ""
+    while ref:
+        reply = await library.read_event(ref, offset, find="00 OF THE", budget=200)
+        shown += reply.render()
+        ref, offset = (reply.next.ref, reply.next.offset) if reply.next else (None, None)
+    assert all(f"line {n + near} of the" in shown for n in range(100, 3000, 100) for near in (-1, 0, 1))
+
+
+async def test_an_edit_reads_as_a_diff_and_from_an_offset_as_it_was_written(library, home):
+    arguments = {"file_path": "zoo.py", "old_string": "keep\na = 1", "new_string": "keep\na = 2", "replace_all": False}
+    ref = f"{await library.import_log(append(home / 'log.jsonl', *step('Edit', arguments, 'ok')))}#1"
+    assert "zoo.py\n keep\n-a = 1\n+a = 2\n```" in (await library.read_event(ref)).render()
+    assert "old_string: keep" in (await library.read_event(ref, 0)).render()
+
+
+def test_an_edit_whose_text_looks_like_its_arguments_gets_no_diff():
+    assert as_diff("a.yml\nold_string: x\nold_string: y\nnew_string: z") == ""
+    assert as_diff("a.yml\nold_string: name: x\npath: old\nnew_string: name: x\npath: new") == ""
+    assert as_diff("a.py\nold_string: a\nnew_string: b\nold_string: c\nnew_string: d") == "a.py\n-a\n+b\n@@\n-c\n+d"

@@ -1,12 +1,16 @@
 """The `install`, `status` and `hook` commands. Each loads its code itself, so that other commands do not pay for it."""
 
+import sys
 from typing import TYPE_CHECKING
 
 import click
 
 from unabridged.cli import options
+from unabridged.cli.importing import import_with_progress, print_report
 from unabridged.cli.output import say, show_json
 from unabridged.errors import BadInputError
+from unabridged.logs.folders import find_logs
+from unabridged.settings import load_settings
 
 if TYPE_CHECKING:
     from unabridged.clients.install import Plan
@@ -43,6 +47,16 @@ def install(name: str, replacing: bool | None, remove: bool, dry_run: bool, yes:
     for plan in plans:
         if plan.obstacle:
             raise BadInputError(plan.obstacle)
+    if is_written and changes and not (remove or as_json):
+        _offer_import(may_ask=sys.stdin.isatty() and not yes)
+
+
+def _offer_import(*, may_ask: bool) -> None:
+    logs = len(find_logs((), load_settings().log_folders).files)
+    if logs and may_ask and click.confirm(f"Import your {logs:,} earlier log(s) now, to search them?", True, err=True):
+        print_report(import_with_progress())
+    elif logs:
+        say(f"To search your {logs:,} earlier log(s), archive them with `unabridged import`.")
 
 
 def _agrees(plans: list["Plan"]) -> bool:

@@ -21,6 +21,7 @@ from unabridged.archive.store.lineage import Stretch
 from unabridged.archive.store.sessions import get_session
 from unabridged.errors import ArchiveError, NotFoundError
 from unabridged.events import OPENING, REF, Session
+from unabridged.library import Library
 from unabridged.logs.notes import encode_message
 from unabridged.logs.values import Json, content_text
 from unabridged.sessions.context import Context
@@ -100,8 +101,5 @@ async def _session_for(db: Connection, messages: Sequence[Json], project: str) -
 
 
 async def _in_context(settings: Settings, work: Callable[[Context], Awaitable[T]]) -> T:
-    context = Context(settings)
-    try:
-        return await work(context)
-    finally:
-        await context.archive.close()
+    async with Library(settings) as library:
+        return await work(library)

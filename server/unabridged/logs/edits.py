@@ -6,6 +6,7 @@ import re
 # The arguments that hold new text in the clients' edit tools, and those that may follow them.
 _NEW = "new_string|newString|new_str|newText|new_source|content|contents|file_text|code"
 _OTHER = "old_string|oldString|old_str|oldText|replace_all|replaceAll|instruction|explanation|file_path|filePath|path"
+_BESIDE_A_REPLACEMENT = ("replace", "instruction", "explanation")
 _DIFF_CONTEXT = 1  # Lines.
 _ARGUMENT = re.compile(rf"^({_NEW}|{_OTHER}): ", re.MULTILINE)
 _CUT = "…"
@@ -42,6 +43,8 @@ def as_diff(call_text: str) -> str:
             if is_old in sides:  # The file's own text looks like an argument, so the sides cannot be told apart.
                 return ""
             sides[is_old] = value
+        elif head and (sides or replaces) and not key.startswith(_BESIDE_A_REPLACEMENT):  # Likewise.
+            return ""
         elif not (key.startswith("replace") and value == "false"):
             lines.append(f"{key}: {value}")
         if len(sides) == 2:

@@ -10,7 +10,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from unabridged.archive.read.lookup import all_of, any_of, events_between, holders, speakers, term
+from unabridged.archive.read.lookup import all_of, events_between, holders, speakers, term
 from unabridged.events import Event, Kind
 from unabridged.search.area import SearchArea
 from unabridged.search.hits import Hits, Snippet, cut_snippet
@@ -25,6 +25,7 @@ _SNIPPET, _LEAST_AROUND = 220, 30  # Bytes.
 _LENGTH_MATTERS = 0.3  # BM25's b.
 # The share of a word's weight that goes to the events around it. An answer seldom repeats its question's words.
 _REACH = ((0, 1.0), (1, 0.6), (-1, 0.3), (2, 0.3), (-2, 0.15))
+_USERS_WORDS = 1.5
 _KINDS = {Kind.REASONING: 0.8, Kind.CALL: 0.7, Kind.RESULT: 0.7, Kind.INJECTED: 0.5}
 
 
@@ -70,11 +71,11 @@ async def _score(
         weight = math.log(1 + total / len(dated))
         for event_id in dated:
             shares[event_id] += weight
-    return {word: weight for forms, weight in zip(question.words, rarity, strict=True) for word in forms}, shares
+    return dict(zip(question.words, rarity, strict=True)), shares
 
 
 async def _holders(area: SearchArea, question: Question) -> list[dict[int, int]]:
-    asked = [any_of(map(term, forms)) for forms in question.words]
+    asked = list(map(term, question.words))
     most = max(_LEAST_HOLDERS, _MOST_HOLDERS // len(area.extents))
     found = await holders(area.db, asked, area.extents, area.only, most)
     if len(asked) > 1 and any(len(each) >= most for each in found):
@@ -91,7 +92,7 @@ def _standing(event: Event, question: Question) -> float:
     if event.kind is question.kind:
         return 3
     is_the_users = (event.kind is Kind.PROMPT and not event.name) or event.detail.said
-    return 1.5 if is_the_users else _KINDS.get(event.kind, 1)
+    return _USERS_WORDS if is_the_users else _KINDS.get(event.kind, 1)
 
 
 def _best_passage(text: bytes, weights: dict[str, float]) -> Snippet:

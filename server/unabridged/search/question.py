@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from unabridged.events import Kind
-from unabridged.search.vocabulary import CJK_FILLERS, FORMS, STOP_WORDS
+from unabridged.search.stop_words import CJK_FILLERS, STOP_WORDS
 from unabridged.text.words import words_in
 
 _MOST_WORDS = 24
@@ -27,7 +27,7 @@ _ABOUT_AGENT = re.compile(r"\b(?:agent|assistant) (?:sa(?:y|id)|suggest|recommen
 
 
 class Question(NamedTuple):
-    words: list[tuple[str, ...]]  # Each with its other forms.
+    words: list[str]
     speakers: set[str]
     kind: Kind | None  # Whose turns it asks about.
     period: tuple[float, float] | None
@@ -38,10 +38,6 @@ def is_prose(query: str) -> bool:
     return _PROSE.fullmatch(query.strip()) is not None
 
 
-def index_words(text: str) -> list[str]:
-    return words_in(text)[:_MOST_WORDS]
-
-
 def read_question(query: str, speakers: Collection[str]) -> Question:
     about = _ABOUT_USER.search(query) or _ABOUT_AGENT.search(query)
     kind = about and (Kind.PROMPT if about.re is _ABOUT_USER else Kind.REPLY)
@@ -50,9 +46,8 @@ def read_question(query: str, speakers: Collection[str]) -> Question:
     named = {speaker for speaker in speakers if any(word in every for word in words_in(speaker)[:1])}
     # A speaker's name stands mostly in what the others say to them.
     passed_over = STOP_WORDS.union(*map(words_in, named))
-    words = [word for word in every if word not in passed_over] or every or index_words(query)
-    forms = dict.fromkeys(FORMS.get(word, (word,)) for word in words[:_MOST_WORDS])
-    return Question(list(forms), named, kind, _period(query))
+    words = [word for word in every if word not in passed_over] or every or words_in(query)
+    return Question(words[:_MOST_WORDS], named, kind, _period(query))
 
 
 def _period(query: str) -> tuple[float, float] | None:

@@ -1,14 +1,13 @@
 """Brings the archive up to date with every client's logs, before a call that looks beyond one session."""
 
-import os
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 import anyio.to_thread
 
-from unabridged.archive.ingest.log_file import source_name, stamp_of
+from unabridged.archive.ingest.following import current_stamp
+from unabridged.archive.ingest.log_file import source_name
 from unabridged.archive.store.sources import archived_states
 from unabridged.errors import ArchiveError, BadInputError
 from unabridged.logs.folders import log_folders
@@ -51,13 +50,14 @@ def is_importing(context: Context) -> bool:
 def _unread_logs(context: Context, states: dict[str, tuple[str, int]]) -> list[_Unread]:
     unread = []
     for log in (log for folder in log_folders(context.settings.log_folders) for log in folder.logs()):
-        try:
-            status = os.stat(path := str(log))  # noqa: PTH116 - for every log, where pathlib is slow.
-        except OSError:
-            continue
-        stamp, size = states.get(path) or states.get(source_name(Path(path).resolve()), ("", 0))
-        if (now := stamp_of(status)) not in (stamp, context.logs_tried.get(path)):
-            unread.append(_Unread(status.st_mtime, path, now, abs(status.st_size - size)))
+        path = str(log)
+        stamp, size = states.get(path) or states.get(source_name(log.resolve()), ("", 0))
+        if (now := current_stamp(path)) and now not in (stamp, context.logs_tried.get(path)):
+            try:
+                status = log.stat()
+                unread.append(_Unread(status.st_mtime, path, now, abs(status.st_size - size)))
+            except OSError:  # It is a session in a client's database.
+                unread.append(_Unread(0, path, now, 0))
     return sorted(unread, reverse=True)
 
 

@@ -66,7 +66,7 @@ class Follower:
     async def _catch_up(self, log: str, wait: float | None) -> bool:
         changed = False
         for path in (log, *subagent_logs(log)):
-            stamp = _stamp(path)
+            stamp = current_stamp(path)
             if stamp and self._stamps.get(path) != stamp:
                 # A subagent's log is empty when it has just begun.
                 with suppress(BadInputError) if path != log else nullcontext():
@@ -88,7 +88,7 @@ class Follower:
         return any(log.resolve().is_relative_to(folder.resolve()) for folder in folders)
 
 
-def _stamp(path: str) -> str | None:
+def current_stamp(path: str) -> str | None:
     try:
         return stamp_of(os.stat(path))  # noqa: PTH116 - on every call, where pathlib is slow.
     except OSError:  # It is no file, or is gone: the archive outlives the log.

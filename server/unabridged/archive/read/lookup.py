@@ -120,10 +120,6 @@ def term(text: str) -> str:
     return '"' + text.replace('"', " ") + '"'
 
 
-def any_of(expressions: Iterable[str]) -> str:
-    return "(" + " OR ".join(expressions) + ")"
-
-
 def all_of(expressions: Iterable[str]) -> str:
     return "(" + " AND ".join(expressions) + ")"
 

@@ -58,7 +58,7 @@ class Cutter:
     ) -> tuple[list[Passage], Occurrence | None]:
         """The lines around the first matches, and the first match that had no room."""
         typed = next((each for each in found if each.is_as_typed), found[0])
-        margin = min(_BYTES_AROUND, max(_LEAST_BYTES, room // (2 * min(len(found), 4)) - _GAP_BYTES))
+        margin = min(_BYTES_AROUND, max(_LEAST_BYTES, room // 6))
         spans: dict[int, list[tuple[int, int]]] = {}
         left_out = None
         for rank, each in enumerate(dict.fromkeys([found[0], typed, *found])):
