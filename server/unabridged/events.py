@@ -118,6 +118,7 @@ class Detail(Struct, frozen=True, omit_defaults=True):
     instructs: bool = False  # Injected text that holds the instructions of a command or skill.
     mid_turn: bool = False  # A prompt that was typed while the agent worked.
     private: bool = False  # The person kept it from the model, so it is for the archive's owner alone.
+    prints_secret: bool = False  # A result whose call asked for a secret, so a bare value in it is one.
     node: str = ""
     sends: str = ""  # The node of a prompt that was queued earlier, and joins the conversation only here.
     rewind: Rewind | None = None

@@ -284,6 +284,13 @@ deploy --token § --yes
 我的密钥是 §
 """
 HARMLESS = r"""
+password = models.CharField(max_length=128)
+password = Column(String(128), nullable=False)
+password: z.string().min(8).max(128),
+log in with password authentication disabled
+login with username / password
+set the password to something longer
+the password is case-sensitive and long
 docker run -v $PWD:/app shop
 docker run -v "$PWD:/src" shop
 existingSecret: redis-auth-v2
@@ -382,6 +389,39 @@ def test_what_only_looks_like_a_secret_is_shown(text):
 @pytest.mark.parametrize("shape", ["xkeysib-{0}{0}-Ab3dEf7hIj1lMn5p", "FLWSECK_TEST-{0}-X"])
 def test_a_providers_key_of_several_parts_goes_whole(shape):
     assert places(f"try {shape.format(KEYS[1])} now") == "try § now"
+
+
+@pytest.mark.parametrize("value", ["otterplum", "otter-plum-canyon", "otter_plum47", "7+Qz&" + "x9?Lm2"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "ssh in as ci with password § and look",
+        "change the admin password to § please",
+        "login is admin / §",
+        "The test account is qa@shop.test / §.",
+        "creds: admin:§",
+        "pw: §",
+        "use § as the password",
+        "page.fill('#password', '§')",
+        "page.getByLabel('Password').fill('§')",
+        "fill_in 'Password', with: '§'",
+        "conf/a.ini:3:db_pass = §",
+        "password    §\nusername    app",
+        "| user | password |\n|--|--|\n| bob | § |",
+        "curl -u 'admin:§' shop.test",
+        "mysql --password=§ shop",
+        "$password = '§';",
+        "HTTPBasicAuth('bob', '§')",
+        "setx DB_PASSWORD §",
+    ],
+)
+def test_plain_words_are_a_password_where_one_is_handed_over(form, value):
+    assert places(form.replace("§", value)) == form
+
+
+@pytest.mark.parametrize("name", ["X-Amz-Signature", "X-Goog-Signature", "Signature", "sig"])
+def test_a_signed_url_loses_its_signature(name):
+    assert places(f"https://a.test/f?e=60&{name}={KEYS[1]}&v=2") == f"https://a.test/f?e=60&{name}=§&v=2"
 
 
 def test_a_connection_string_may_put_its_password_in_braces():

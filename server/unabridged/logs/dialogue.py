@@ -6,7 +6,7 @@ from msgspec import Struct, field
 
 from unabridged.events import OPENING, Act, Event, Kind, Voice
 from unabridged.logs.answers import questions_put
-from unabridged.logs.outcomes import OpenCall, describe_result
+from unabridged.logs.outcomes import OpenCall, asks_for_secret, describe_result
 from unabridged.logs.prompts import amend, injected, summary, user_events
 from unabridged.logs.tools import describe_call
 from unabridged.logs.values import Json, block_text, content_text, first_string, mapping, string, unwrap
@@ -31,7 +31,7 @@ class Dialogue(Struct):
             self.unnamed += 1
             call_id = f"call-{self.unnamed}"
         questions = questions_put(mapping(arguments)) if detail.act is Act.ASK else ()
-        self.waiting[call_id] = OpenCall(name, detail.act, detail.job, detail.echo, questions)
+        self.waiting[call_id] = OpenCall(name, detail.act, detail.job, detail.echo, questions, asks_for_secret(detail))
         if len(self.waiting) > _OPEN_CALLS:
             del self.waiting[next(iter(self.waiting))]
         return Event(Kind.CALL, text, None, name, call_id, detail)

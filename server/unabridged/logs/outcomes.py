@@ -3,6 +3,7 @@
 import re
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from unabridged.events import PLAIN, Act, Detail, Outcome, Todo, TodoStatus
 from unabridged.logs.answers import Question, describe_answers, is_refusal, refusal_reason
@@ -10,6 +11,7 @@ from unabridged.logs.echoes import is_our_reply
 from unabridged.logs.statuses import Status, read_status, stated
 from unabridged.logs.tools import is_foreign, stops_job
 from unabridged.logs.values import Json, first_string, mapping, render, string, unwrap
+from unabridged.text.secrets.printers import holds_secret, prints_secret
 
 _WITH_STATUS = (Act.RUN, Act.EDIT, Act.POLL, Act.DELEGATE)
 # How an error opens when the call was cut short, or never ran.
@@ -38,6 +40,11 @@ class OpenCall(Struct, array_like=True, gc=False):
     job: str = ""
     echo: bool = False
     questions: tuple[Question, ...] = ()
+    prints_secret: bool = False
+
+
+def asks_for_secret(call: Detail) -> bool:
+    return prints_secret(call.command) or (call.act is Act.READ and any(map(holds_secret, call.paths)))
 
 
 def program_output(text: str) -> str:
@@ -49,6 +56,11 @@ def program_output(text: str) -> str:
 
 def describe_result(call: OpenCall, text: str, failed: bool) -> Detail:
     """The meaning of a result. `failed` is the log's own flag."""
+    detail = _meaning(call, text, failed)
+    return replace(detail, prints_secret=True) if call.prints_secret else detail
+
+
+def _meaning(call: OpenCall, text: str, failed: bool) -> Detail:
     if call.echo or is_our_reply(call.name, text):
         return Detail(outcome=Outcome.FAILED if failed else None, echo=True)
     if is_refusal(text) and (failed or text.endswith("rejected by user")):

@@ -19,7 +19,7 @@ MASKED = "[masked:"
 _EXACT_RULES = (*shapes.RULES, *logins.RULES, *fields.RULES, *tables.RULES)
 RULES = (*_EXACT_RULES, *mentioned_passwords.RULES, *mentioned_keys.RULES)
 _FIRST_GUESS = len(_EXACT_RULES)
-LEADS = "|".join(rule.lead for rule in RULES).encode()
+_LEADS = "|".join(rule.lead for rule in RULES).encode()
 
 _WINDOW_BYTES = 16384  # RE2 may read on long after a lead. Without an end, many leads would take quadratic time.
 _LEAD_BYTES = 512
@@ -55,6 +55,11 @@ def find_secrets(text: str) -> list[Secret]:
     guesses = _joined(finding for finding in findings if finding[1] >= _FIRST_GUESS)
     # A rule that knows the syntax also knows best where the value ends.
     return sorted(exact + [guess for guess in guesses if not _overlaps(guess, exact)])
+
+
+def may_hold_secret(data: bytes) -> bool:
+    """Most UTF-8 text does not. This shares the automaton of `find_secrets`, which is costly to warm up."""
+    return _scanner().search(data) is not None
 
 
 def byte_options() -> Any:
@@ -112,7 +117,7 @@ def _lead_starts(data: bytes) -> Iterator[int]:
 
 @cache
 def _scanner() -> Any:
-    return re2.compile(LEADS, byte_options())
+    return re2.compile(_LEADS, byte_options())
 
 
 @cache

@@ -31,7 +31,6 @@ from unabridged.logs.entries import Thread
 from unabridged.logs.notes import decode_messages
 from unabridged.logs.parser import Parser
 from unabridged.logs.values import Json
-from unabridged.text.shown import shown
 
 
 def supplied_path(session: Session) -> str:
@@ -92,7 +91,7 @@ def unsaved_events(session: Session, records: Sequence[bytes]) -> list[Event]:
     """The events that these lines would become, as they would be shown."""
     entries = Parser(Path(supplied_path(session))).feed(b"".join(records), last=True).entries if records else []
     return [
-        replace(entry.event, text=shown(entry.event.text), session=session.handle, seq=seq)
+        replace(entry.event, text=draft(entry).text.decode(), session=session.handle, seq=seq)
         for seq, entry in enumerate(entries, session.events + 1)
     ]
 

@@ -10,8 +10,11 @@ from msgspec.structs import replace
 
 from unabridged.events import PLAIN, Detail, Event
 from unabridged.logs.entries import Entry
+from unabridged.logs.outcomes import program_output
 from unabridged.text.known_secrets import KnownSecrets
 from unabridged.text.screen import screen_text
+from unabridged.text.secrets.printers import printed_secrets
+from unabridged.text.secrets.values import distinctive_values
 from unabridged.text.shown import shown, stored_forms
 from unabridged.text.words import index_text
 
@@ -39,7 +42,9 @@ def draft(entry: Entry, spilled: bytes | None = None) -> Draft:
     event, found = entry.event, dict[str, str]()
     data = event.text.encode(errors="surrogatepass")
     whole = original_text(entry, spilled)
-    text, words = stored_forms(whole, data if spilled is None else whole.encode(), found)
+    if event.detail.prints_secret:
+        whole = _without_printed_secrets(whole, found)
+    text, words = stored_forms(whole, data if whole is event.text else whole.encode(), found)
     detail = None if event.detail is PLAIN else _encode(_with_texts(event.detail, partial(shown, found=found)))
     words = b"" if event.detail.echo else words
     return Draft(
@@ -70,6 +75,14 @@ def unpack_detail(packed: bytes | None) -> Detail:
 
 def original_text(entry: Entry, spilled: bytes | None) -> str:
     return entry.event.text if spilled is None else spilled.decode("utf-8-sig", errors="replace")
+
+
+def _without_printed_secrets(result: str, found: dict[str, str]) -> str:
+    """The rules go first, because they may know what kind of secret it is."""
+    text = shown(result, found)
+    values = dict.fromkeys(printed_secrets(program_output(text)), "secret")
+    found.update({each: label for value, label in values.items() for each in distinctive_values(value, label)})
+    return KnownSecrets(values).mask(text)
 
 
 def _plain(name: str) -> str:

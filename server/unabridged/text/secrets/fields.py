@@ -24,6 +24,7 @@ from unabridged.text.secrets.values import (
     is_password,
     is_random,
     is_scrambled,
+    is_word_password,
     is_words,
 )
 
@@ -61,7 +62,11 @@ _LINKED = rf"(?P<name>(?P<password>{_PASSWORD})|{_KEY}){_VARIANT}(?:{_ANY_LINK})
 _NOT_SECRET = (  # What stands before the name.
     r"(?i)(?:pub(?:lic|lishable)?|cache|idempotency|next|page|host|existing|pull|tls|primary|foreign|sort"
     r"|partition|storage"
-    r"|continuation|(?:^|[^a-z])(?:eos|bos|pad|unk))[_ -]?$|\$\{?$"
+    r"|continuation|(?:^|[^a-z])(?:eos|bos|pad|unk))[_ -]?$|\$\{$"
+)
+_OWNER = r"(?i)(?:db|database|sql|pg|redis|mongo|smtp|mail|ftp|ldap|ssh|admin|root|user|auth|login|mq|become|vault)$"
+_DIRECTIVE = (
+    r"\b(?:machine|login|wifi connect) \S+ +$|(?:^ENV|\bsetx|\bset -g?x|\bconfig(?:ure)? set|git config) [\w.]*$"
 )
 _ATTRIBUTE = r"[&*!:@$]?[A-Za-z_]\w{0,39}+(?:(?:[?!]?\.|::|->)[A-Za-z_]\w{0,39}+)++[?!]?"
 _VARIABLE = r"[&*!:@]?[A-Za-z_]+[0-9]?[?!]?|[A-Z]\w*[a-z](?:Key|Token)[A-Za-z]*"
@@ -103,6 +108,8 @@ def _named_value(text: str, start: int) -> Iterator[Span]:
     link, at = match.lastgroup or "", match.end()
     field = _Field(match["name"], link, match[link], line_before(text, start), bool(match["password"]))
     if link != "default" and compiled(_NOT_SECRET).search(field.before[-16:]):
+        return
+    if field.before.endswith("$") and field.sign.strip() != "=" and link != "default":  # A variable is read, not set.
         return
     if link in ("sign", "pair") and (wrapped := compiled(_NEXT_LINE).match(text, at)):
         at, field = wrapped.end(), field._replace(link="block" if wrapped[0][0] in "|>" else "next line")
@@ -169,17 +176,24 @@ def _is_bare_secret(field: _Field, value: str, follows: str) -> bool:
             and (is_evident_password(value) or is_random(value))
         )
     if field.link == "space" and not _is_option(field):
-        is_directive = compiled(r"\b(?:machine|login) \S+ +$|^ENV \w*$").search(field.before) or field.name in (
+        is_directive = compiled(_DIRECTIVE).search(field.before) or field.name in (
             "requirepass",
             "masterauth",
         )
         if is_directive:
             return _is_secret(field, value)
         opens_line = compiled(_OPENS_LINE).fullmatch(field.before) and follows[:1] in ("", "\n", "\\", ";")
-        return bool(field.holds_password and opens_line and is_likely_password(value))
+        return bool(
+            field.holds_password and opens_line and (is_likely_password(value) or _is_indented_word(field, value))
+        )
     if field.link == "space" and value[0] == "-":
         return False
     return not _is_code(field, value, follows) and _is_secret(field, value)
+
+
+def _is_indented_word(field: _Field, value: str) -> bool:
+    """As on a line of `.netrc` or `.msmtprc`."""
+    return field.name == "password" and field.before[-1:].isspace() and is_word_password(value)
 
 
 def _is_option(field: _Field) -> bool:
@@ -192,7 +206,8 @@ def _is_secret(field: _Field, value: str) -> bool:
     name = field.name.lstrip("_")
     if not is_password(value) or _is_label(value, name):
         return False
-    if name.lower() in ("pass", "pw", "pwd") and not (field.name.isupper() and field.name[0] == "_"):  # Tests pass too.
+    is_owned = (field.name.isupper() and field.name[0] == "_") or compiled(_OWNER).search(field.before[-16:])
+    if name.lower() in ("pass", "pw", "pwd") and not is_owned:  # Tests pass too.
         return (is_likely_password(value) and value[0] != "*") or (field.sign == "=" and field.before.endswith(";"))
     if field.holds_password:
         return not (name == "PASS" and value.isdigit() and len(value) < 6)
@@ -218,7 +233,9 @@ def _is_code(field: _Field, value: str, follows: str) -> bool:
     """Whether an unquoted value is an expression, and not a literal."""
     first = value.partition(" ")[0]
     if call := compiled(_CALL).match(value):
-        is_named = compiled(r"\W?(?:[A-Z]?[a-z]{2,}+|[A-Z]{3,}+|[_.:?>-]|64|32|256)++\W{1,2}").fullmatch(call[0])
+        is_named = compiled(r"\W?(?:[A-Z]?[a-z]{2,}+|[A-Z]{3,}+|[a-z]\.|[_.:?>-]|64|32|256)++\W{1,2}").fullmatch(
+            call[0]
+        )
         is_closed = compiled(r"[(\[<{](?:$|[\"'`])|[)\]>}]\W*$").search(value + follows[:1].strip())
         return bool(is_named and (is_closed or not is_evident_password(value[call.end() :]))) or not (
             field.is_variable or is_scrambled(value)
@@ -240,7 +257,9 @@ def _is_code(field: _Field, value: str, follows: str) -> bool:
     ends_line = compiled(r"\n|\\n|\Z| +# ").match(follows)
     if " " in value:
         return not ends_line
-    is_in_string = field.sign == "=" and field.before.endswith((";", "&", "?"))
+    if ends_line and field.sign == " = " and compiled(rf"{MARGIN}[\w-]*").fullmatch(field.before):  # As in an INI file.
+        return not (field.holds_password and first.isalpha() and is_word_password(first))
+    is_in_string = field.sign == "=" and bool(compiled(r"(?:[;&?]|--[\w-]*|\buser=\w+ )$").search(field.before))
     is_setting = field.sign in ("=", ": ") or (
         field.opens_line and "." in field.before and "self." not in field.before and "this." not in field.before
     )

@@ -15,12 +15,14 @@ from unabridged.text.secrets.rule import (
     pattern_rule,
 )
 from unabridged.text.secrets.values import (
+    is_chosen_password,
     is_evident_password,
     is_generated,
     is_key,
     is_likely_password,
     is_password,
     is_random,
+    is_word_password,
 )
 
 _ARGUMENTS = r"(?:(?: |\\\n)++[^\s|;&]{1,200}+){0,16}?(?: |\\\n)++"
@@ -46,13 +48,13 @@ _POSITIONAL = (
     rf"htpasswd -\w*b\w* +(?:-\w+ +)*{_USER}(?:{_USER})?|rabbitmqctl (?:add_user|change_password) {_USER}"
     rf"|net user {_USER}"
     rf"|wpa_passphrase {_USER}|mc alias set {_USER}{_USER}{_USER}|ConvertTo-SecureString (?:-String )?|vault login "
-    r"|snmp-server community |(?:bcrypt\.hash(?:Sync|pw)?|password_hash)\(b?(?=['\"])"
+    r"|wpa-psk |snmp-server community |(?:bcrypt\.hash(?:Sync|pw)?|password_hash)\(b?(?=['\"])"
     r"|(?i:identified (?:with \w+ )?by (?:password )?)"
 )
 _LOGIN_CALLS = (
     r"(?:[Aa]uth|[Cc]redentials?|[Ll]og[Ii]n|[Aa]uthenticate|getConnection|mysqli?(?:_connect)?"
     r"|create_(?:super)?user|PDO"
-    r"|jwt\.(?:sign|verify|encode|decode)"
+    r"|EmailAndPassword|jwt\.(?:sign|verify|encode|decode)"
     r"|[Aa]uthentication|basic)"
     r"(?:\(|(?:=|: | = )[(\[])"
 )
@@ -97,7 +99,13 @@ def _in_call(text: str, start: int) -> Iterator[Span]:
         rf"{_LOGIN_CALLS}[^\n,)]{{1,200}}+,((?:[^\n)\"']|\"[^\n\"]{{0,99}}+\"|'[^\n']{{0,99}}+'){{1,200}}+)"
     ).match(text, start):
         for argument in compiled(QUOTED).finditer(text, *call.span(1)):
-            if is_likely_password(argument["secret"]) or is_evident_password(argument["secret"].replace(" ", "")):
+            value = argument["secret"]
+            is_last = argument.end() == call.end() and not call[0].startswith(("jwt", "basic", "PDO"))
+            if (
+                is_likely_password(value)
+                or is_evident_password(value.replace(" ", ""))
+                or (is_last and is_word_password(value))
+            ):
                 yield argument.span("secret")
 
 
@@ -145,7 +153,7 @@ RULES = (
         "password",
         r" (?:-[a-zA-Z]*u |-[uU] ?|--(?:proxy-user|user|auth)[ =]|-a )\\?[\"']?[\w.@+/-]*:",
         r" (?:-[\w-]++[ =]|-[uU])(?P<quote>\\?[\"'])?(?:(?P<user>[\w.@+/-]{1,80}+):(?!(?P=user)\b)|:)"
-        r"(?![0-9]{1,5}\b|//|(?:root|www-data|staff)\b)"
+        r"(?![0-9]{1,5}(?:$|[\s\"'\\/:),;])|//|(?:root|www-data|staff)\b)"
         r"[\"']?(?P<secret>(?(quote)(?:(?!(?P=quote))[^\n]){4,256}+|(?:(?!\\n|[\"'`](?!\w))\S){4,256}+))",
         is_password,
     ),
@@ -154,17 +162,41 @@ RULES = (
     pattern_rule("password", r" -[pP] [\"']?[\w-]*[A-Z!#%@]", rf" -[pP] {ARGUMENT}", is_evident_password),
     pattern_rule(
         "password",
-        r"snmp-server |bcrypt\.hash|password_hash\("
+        r"wpa-psk |snmp-server |bcrypt\.hash|password_hash\("
         r"|htpasswd -|rabbitmqctl |net user |wpa_passphrase |mc alias |ConvertTo-Sec|vault login "
         r"|(?i:identified (?:by|with) )",
         rf"(?:{_POSITIONAL})(?![a-z]++ [a-z]++ |[a-z]++[.,]){ARGUMENT}",
-        is_likely_password,
+        is_chosen_password,
     ),
     pattern_rule(
         "password",
         r"(?:PASSWORD|(?i:(?:with|encrypted|login) password)|IDENTIFIED (?:WITH \w+ )?BY) \\{0,7}['\"]",
         rf"[\w ]++(?!{QUOTE}[\s,)+]){QUOTED}",
         is_password,
+    ),
+    pattern_rule(  # A browser test types into a password field.
+        "password",
+        r"(?i:password)(?:Input|Field|_input|_field)?[\"'\\\]/i)]*(?:\.(?:fill|type|send|set|press)|, with: )",
+        rf"[\w\"'\\\]/]{{8,40}}+(?:\)*\.(?:fill|type|send_?[kK]eys|setValue|pressSequentially)\(|, with: ){QUOTED}",
+        is_chosen_password,
+    ),
+    pattern_rule(
+        "password",
+        r"\.(?:fill|type|setValue|fillField)\(",
+        rf"(?=[^\n,]{{0,100}}(?i:passw|pwd|pass\b))[^\n,]{{1,100}}+, ?{QUOTED}",
+        is_chosen_password,
+    ),
+    pattern_rule(  # A user's address and password, as people write them.
+        "password",
+        r"@[\w.-]+ / \S",
+        r"(?<=\w)@[\w-]{1,64}+\.[a-z][\w.-]{1,64}+ / `?(?P<secret>[^\s`@]\S{4,128}?)(?=[.,`)]*(?:\s|\\n|\Z))",
+        is_chosen_password,
+    ),
+    pattern_rule(  # Whoever has a signed URL may use it.
+        "signature",
+        r"[?&;](?:X-(?:Amz|Goog)-)?(?:[Ss]ignature|sig|hmac)=",
+        r"[^=]++=(?P<secret>[\w%+/~.-]{16,2048}+=*)",
+        is_generated,
     ),
     pattern_rule("password", r"\bAUTH \S", rf"AUTH (?:[A-Za-z]+ )?{ARGUMENT}", is_evident_password),
     Rule("password", rf"{_LOGIN_CALLS}[^\n,)]+,[^\n)]*[\"']", _in_call),

@@ -22,8 +22,7 @@ _JUMBLE = r"(?:[A-Za-z][0-9]+[A-Za-z]|[a-z][A-Z][A-Z]+[a-z][A-Z])"
 # It counts no words, because counting would multiply the states of RE2's automaton.
 _SENTENCE = r"(?:[ ,\x80-\xff][\w ,'().\x80-\xff-]*)?"
 _KEY_LEAD = (
-    rf"(?:(?i:key|token|secret|credentials?|jeton|chave|clave|chiave|clé|schlüssel){_SENTENCE}"
-    rf"|{_FOREIGN_KEY}{_SENTENCE}"
+    rf"(?:(?:(?i:key|token|secret|credentials?|jeton|chave|clave|chiave|clé|schlüssel)|{_FOREIGN_KEY}){_SENTENCE}"
     r"|(?i:(?:key|token|secret|auth)[_.-]?[a-z]*|bearer|\bsig|signature|session|sid|salt|\bpat|hmac))"
     rf"(?:[^\w]|\\n)+(?:[0-9]+[^\w]+)?[\w+/-]*{_JUMBLE}|{_FOREIGN_KEY}[\w+/-]*{_JUMBLE}"
 )
@@ -68,7 +67,7 @@ def _is_key(value: str, word: str, before: str, gap: str) -> bool:
         return False
     is_stated = not is_close and bool(compiled(STATED).search(gap.rstrip("\"'`")))
     if word.lower() in ("session", "sid", "signature"):
-        is_parameter = gap == "=" and (before.endswith(("?", "&", "Amz-")) or word == "sid")
+        is_parameter = gap == "=" and (before.endswith(("?", "&", "Amz-", ", ")) or word == "sid")
         return is_parameter or (word.lower() == "session" and is_close and not _is_id_shaped(value))
     if not _is_id_shaped(value):
         return True

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from unabridged.text.secrets.rule import BREAK, MARGIN, PASSWORD_WORDS, QUOTE, Rule, Span, compiled, line_before
-from unabridged.text.secrets.values import is_likely_password, is_password
+from unabridged.text.secrets.values import is_likely_password, is_password, is_word_password
 
 _COLUMN = rf"(?i:{PASSWORD_WORDS}|secret|token|(?:api|access)[ _]?key)"
 _LONGEST_ROW = 1000
@@ -21,7 +21,7 @@ def _in_column(text: str, start: int) -> Iterator[Span]:
     if not divider or compiled(r"[={]|[,;]$").search(heading):
         return
     column, width = (len(compiled(divider).findall(part)) for part in (before, heading))
-    at = after.end()
+    at, lists_logins = after.end(), bool(compiled(r"(?i)(?:user|login|email|account).*password").search(heading))
     while row := compiled(rf"{BREAK}((?:(?!\\n)[^\n]){{1,{_LONGEST_ROW}}}+)").match(text, at):
         at = row.end()
         cells = _cells(text, *row.span(1), divider)
@@ -29,7 +29,8 @@ def _in_column(text: str, start: int) -> Iterator[Span]:
             continue
         if len(cells) < width + 1 or compiled(rf"{_COLUMN} *(?:$|{divider})").match(text, *cells[column]):
             return
-        if is_likely_password(text[slice(*cells[column])]):
+        value = text[slice(*cells[column])]
+        if is_likely_password(value) or (lists_logins and is_word_password(value)):
             yield cells[column]
 
 

@@ -40,7 +40,21 @@ _TECHNICAL = (
     r"(?:$|[\w.'\"\[\]=,:*-]*[)\]>,]*$(?<![0-9A-Z])|['\"])"
     r"|^[a-z_.-]{3,}[0-9]*[=:]|\\[dwsn]|\[[aA0]-"
     r"|^[a-z_]+[0-9]?(?:\.[a-z_]+[0-9]?)+$|^[A-Z0-9]+(?:_[A-Z0-9]+)+$|^#[0-9a-fA-F]+$|</"
-    r"|^[A-Za-z_]{2,}(?:\.[a-z]{2,}\w*)+\(|^[a-z]+[0-9]*(?:_[a-z]+[0-9]*)+$"
+    r"|^[A-Za-z_]{2,}(?:\.[A-Z]?[a-z]{2,}\w*)+\(|^[a-z]+[0-9]*(?:_[a-z]+[0-9]*)+$"
+    r"|^(?:[A-Z]?[a-z]{2,}+|[_.])++\((?:[a-z_]{3,}=|[A-Z][a-z]{2,}\(|[0-9]+(?:$|\)))|^(?i:n?(?:var)?char)\("
+    r"|^[\w.]+\(\)\.[a-z]{2}"
+)
+_STATE = (  # "The password is expired."
+    r".*(?:ed|ing|ly|ble|ive|[ae]nt|al|ous|ful|less|ion|ry|text|en)|(?:in)?(?:correct|valid|secure)|strong"
+    r"|unique|random|secret|public|private|simple|default|unknown|stdin|below|above|elsewhere"
+    r"|enough|longer|shorter|weaker|stronger"
+)
+# What stands beside "password" in talk about passwords.
+_SUBJECT = (
+    r"(?:^|[-_.])(?:auth|reset|polic|manag|protect|prompt|field|input|hash|stor|strength|length|login|check|valid|change"
+    r"|recover|requir|expir|support|complex|rule|form|confirm|generat|encrypt|user|name|email|value|option|param|instead"
+    r"|fallback|something|somewhere|anything|whatever|sensitive|coded|google|facebook|github|microsoft|backend"
+    r"|without|through|because|before|during|inside|mismatch|(?:in|to|of|by|and|at|not|no|new|old|get|is|min|max)[-_])"
 )
 
 
@@ -73,6 +87,24 @@ def is_likely_password(value: str) -> bool:
         return True
     has_more = compiled(r"[0-9]|[\w][!#$%&*@^+~?]+\w|[A-Z].*[a-z].*[!#$%]$").search(value)
     return bool(has_more and compiled("[A-Za-z]").search(value) and not compiled(_TECHNICAL).search(value[:_JUDGED]))
+
+
+def is_state(value: str) -> bool:
+    return bool(compiled(_STATE).fullmatch(value))
+
+
+def is_word_password(value: str) -> bool:
+    """For a place that holds a password or else talk about one: `swordfish` and `red_fox7`, but not `expired`."""
+    if len(value) < 8 or not compiled(r"[A-Za-z]++(?:[-_.][A-Za-z]++)*+[-_]?[0-9]*+").fullmatch(value):
+        return False
+    if not is_password(value) or is_about_secrets(value) or compiled(_SUBJECT).search(value.lower()):
+        return False
+    return not (value.isupper() or value.count(".") == 1 or (value.isalpha() and is_state(value.lower())))
+
+
+def is_chosen_password(value: str) -> bool:
+    """For a place that nearly always holds a password."""
+    return is_likely_password(value) or is_word_password(value)
 
 
 def is_evident_password(value: str) -> bool:

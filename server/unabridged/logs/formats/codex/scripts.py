@@ -184,6 +184,8 @@ def _result(inner: Inner, fields: Json) -> Event:
         detail = Detail(outcome=None if has_ended else Outcome.RUNNING, job=call.job)
     else:
         detail = PLAIN
+    if call.prints_secret:
+        detail = replace(detail, prints_secret=True)
     is_shown = "output" in fields or WHOLE in fields
     result = Event(Kind.RESULT, text if is_shown else _NOT_SHOWN, None, call.name, inner.call_id, detail)
     return _with_report(result, inner.report) if inner.report else with_exit_code(result, fields.get("exit_code"))
