@@ -43,9 +43,10 @@ def _password_near(text: str, start: int) -> Iterator[Span]:
     if not word or compiled(r"\.\w|@[a-z]").match(text, word.end()):
         return
     rest = word["rest"] or ""  # Of a longer name, such as `password_hash`.
+    mention = line_before(text, start, 60) + word[0]
     for first, last, is_quoted in _words_after(text, word.end()):
         gap, value = text[word.end() : first].rstrip("\\\"'`*“‘«「"), text[first:last]
-        ends_line = bool(compiled(r"\n|\Z").match(text, last))
+        ends_line = text[last : last + 1] in ("", "\n")
         user = compiled(r"[a-z][a-z_.@-]{2,40}[0-9]*[:/]").match(value)  # As in `admin:…`.
         if (
             user
@@ -55,7 +56,7 @@ def _password_near(text: str, start: int) -> Iterator[Span]:
             yield first + user.end(), last
         elif names_something_else(rest + gap):
             continue
-        elif is_chosen_password(value) and _is_handed_over(line_before(text, start, 60) + word[0], gap, ends_line):
+        elif _is_handed_over(mention, gap, ends_line) and is_chosen_password(value):
             yield first, last
         elif not word["password"]:
             is_paired = is_likely_password(value) and (
@@ -71,12 +72,12 @@ def _password_near(text: str, start: int) -> Iterator[Span]:
             yield first, last
 
 
-def _is_handed_over(mention: str, gap: str, is_last: bool) -> bool:
+def _is_handed_over(mention: str, gap: str, ends_line: bool) -> bool:
     """Whether the wording gives a password to use, so that even plain words are one."""
     if compiled(r"(?i)(?::| (?:with|as|using|is|are))? [`'\"]?[\w@.+-]+[`'\"]? / ").fullmatch(gap):
         return bool(compiled(r"(?i)(?:log ?in|sign in|cred\w+|/ ?pass\w*)$").search(mention))
     if compiled(r"(?: for [\w@. -]{1,40})?: |'?s ").fullmatch(gap):
-        return bool(compiled(r"(?i)(?:^|[ ,])(?:pw|pass|password'?s?)$").search(mention)) and is_last
+        return bool(compiled(r"(?i)(?:^|[ ,])(?:pw|pass|password'?s?)$").search(mention)) and ends_line
     if gap in (" to ", " is now ") or compiled(r" (?:for|of) [\w @.-]{1,40} to ").fullmatch(gap):
         return bool(compiled(r"(?i)\b(?:(?:re)?set|changed?|updated?) [\w' ]{0,30}password$").search(mention))
     return gap == " " and bool(compiled(_GIVEN).search(mention))
