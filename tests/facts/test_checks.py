@@ -54,7 +54,10 @@ def verdicts(line, output="", code=0):
         ("tsc && pytest", FAILS, 1, [True, False]),
         ("npm run lint && npm test", "Tests: 4 passed, 4 total\ncoverage is low", 1, [True, False]),
         ("bun test | tail", " 159 pass\n 0 fail\n 3 errors", 0, [False]),
-        ("pytest a; pytest b", f"{FAILS}\n{PASSES}", 0, [None, True]),
+        ("pytest a; pytest b", f"{FAILS}\n{PASSES}", 0, [False, True]),
+        ("pytest a; pytest b | tail -0", FAILS, 0, [None, None]),
+        ("biome lint a | tail -5", "Checked 1 file in 5ms. No fixes applied.\nFound 1 warning.", 0, [True]),
+        ("biome lint a | tail -5", "Checked 1 file in 5ms. No fixes applied.\nFound 1 error.", 0, [False]),
         ("pytest && ./deploy", f"{PASSES}\nerror: no route", 1, [True]),
         ("npm test && ./deploy", "Tests: 4 passed, 4 total", 1, [None]),
         ("./setup && pytest", "error: no route", 1, []),
@@ -148,6 +151,21 @@ def test_a_run_that_was_stopped_has_no_verdict():
     assert (history.facts.jobs, history.facts.checks[0].passed) == ([], None)
 
 
+def test_a_clients_error_after_a_jobs_end_is_not_the_jobs_output():
+    history = started("./sync").step("", "Timed out", {"outcome": Outcome.FAILED, "job": "j1"}, act=Act.POLL, job="j1")
+    history.step("", "Error: unknown process", {"outcome": Outcome.INTERRUPTED, "job": "j1"}, act=Act.POLL, job="j1")
+    [failure] = history.facts.failures
+    assert (failure.evidence, failure.action.source_of(failure.evidence).seq) == (("Timed out",), 4)
+
+
+def test_a_subagent_that_was_briefed_twice_is_one_job_with_one_end():
+    history = History()
+    for brief in ("Mend it.", "Go on."):
+        history.step(brief, "", {"outcome": Outcome.RUNNING, "job": "a1"}, act=Act.DELEGATE)
+    assert [job.id for job in history.facts.jobs] == ["a1"]
+    assert history.add(Kind.INJECTED, "Done.", job="a1").facts.jobs == []
+
+
 def test_a_job_can_run_on_under_another_id():
     renamed = {"outcome": Outcome.RUNNING, "job": "j2", "other_jobs": ("j1",)}
     history = started("pytest").step("", "", renamed, act=Act.POLL, job="j1")
@@ -168,6 +186,7 @@ def test_what_the_shell_detached_runs_until_it_is_killed():
         ("terraform apply", "terraform apply -lock=false", True),
         ("./sync.sh | tail; ./sync.sh", "./sync.sh", True),
         ("git push", "git push", True),
+        ("mux wait a --timeout 60", "mux wait a --timeout 900", True),
         ("cd a && curl -o /dev/null host/health", "curl -o /dev/null host/health", True),
         ("./deploy prod", "./deploy staging", False),
         ("./deploy", "./deploy --dry-run", False),

@@ -3,6 +3,7 @@ import pytest
 from support.history import History
 from unabridged import events
 from unabridged.events import Act, Kind, ModeChange, Outcome, Todo, TodoStatus
+from unabridged.facts.changes import is_edited_since
 from unabridged.facts.gather import find_facts
 
 
@@ -29,6 +30,9 @@ def changed(history):
         ("grep -q x a.py && sed -i s/x/y/ a.py; true", "", []),
         ("rm a.py; ls", "rm: cannot remove 'a.py': No such file or directory", []),
         ("serve > /tmp/serve.txt 2> errors.log", "", []),
+        ("git show a >/dev/null && git show a > a.py && echo yes || echo no", "no", []),
+        ("ls a 2>/dev/null && touch b; cp c d 2>/dev/null; true", "", []),
+        ("rm -rf lib /tmp/x && git clone https://example.com/lib.git", "", []),
         ("docker exec db rm /a", "", []),
     ],
 )
@@ -100,7 +104,7 @@ def test_a_commit_counts_only_if_it_is_seen_to_be_made(line, output, failed, com
         ("git push", "To x\n   1a2b3c4..4be91c0  main -> main", True),
         ("git push -q origin HEAD", "", True),
         ("git push origin other", "To x\n   1a2b3c4..9999999  other -> other", False),
-        ("git switch -c other && git push -q", "", False),
+        ("git switch -c other origin/main && git push -q", "", False),
         ("git push --tags", "To x\n * [new tag]  v1 -> v1", False),
         ("git push -n", "To x\n   1a2b3c4..4be91c0  main -> main", False),
         ("git push | tail", " ! [rejected] main -> main", False),
@@ -300,3 +304,21 @@ def test_the_card_keeps_no_old_word_of_plan_mode_and_no_bare_ran_for_a_failing_s
     history = in_shop().add(Kind.CALL, "x", "EnterPlanMode", "p").add(Kind.RESULT, "DO NOT edit.", "EnterPlanMode", "p")
     card = history.run("./evaluate", "RESULT: FAIL (0/1)\n" + "a line\n" * 200).agent("Done.").card().text
     assert ("DO NOT edit" in card, 'which printed "RESULT: FAIL' in card) == (False, True)
+
+
+def test_a_commit_is_pushed_with_a_branch_that_was_made_from_it():
+    history = in_shop().commit("4be91c0", "A").run("git checkout -b fix").run("git push -qu origin fix")
+    assert history.facts.commits[0].pushed_with == "fix"
+    assert history.run("git push -q origin main").facts.commits[0].pushed_with == ""
+
+
+def test_what_fails_between_backticks_does_not_fail_the_post_around_it():
+    output = "bash: line 1: watch: command not found\nhttps://example.com/issues/1#c2"
+    facts = History().run('gh issue comment 1 --body "Drop `watch`"', output).facts
+    assert (len(facts.posts), facts.failures) == (1, [])
+
+
+@pytest.mark.parametrize(("line", "stale"), [("rm a.py", True), ("rm app", False), ("touch /other/a.py", False)])
+def test_only_a_change_to_its_own_project_outdates_a_check(line, stale):
+    facts = in_shop().run("cd api && pytest").run(line).facts
+    assert is_edited_since(facts.checks[0], facts.changes, "/shop") == stale

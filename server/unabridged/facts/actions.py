@@ -81,6 +81,11 @@ class Action:
         """The commands that ran, or may have."""
         return (pair for pair in zip(self.commands, self.endings, strict=True) if pair[1] is not Ending.SKIPPED)
 
+    def source_of(self, lines: Sequence[str]) -> Event:
+        """The event that holds these lines of its output. A job's output comes in several."""
+        holders = (event for event in reversed(self.reports) if lines and lines[-1].removesuffix("…") in event.text)
+        return next(holders, self.result or self.call)
+
     def folder_of(self, command: Command) -> str:
         return resolve(self.folder, command.folder) if command.folder else self.folder
 
@@ -145,6 +150,7 @@ class _Jobs:
     def __init__(self) -> None:
         self._started: dict[str, Action] = {}
         self._starts: dict[int, Action] = {}  # By the result that names the job.
+        self._resumed: dict[str, list[Action]] = {}  # Earlier calls for a subagent that was briefed again.
 
     def note(self, action: Action) -> None:
         if action.result is None or action.act is Act.POLL:
@@ -156,14 +162,20 @@ class _Jobs:
 
     def hear(self, event: Event) -> None:
         if started := self._starts.pop(id(event), None):
+            if (earlier := self._started.get(event.detail.job)) and earlier.outcome is Outcome.RUNNING:
+                self._resumed.setdefault(event.detail.job, []).append(earlier)
             self._started[event.detail.job] = started
         for job in (event.detail.job, *event.detail.other_jobs):
-            if action := self._started.get(job):
+            action = self._started.get(job)
+            # After its end, a client answers a look at a job with an error of its own.
+            if action and (action.outcome is Outcome.RUNNING or event.detail.outcome is not Outcome.INTERRUPTED):
                 if event.detail.outcome is Outcome.RUNNING and event.detail.job not in self._started:
                     self._started[event.detail.job] = self._started.pop(job)  # It runs on under a new id.
                 action.reports.append(event)
                 if action.outcome is Outcome.RUNNING and event.detail.outcome is not Outcome.RUNNING:
                     action.result = event
+                    for earlier in self._resumed.pop(job, ()):
+                        earlier.result = event
 
     def _output_read_by(self, action: Action) -> Action | None:
         """Some clients keep a job's output in a file that is named after it."""

@@ -1,7 +1,8 @@
 """Which files a call changed, by a tool or by the shell."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from msgspec import Struct
 
@@ -9,8 +10,9 @@ from unabridged.events import Act, Outcome
 from unabridged.facts.actions import Action
 from unabridged.facts.effects import Write, effect_of, named_writes, patched_files
 from unabridged.facts.endings import Ending
-from unabridged.facts.paths import is_absolute, is_literal, is_within, resolve
+from unabridged.facts.paths import file_name, is_absolute, is_literal, is_within, resolve
 from unabridged.facts.shell import Command, Effect
+from unabridged.facts.types import Check, FileChange
 from unabridged.text.sentences import word_set
 
 _CREATES = re.compile(r"(?i)write|create")
@@ -106,3 +108,15 @@ def unproven_edits(actions: list[Action]) -> Iterator[Action]:
 def _touch(folder: str, write: Write) -> Touch:
     key = resolve(folder, write.path)
     return Touch(key, write.path if is_absolute(write.path) else key, write)
+
+
+def is_edited_since(check: Check, changes: Sequence[FileChange], project: str) -> bool:
+    """Whether a file that the check may have read has changed since it began."""
+    project = resolve("", project)
+    tree = project if is_within(check.folder, project) else check.folder
+    for change in takewhile(lambda change: change.action.order > check.action.order, reversed(changes)):
+        # What the shell removes with no extension is mostly a built program or a generated folder.
+        is_tidying = change.is_removal and "." not in file_name(change.path)[1:]
+        if not change.is_scratch and not is_tidying and (not tree or is_within(resolve(tree, change.path), tree)):
+            return True
+    return False

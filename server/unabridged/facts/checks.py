@@ -75,7 +75,14 @@ def _runs(action: Action, stash: _Stash) -> Iterator[_Run]:
             scopes[at] = replace(scope, options=scope.options | {"git stash"}) if stash.is_on else scope
     for at, verdict in find_verdicts(action, scopes).items() if scopes else ():
         typed = quoted_command(action, [action.commands[at]])
-        check = Check(action, scopes[at].kind, typed, verdict.passed, verdict.evidence)
+        check = Check(
+            action,
+            scopes[at].kind,
+            typed,
+            verdict.passed,
+            verdict.evidence,
+            folder=action.folder_of(action.commands[at]),
+        )
         announced = _announced(action, scopes[at]) if verdict.passed and len(scopes) == 1 else []
         yield _Run(check, [scopes[at], *announced, *(implied_scopes(scopes[at]) if verdict.passed else ())])
 

@@ -135,15 +135,16 @@ class _Walk:
         for at, pipeline in enumerate(pipelines):
             is_fallback, first = at > 0 and pipelines[at - 1][-1].then == "||", len(self.commands)
             counts = at > last_or and not pipeline[0].is_negated
+            needs = place.needs if is_fallback else needs
             here = replace(
                 place,
                 success_proves=place.success_proves and counts and not is_fallback,
                 may_fail_line=place.may_fail_line and counts,
-                is_optional=place.is_optional or is_fallback,
-                needs=place.needs if is_fallback else needs,
+                is_optional=place.is_optional or is_fallback or (at > 0 and pipelines[at - 1][0].is_negated),
+                needs=needs,
             )
             self._pipeline(pipeline, here, shell)
-            if len(self.commands) > first and at > last_or and not is_fallback and not pipeline[0].is_negated:
+            if len(self.commands) > first and not is_fallback and not pipeline[0].is_negated:
                 needs = (*needs, len(self.commands) - 1)[-_MOST_NEEDS:]
 
     def _pipeline(self, units: list[Unit], place: _Place, shell: _Shell) -> None:

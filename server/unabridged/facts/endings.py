@@ -32,6 +32,7 @@ _FAULT = re.compile(
 )
 _NOTHING_RAN = re.compile(rf"^{_SHELL}(?:-c: )?.{{0,20}}(?:syntax error|parse error|unexpected EOF|unmatched)", re.M)
 _GIT_ERROR = re.compile(r"^(?:fatal|error): (?:pathspec '([^']+)'|(?:cannot|failed to) (\w+))", re.MULTILINE)
+_HIDES_ERRORS = re.compile(r"[2&]> ?/dev/null|> ?/dev/null 2>&1")
 _LINE_REFUSED = ("no matches found", "No such file or directory", "no such file or directory", "ermission denied")
 
 
@@ -64,11 +65,20 @@ def find_endings(commands: Sequence[Command], output: str, *, failed: bool, exit
             doubts = [need for need in command.needs if endings[need] is not Ending.WORKED]
             if any(endings[need] in (Ending.FAILED, Ending.SKIPPED) for need in doubts):
                 endings.append(Ending.SKIPPED)
-            elif command.is_optional or any(commands[need].program not in _PLAIN_SPOKEN for need in doubts):
+            elif command.is_optional or _is_hushed(command) or not all(_speaks_up(commands[need]) for need in doubts):
                 endings.append(Ending.DOUBTFUL)
             else:
                 endings.append(Ending.RAN)
     return endings
+
+
+def _speaks_up(command: Command) -> bool:
+    """The output would show it if this had failed."""
+    return command.program in _PLAIN_SPOKEN and not _is_hushed(command)
+
+
+def _is_hushed(command: Command) -> bool:
+    return command.program in _PLAIN_SPOKEN and _HIDES_ERRORS.search(command.text[-80:]) is not None
 
 
 def _singled_out(commands: Sequence[Command], suspects: list[int], output: str) -> set[int]:

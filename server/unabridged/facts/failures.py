@@ -28,9 +28,12 @@ _BRANCH_PUSHED = re.compile(r"current branch (\S+) has no upstream|(?<!\S)(\S+) 
 _MISUSE = re.compile(
     r"(?i)usage:|(?:unknown|unexpected|unrecognized|invalid|missing|required) (?:\w+ )?(?:flag|option|argument"
     r"|field|param)"
-    r"|validation (?:error|failed)|pathspec|paths are ignored|syntax error|no such column|HTTP 404"
+    r"|validation (?:error|failed)|pathspec|paths are ignored|syntax error|no such column|HTTP 404|no matches found"
 )
 _LEAST_ALIKE = 0.5  # The share of a failed call's words that its correction has too.
+_NEARLY_SAME = 0.75  # The share that it needs if the failure was no slip.
+_STOPPED_BY_HAND = 130  # The exit code after Ctrl-C.
+_TIMEOUT = re.compile(r"--(?:timeout|max-time)[= ]\S+")
 _MISUSE_WITHIN = 600  # Characters.
 _WORD = re.compile(r"\w+")
 
@@ -108,7 +111,9 @@ def _is_slip(failure: _Open) -> bool:
 def _suspects(action: Action) -> list[Command]:
     """The commands that failed, or of which one did."""
     working = [(command, ending) for command, ending in action.ended() if _matters(command)]
-    if not working:
+    # What fails inside `$(…)` leaves the command around it to run.
+    working = [pair for pair in working if not _is_substituted(action, pair[0])]
+    if not working or action.exit_code == _STOPPED_BY_HAND:
         return []
     if failed := [command for command, ending in working if ending is Ending.FAILED]:
         return failed
@@ -128,6 +133,11 @@ def _suspects(action: Action) -> list[Command]:
     ):
         return [] if scope_of(command, action.folder_of(command)) else [command]
     return []
+
+
+def _is_substituted(action: Action, command: Command) -> bool:
+    outers = (each for each in action.commands if each.span == command.span and each is not command)
+    return command.is_captured and any(command.text in each.text and each.program != "set" for each in outers)
 
 
 def _ends_badly(action: Action, command: Command) -> bool:
@@ -165,6 +175,7 @@ def _worked(
             yield _name(command), None  # That settles nothing, but it can be the correction of a slip.
         if is_good:
             yield _name(command), deed
+            yield from [("git add", None)] * (command.verb == "git commit")
             for verb in _CONCLUDED_BY_COMMIT if command.verb == "git commit" else ():
                 yield verb, (action.folder_of(command), "conflict")
             if command.program == "git" and command.has("--continue", "--abort", "--skip"):
@@ -180,7 +191,7 @@ def _settles(action: Action, deed: Hashable, failure: _Open) -> bool:
         failure.wanted = {wanted for wanted in failure.wanted if not _is_same(deed, wanted)}
         if not failure.wanted:
             failure.settled_by = action
-        elif failure.retried_by is None and failure.is_slip and _is_alike(action, failure):
+        elif failure.retried_by is None and _is_alike(action, failure):
             failure.retried_by = action
     return failure.settled_by is not None
 
@@ -190,9 +201,14 @@ def _is_alike(retry: Action, failure: _Open) -> bool:
     failed = failure.action
     if any("--help" in each.words for each in retry.commands) or (retry.only_reads and not failed.only_reads):
         return False
+    is_rehearsal = "--dry-run" in retry.call.detail.command and "--dry-run" not in failed.call.detail.command
+    if is_rehearsal or [each.verb for each in failure.commands] == ["git push"]:
+        return False
+    if any(each.verb == "git add" for each in failure.commands):
+        return any(each.verb in ("git add", "git commit") for each in retry.commands)
     before, after = (set(_WORD.findall(each.call.detail.command or each.call.text)) for each in (failed, retry))
     before = {word for each in failure.commands for word in _WORD.findall(f"{each.text} {each.stdin}")} or before
-    return len(before & after) >= _LEAST_ALIKE * len(before)
+    return len(before & after) >= (_LEAST_ALIKE if failure.is_slip else _NEARLY_SAME) * len(before)
 
 
 def _is_same(deed: Hashable, wanted: Hashable) -> bool:
@@ -204,10 +220,14 @@ def _is_same(deed: Hashable, wanted: Hashable) -> bool:
 
 
 def _name(command: Command) -> str:
-    if command.program == "curl" or _is_inline(command):
-        return command.program
     scope = scope_of(command, "")
-    return scope.runner.rpartition("/")[2] if scope else command.verb
+    return (
+        scope.runner.rpartition("/")[2]
+        if scope
+        else command.verb
+        if command.program in ("git", "gh")
+        else command.program
+    )
 
 
 def _deed(action: Action, command: Command) -> Hashable:
@@ -225,7 +245,7 @@ def _deed(action: Action, command: Command) -> Hashable:
         named += [first or second for first, second in _BRANCH_PUSHED.findall(action.output)]
         is_of_current = not named or (action.succeeded and (len(command.operands) < 3 or command.has("-u")))
         return frozenset([folder, *named, *["HEAD"] * is_of_current])
-    words = tuple(word for word in command.words if not _INSISTING.fullmatch(word))
+    words = tuple(word for word in _TIMEOUT.sub("", " ".join(command.words)).split() if not _INSISTING.fullmatch(word))
     return "" if command.program == "curl" else folder, words, command.stdin, command.telling_settings
 
 

@@ -21,6 +21,7 @@ def find_jobs(actions: Sequence[Action]) -> list[Job]:
     for action in actions:
         if action.result and action.outcome is Outcome.RUNNING and action.act is not Act.POLL:
             last = (action.reports or [action.result])[-1]
+            jobs = [each for each in jobs if each[0].id != last.detail.job]
             jobs.append((Job(action, last.detail.job, last, quoted_command(action)), None))
         elif action.finished and not action.only_reads:
             for command, ending in action.ended():

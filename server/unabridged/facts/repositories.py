@@ -51,6 +51,8 @@ class _Commit:
     pushed_by: Action | None = None
     undone_by: Action | None = None
     is_undone: bool = False
+    later_branches: set[str] = field(default_factory=set)  # Made from its own while it was there.
+    pushed_with: str = ""
     is_current: bool = True  # Its folder has not changed branch since.
     is_gone: bool = False  # A reset or amend took it off its branch.
 
@@ -116,6 +118,7 @@ class _Replay:
                 each.pushed_by,
                 each.undone_by,
                 each.is_undone,
+                each.pushed_with,
             )
             for each in self.commits
         }
@@ -133,9 +136,24 @@ class _Replay:
                 is_scratch(each.action, each.touch),
             )
             for each in self.changes.values()
+            if not self._left_nothing(each)
         ]
         writes = sorted(self.writes, key=lambda action: action.order)
         return Work(changes, writes, list(commits.values()), self.pushes, self.branches)
+
+    def _left_nothing(self, change: _Change) -> bool:
+        """It removed a temporary file, or one that the work had made and has since moved on from."""
+        is_past = change.may_be_new and any(each.action.order > change.action.order for each in self.commits[-1:])
+        return change.touch.write.is_removal and (is_past or is_scratch(change.action, change.touch))
+
+    def _forget_removals(self, command: Command, folder: str) -> None:
+        """A folder that is made again is no longer gone."""
+        if command.program == "mkdir" or command.verb in ("git clone", "git worktree"):
+            names = [name for word in command.operands for name in (word, file_name(word).removesuffix(".git"))]
+            for key in {resolve(folder, name) for name in names}.intersection(self.changes):
+                if self.changes[key].touch.write.is_removal:
+                    del self.changes[key]
+                    self.pending.pop(key, None)
 
     def change(self, action: Action, touches: list[Touch]) -> None:
         for touch in touches:
@@ -166,6 +184,7 @@ class _Replay:
                 continue
             if command.effect is not Effect.READS:
                 self.change(action, touched_by_command(action, command, ending))
+                self._forget_removals(command, folder)
                 is_check = command.effect is Effect.UNKNOWN and scope_of(command, folder)
                 if not is_check and writes_unnamed(action, command, ending):
                     self.writes.add(action)
@@ -177,6 +196,9 @@ class _Replay:
     def _git(self, action: Action, at: int, folder: str, made: dict[int, list[git.Made]]) -> None:
         command = action.commands[at]
         if (branch := git.branch_after(action, at)) is not None:
+            is_offshoot = branch and command.has("-b", "-c") and command.operands[1:] == [branch]
+            for commit in self._commits_in(folder) if is_offshoot and command.effect is not Effect.READS else ():
+                commit.later_branches.add(branch)
             self.set_branch(
                 folder, Stated(branch, action.result or action.call), is_switch=command.effect is not Effect.READS
             )
@@ -307,8 +329,15 @@ class _Replay:
                 # A bare `git push` sends the current branch, whose name may only now be known.
                 is_bare = len(action.commands[at].operands) < 3 and not self.branch_in(home) and "tag" not in moved.line
                 sent += self._commits_in(home) if is_bare and branch else []
-            for commit in sent:
-                commit.pushed_by = commit.pushed_by or (None if commit.is_gone else action)
+            self._mark_pushed(action, sent, self.branch_in(home) if branch == "HEAD" else branch)
+
+    def _mark_pushed(self, push: Action, sent: list[_Commit], branch: str) -> None:
+        for commit in sent:
+            if not commit.is_gone and (commit.pushed_with or not commit.pushed_by):
+                commit.pushed_by, commit.pushed_with = push, ""
+        for commit in self.commits[-_MOST_IN_PLAY:]:
+            if branch in commit.later_branches and not commit.pushed_by and not commit.undone_by:
+                commit.pushed_by, commit.pushed_with = push, branch
 
     def reset(self, action: Action, command: Command, folder: str) -> None:
         operands = command.operands[1:]

@@ -55,6 +55,7 @@ _FORMS = (
     _Form("mypy", r"\S+\.pyi?:\d+(?::\d+)?: error: ", False),
     _Form("ruff", r"Found \d+ errors? \(\d+ fixed, 0 remaining", None),
     _Form("ruff biome tsc tsgo", r"Found \d+ errors?\b"),
+    _Form("biome", r"Checked [1-9]\d* files? in \S+ (?:No fixes applied|Fixed \d+ files?)\."),
     _Form("pyright", r"\d+ errors?, \d+ warnings?, \d+ (?:informations?|notes?)", is_final=True),
     _Form("tsc tsgo vue-tsc", r"(?:\S.{0,200}[: ])?error TS\d+: ", False),
     _Form("eslint", r"\d+ problems? \([1-9]\d* errors?", False),
@@ -78,7 +79,7 @@ _FORMS = (
 _LEAD = r"(?:\d+[→\t])?(?:\[[\w:.-]+\] |[@\w/.-]+[: ][\w:-]+: )??[^\w(?]{0,100}"
 _SUMMARY = re.compile(_LEAD + "(?:" + "|".join(f"(?P<f{n}>{form.pattern})" for n, form in enumerate(_FORMS)) + ")")
 _HINT = re.compile(r"pass|fail|error|issue|succe|test|built|ok\b|offens|problem|skipped|selected|\*\*\*|exited|finished"
-                   r"|interrupt|elifecycle|err[!_]")  # fmt: skip
+                   r"|interrupt|checked|elifecycle|err[!_]")  # fmt: skip
 _FAILURES = re.compile(
     r"\b[1-9]\d* (?:tests? )?(?:fail(?:ed|ing|ures?|s)?|errors?|issues?|offenses?|invalid)\b|fail [1-9]|Failed: +[1-9]"
 )

@@ -34,10 +34,13 @@ def todo_lists(actions: Iterable[Action]) -> Iterator[TodoList]:
     for action in actions:
         if action.act not in (Act.SET_TODOS, Act.CHANGE_TODOS) or action.outcome in (Outcome.FAILED, Outcome.REJECTED):
             continue
+        # Some clients give a new item its id only in the result.
+        changes = (action.result and action.result.detail.todos) or action.call.detail.todos
+        if action.act is Act.CHANGE_TODOS and not changes:
+            continue
         if action.act is Act.SET_TODOS:
             todos = {}
-        # Some clients give a new item its id only in the result.
-        for change in (action.result and action.result.detail.todos) or action.call.detail.todos:
+        for change in changes:
             key = change.id or str(len(todos) + 1)
             old = todos.get(key, Todo("", TodoStatus.PENDING))
             todos[key] = Todo(change.text or old.text, change.status or old.status, key)

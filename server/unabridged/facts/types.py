@@ -60,6 +60,7 @@ class Check(Struct, frozen=True):
     passed: bool | None  # None where no verdict was seen.
     evidence: tuple[str, ...]  # The lines of output that say so.
     covered_by: "Check | None" = None  # A later run, with a verdict, that ran all that this one did.
+    folder: str = ""  # Where it ran.
 
 
 class Failure(Struct, frozen=True):
@@ -69,7 +70,7 @@ class Failure(Struct, frozen=True):
     command: str  # As for a check. Empty for a tool other than the shell.
     evidence: tuple[str, ...]
     settled_by: Action | None = None  # The later call that did the same thing and worked.
-    retried_by: Action | None = None  # If it was a slip, such as a wrong flag: a later call of its kind that worked.
+    retried_by: Action | None = None  # A later attempt at much the same thing, which gave no error.
 
 
 class Commit(Struct, frozen=True):
@@ -80,6 +81,7 @@ class Commit(Struct, frozen=True):
     pushed_by: Action | None = None  # A later push of that branch.
     undone_by: Action | None = None  # A later reset, amend or rebase, which may have replaced it.
     is_undone: bool = False  # The log shows that it did.
+    pushed_with: str = ""  # The branch that was pushed, if that was a later one made from its own.
 
 
 class Push(Struct, frozen=True):

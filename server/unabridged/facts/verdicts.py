@@ -23,6 +23,7 @@ _TEST_SPEAKERS = frozenset(
     {TESTS, "pytest", "jest", "unittest", "phpunit", "rspec", "bun", "node", "ctest", "go:test", "cargo:test"}
 )
 _SOURCE_FILE = re.compile(r"\.(?:py|[jt]sx?|go|rs|json|toml)$")
+_WARNINGS = re.compile(r"Found \d+ warnings?\.")
 _SHOWN_STATUS = re.compile(r"([^$]*)\$\{?\?\}?([^$]*)")
 _LAST_LINES = 12
 _HEAD_LINES = 10  # What `head` keeps unless told.
@@ -76,9 +77,18 @@ class _Line:
         # The commands that could have written anything at all.
         self.others = [at for at, command in enumerate(action.commands) if at not in scopes and self._talks(command)]
         self.own: dict[int, list[Summary]] = {at: [] for at in scopes}
+        shared: dict[tuple[int, ...], list[Summary]] = {}
         for summary in read_summaries(self.lines) if not self._shows_other_runs() else ():
             if len(owners := self._owners(summary)) == 1:
                 self.own[owners[0]].append(summary)
+            elif summary.is_final:
+                shared.setdefault(tuple(owners), []).append(summary)
+        # Where each of several runs wrote its last line, those lines stand in the order of the runs.
+        for runs, finals in shared.items():
+            is_direct = all(not scopes[at].is_script or TASKS in finals[0].speakers for at in runs)
+            if len(runs) == len(finals) and is_direct and len({each.speakers for each in finals}) == 1:
+                for at, summary in zip(runs, finals, strict=True):
+                    self.own[at].append(summary)
 
     def verdict(self, at: int) -> Verdict:
         ending, own = self.action.endings[at], self.own[at]
@@ -95,7 +105,7 @@ class _Line:
         is_suspect = self.action.outcome is Outcome.FAILED and self.action.commands[at].may_fail_line
         is_doubtful = ending is Ending.FAILED or (is_suspect and self.scopes[at].is_script)
         if good and not is_doubtful and not self._was_cut_short(good[-1], errors):
-            return Verdict(True, (good[-1].line,))
+            return Verdict(True, (good[-1].line, *filter(_WARNINGS.fullmatch, self.lines[-2:])))
         # Tests often log errors on purpose. Other checks do not.
         if errors and (self.scopes[at].kind is not CheckKind.TEST or ending is Ending.FAILED):
             return Verdict(False, self._trouble(at))

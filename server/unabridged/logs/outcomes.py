@@ -9,6 +9,7 @@ from unabridged.events import PLAIN, Act, Detail, Outcome, Todo, TodoStatus
 from unabridged.logs.answers import Question, describe_answers, is_refusal, refusal_reason
 from unabridged.logs.echoes import is_our_reply
 from unabridged.logs.statuses import Status, read_status, stated
+from unabridged.logs.todos import todo
 from unabridged.logs.tools import is_foreign, stops_job
 from unabridged.logs.values import Json, first_string, mapping, render, string, unwrap
 from unabridged.text.secrets.printers import holds_secret, prints_secret
@@ -25,6 +26,7 @@ _JOB_IS_GONE = re.compile(
     r"write_stdin failed: Unknown process id|(?:<tool_use_error>)?(?:No (?:task|shell) found|Task \S+ is not running)"
 )
 _NEW_TASK = re.compile(r"Task #(\w+) created successfully: (.*)")
+_LISTED_TASK = re.compile(r"^#(\w+) \[(\w+)\] (.{1,500}?)(?: \([\w-]+\))?(?: \[blocked by [^]]*\])?$", re.MULTILINE)
 _AGENT_HEAD = re.compile(r'(?:<task id="|task_id: )(ses_\w+)')
 _AGENT_END = re.compile(r"(?:^|\n)agentId: (\w+) \([^\n]*\)(?:\n<usage>[^<]*</usage>)?\s*\Z")
 _AGENT_END_CHARS = 600
@@ -76,6 +78,9 @@ def _meaning(call: OpenCall, text: str, failed: bool) -> Detail:
         return describe_answers(call.questions, text)
     if call.act is Act.CHANGE_TODOS and (task := _NEW_TASK.match(text)):
         return Detail(Act.CHANGE_TODOS, todos=(Todo(task[2], TodoStatus.PENDING, task[1]),))
+    if call.act is Act.CHANGE_TODOS and (listed := _LISTED_TASK.findall(text)):  # Other agents change the list too.
+        todos = (todo({"id": key, "status": status, "subject": subject}) for key, status, subject in listed)
+        return Detail(Act.CHANGE_TODOS, todos=tuple(todos))
     return PLAIN
 
 

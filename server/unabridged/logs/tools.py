@@ -26,7 +26,7 @@ _NAMES = {
     Act.FETCH: "webfetch fetch fetchwebpage fetchurl fetchwebcontent",
     Act.PLAN: "exitplanmode createplan planmoderespond",
     Act.SET_TODOS: "todowrite updateplan writetodos managetodolist updatetodolist",
-    Act.CHANGE_TODOS: "taskcreate taskupdate",
+    Act.CHANGE_TODOS: "taskcreate taskupdate tasklist",
     Act.ASK: "askuserquestion askuser askquestion askquestions askfollowupquestion requestuserinput question",
     Act.DELEGATE: "task agent subagent spawnagent runsubagent invokeagent delegatetoagent newtask",
     Act.POLL: f"""{_STOPS} bashoutput taskoutput agentoutputtool writestdin getterminaloutput wait waitagent readagent
