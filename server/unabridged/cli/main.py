@@ -43,7 +43,8 @@ def unabridged() -> None:
 def run_command() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            # Windows would write its own code page, and turn a log's "\r\n" into "\r\r\n".
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
         unabridged(prog_name="unabridged")
     except UnabridgedError as error:

@@ -39,7 +39,8 @@ def record(compaction: HostCompaction) -> None:
         file.write(msgspec.json.encode(compaction) + b"\n")
         is_full = file.tell() > _MOST_BYTES
     if is_full:
-        path.replace(_older())
+        with suppress(PermissionError):  # Windows refuses while another process has it open. The next record retries.
+            path.replace(_older())
 
 
 def read_journal() -> list[HostCompaction]:

@@ -15,7 +15,7 @@ class Mark:
 
     def leave(self, text: str = "") -> None:
         self._make_folder()
-        self.path.write_text(text, encoding="utf-8")
+        self.path.write_bytes(text.encode())
 
     def leave_first(self) -> bool:
         """Whether nobody had left it before."""
@@ -28,9 +28,9 @@ class Mark:
 
     def take(self) -> str | None:
         try:
-            text = self.path.read_text(encoding="utf-8")
+            text = self.path.read_bytes().decode()
             self.path.unlink()
-        except FileNotFoundError:
+        except (FileNotFoundError, PermissionError):  # Windows refuses while another hook is taking it.
             return None
         return text
 

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from unabridged.archive.ingest.following import Follower
@@ -50,10 +51,16 @@ async def _follow(archive: Archive, note: Path, log: Path, wait: float | None) -
         handle = await Follower(archive, [log.parent, log.resolve().parent]).follow(str(log), wait)
     except Exception as error:
         if not isinstance(error, ArchiveError):
-            note.unlink(missing_ok=True)
+            _remove(note)
         raise
-    note.unlink(missing_ok=True)
+    _remove(note)
     return handle
+
+
+def _remove(note: Path) -> None:
+    # Windows refuses while another process reads the note. That process then takes it up and removes it.
+    with suppress(FileNotFoundError, PermissionError):
+        note.unlink()
 
 
 def _folder(archive: Path) -> str:
