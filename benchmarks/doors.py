@@ -6,7 +6,7 @@ import json
 import os
 import re
 import subprocess
-import sys
+import sysconfig
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 Call = Callable[..., str]
 
 TOKEN = "a-token-for-benchmarks"
+_WINDOWS_VARIABLES = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP")
 _HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "benchmark", "version": "1"}}
 
 
@@ -27,19 +28,30 @@ class Finished(NamedTuple):
     cpu: float
 
 
+def clean_environment(home: Path) -> dict[str, str]:
+    """All that the product needs, with its archive and every folder of the user's inside `home`."""
+    variables = {
+        "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]]),
+        "HOME": home,
+        "LANG": "C.UTF-8",
+        "UNABRIDGED_ARCHIVE": home / "archive.db",
+    }
+    if os.name == "nt":
+        variables |= {name: os.environ[name] for name in _WINDOWS_VARIABLES if name in os.environ}
+        roaming, local = home / "AppData" / "Roaming", home / "AppData" / "Local"
+        variables |= {"USERPROFILE": home, "APPDATA": roaming, "LOCALAPPDATA": local}
+        # Without these, platformdirs asks the system, which names the real user's folders.
+        variables |= {"WIN_PD_OVERRIDE_APPDATA": roaming, "WIN_PD_OVERRIDE_LOCAL_APPDATA": local}
+    return {name: str(value) for name, value in variables.items()}
+
+
 class Home:
     """A scratch HOME with a clean environment and an archive of its own."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.archive = path / "archive.db"
-        self.env = {
-            "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
-            "HOME": str(path),
-            "LANG": "C.UTF-8",
-            "UNABRIDGED_ARCHIVE": str(self.archive),
-            "UNABRIDGED_TOKEN": TOKEN,
-        }
+        self.env = clean_environment(path) | {"UNABRIDGED_TOKEN": TOKEN}
 
     def start(self, *command: object, **options: Any) -> subprocess.Popen[bytes]:
         return subprocess.Popen(list(map(str, command)), env=self.env, cwd=self.path, **options)

@@ -1,12 +1,11 @@
 """Every test runs with a scratch HOME and a clean environment."""
 
 import os
-import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from doors import clean_environment
 from support.doors import EXAMPLE
 from unabridged.library import Library
 
@@ -18,12 +17,11 @@ settings.load_profile("seeded")
 def home(tmp_path, monkeypatch):
     folder = (tmp_path / "home").resolve()
     folder.mkdir()
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    for name in set(os.environ) - {"SYSTEMROOT", "PYTEST_CURRENT_TEST"}:
+    clean = clean_environment(folder)
+    for name in set(os.environ) - {"PYTEST_CURRENT_TEST"}:
         monkeypatch.delenv(name)
-    clean = {"PATH": path, "HOME": folder, "USERPROFILE": folder, "LANG": "C.UTF-8"}
-    for name, value in {**clean, "UNABRIDGED_ARCHIVE": folder / "archive.db"}.items():
-        monkeypatch.setenv(name, str(value))
+    for name, value in clean.items():
+        monkeypatch.setenv(name, value)
     monkeypatch.chdir(folder)
     return folder
 

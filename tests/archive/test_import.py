@@ -1,11 +1,12 @@
 import json
 import sqlite3
-import stat
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from support.logs import append, chat, events_of, said, step, texts_of
+from support.systems import assert_private, make_link
 from unabridged.archive.store import migrations
 from unabridged.errors import ArchiveError, NotFoundError
 from unabridged.library import Library
@@ -73,7 +74,7 @@ async def test_subagents_are_child_sessions_and_skipped_files_are_named(library,
     parent, *children = report.sessions
     assert [child.parent for child in children] == [parent.id] * 2
     assert [event.who for event in await events_of(library, children[0].id)] == ["parent agent"]
-    assert sorted(problem.source.rpartition("/")[2] for problem in report.problems) == ["package.json", "photo.png"]
+    assert sorted(Path(problem.source).name for problem in report.problems) == ["package.json", "photo.png"]
 
 
 async def test_a_side_file_is_archived_only_from_the_sessions_own_folder(library, home):
@@ -81,7 +82,7 @@ async def test_a_side_file_is_archived_only_from_the_sessions_own_folder(library
     results.mkdir(parents=True)
     (results / "big.txt").write_text("the whole output")
     (home / "private.txt").write_text("private")
-    (results / "link.txt").symlink_to(home / "private.txt")
+    make_link(results / "link.txt", home / "private.txt")
     stubs = [f"<persisted-output>\nFull output saved to: /x/tool-results/{name}\n" for name in ("big.txt", "link.txt")]
     log = append(home / "s1.jsonl", *(record for stub in stubs for record in step("Bash", {"command": "x"}, stub)))
     session = await library.import_log(log)
@@ -111,7 +112,7 @@ async def test_with_no_path_every_installed_clients_logs_are_found(library, home
 
 
 async def test_the_archive_is_private_and_uses_no_wal(library, session, home):
-    assert stat.S_IMODE((home / "archive.db").stat().st_mode) == 0o600
+    assert_private(home / "archive.db")
     assert await (await library.archive.reading()).value("PRAGMA journal_mode") == "delete"
 
 

@@ -1,7 +1,6 @@
 """Quick versions of benchmarks/survival.py, and a disk that fails."""
 
 import os
-import resource
 import sqlite3
 import subprocess
 import sys
@@ -11,6 +10,7 @@ import pytest
 
 import survival
 from support.doors import EXAMPLE, ROOT, command
+from support.systems import WINDOWS
 from synthetic import write_log
 from unabridged.errors import ArchiveError
 
@@ -23,6 +23,7 @@ def test_eight_processes_share_a_new_archive():
     assert "no error" in survival.crowd(size=1 << 20)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak memory as Linux reports it")
 def test_memory_does_not_follow_the_size_of_the_log():
     # A child's peak starts from its parent's size, so the parent must be small.
     script = "import survival; print(survival.giant(120 << 20))"
@@ -52,6 +53,7 @@ async def test_a_full_disk_is_named_and_the_import_goes_on_later(library, sessio
 
 
 def test_a_failing_write_is_a_clear_error_and_loses_nothing(home):
+    resource = pytest.importorskip("resource", reason="Windows cannot limit the size of a process's files")
     log = write_log(home / "big.jsonl", 1, 2 << 20)
     command("import", EXAMPLE)
     done = command(
@@ -61,6 +63,7 @@ def test_a_failing_write_is_a_clear_error_and_loses_nothing(home):
     assert "Verified 1 source" in command("doctor").stdout
 
 
+@pytest.mark.skipif(WINDOWS, reason="a folder's mode means nothing on Windows")
 def test_a_read_only_folder_is_a_clear_error_and_can_still_be_read(home):
     command("import", EXAMPLE)
     log = write_log(home / "new.jsonl", 1, 1000)

@@ -1,7 +1,6 @@
 import json
 import shutil
 import sqlite3
-import stat
 from contextlib import closing
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import pytest
 
 from support.doors import command
 from support.logs import append, chat, damage, events_of, said, step, texts_of
+from support.systems import assert_private
 from unabridged.errors import BadInputError, NotFoundError
 from unabridged.library import Library
 from unabridged.settings import Settings
@@ -101,7 +101,7 @@ async def test_a_backup_is_whole_private_and_replaces_nothing(library, session, 
         await library.backup(home / "copy.db")
     async with Library(Settings(archive=home / "copy.db")) as copy:
         assert await texts_of(copy, session) == await texts_of(library, session)
-    assert stat.S_IMODE((home / "copy.db").stat().st_mode) == 0o600
+    assert_private(home / "copy.db")
     with pytest.raises(BadInputError, match="exists already"):
         await library.backup(home / "archive.db")
 

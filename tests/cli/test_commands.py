@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import re
 import subprocess
 
@@ -10,6 +9,7 @@ from rich.cells import cell_len
 
 from support.doors import EXAMPLE, command
 from support.logs import chat
+from support.systems import open_terminal
 
 
 def test_the_card_alone_is_on_stdout_and_a_search_hit_reads_back():
@@ -28,7 +28,7 @@ def test_output_is_utf_8_whatever_the_locale_and_log_text_stays_text(home):
 
 
 def test_import_shows_progress_on_a_terminal():
-    screen, terminal = pty.openpty()
+    screen, terminal = open_terminal()
     subprocess.run(["unabridged", "import", EXAMPLE], stderr=terminal, env=os.environ | {"TERM": "xterm"}, check=True)
     assert b"Importing" in os.read(screen, 4096)
 
@@ -108,7 +108,7 @@ def test_import_and_hooks_start_without_pydantic():
 def test_a_listing_fits_the_terminal(home):
     for n in range(12):
         client_log(home, f"s{n}", f"配置 number {n} " + "long " * 30, timestamp=f"2026-03-{n + 1:02}T00:00:00Z")
-    screen, terminal = pty.openpty()
+    screen, terminal = open_terminal()
     size = {"COLUMNS": "60", "LINES": "10"}
     subprocess.run(["unabridged", "sessions"], stdout=terminal, env=os.environ | size, check=True)
     left_out, *lines = os.read(screen, 4096).decode().splitlines()
@@ -117,7 +117,7 @@ def test_a_listing_fits_the_terminal(home):
 
 def test_install_offers_to_import_the_history(home):
     client_log(home, "old", "Feed the walrus.")
-    keyboard, terminal = pty.openpty()
+    keyboard, terminal = open_terminal()
     os.write(keyboard, b"y\n")
     assert "Imported 1 new event" in command("install", "cursor", stdin=terminal).stdout
 

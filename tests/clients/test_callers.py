@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from support.formats import RECORDS
 from support.logs import append, chat, said
+from support.systems import make_link
 from unabridged.archive.ingest.following import Follower
 from unabridged.errors import AmbiguousError, NotFoundError
 from unabridged.sessions.context import Caller
@@ -88,7 +89,7 @@ async def test_a_call_catches_up_only_with_logs_in_allowed_folders(library, home
 async def test_a_link_among_the_logs_leads_nowhere(library, home):
     link = home / ".codex/sessions/rollout-x-abc-123.jsonl"
     link.parent.mkdir(parents=True)
-    link.symlink_to(chat(home / "private.jsonl", "Private."))
+    make_link(link, chat(home / "private.jsonl", "Private."))
     with pytest.raises(NotFoundError):
         await calling(library, "codex-mcp-client", threadId="abc-123").compact()
 

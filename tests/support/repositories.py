@@ -1,9 +1,14 @@
 """Real git repositories."""
 
+import shutil
 import subprocess
+
+import pytest
 
 
 def git(folder, *arguments):
+    if not shutil.which("git"):
+        pytest.skip("git is not installed")
     author = ("-c", "user.name=dev", "-c", "user.email=dev@example.test", "-c", "protocol.file.allow=always")
     subprocess.run(["git", *author, *map(str, arguments)], cwd=folder, check=True, capture_output=True)
 
