@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.doors import command
+from unabridged.clients.config_files import read_config
 from unabridged.clients.host import Mode
 from unabridged.clients.hosts import NAMES, get_host
 from unabridged.clients.install import apply, installed_mode, plan_install, plan_removal
@@ -131,6 +132,28 @@ def test_another_compaction_provider_of_openclaws_is_left_alone(home):
     assert "another compaction provider" in done.stderr and installed_mode(get_host("openclaw")) is Mode.KEEP
     command("install", "openclaw", "--remove")
     assert json.loads(config.read_text()) == json.loads(text)
+
+
+def test_openclaws_json5_is_edited_and_left_as_it_was_written(home):
+    config = home / ".openclaw" / "openclaw.json"
+    text = """// it's mine
+{
+  agents: { defaults: { workspace: '~/a "b" // c: \\'d\\',]', nullable: [1.5, true, 'x'] } },
+  mcp: {
+    servers: {
+      $docs: { command: "uvx" },
+    },
+  },
+}
+"""
+    config.parent.mkdir()
+    config.write_text(text)
+    command("install", "openclaw")
+    defaults = read_config(config)["agents"]["defaults"]
+    assert defaults["workspace"] == "~/a \"b\" // c: 'd',]" and defaults["compaction"] == {"provider": "unabridged"}
+    assert list(read_config(config)["mcp"]["servers"]) == ["$docs", "unabridged"]
+    command("install", "openclaw", "--remove")
+    assert config.read_text().split() == text.split()
 
 
 def test_a_token_budget_that_the_owner_set_is_left_alone(home):

@@ -32,24 +32,24 @@ def read_bytes(path: Path) -> bytes:
 def read_config(path: Path) -> Config:
     with parsing(path):
         text = read_bytes(path).decode("utf-8-sig")
-        return tomllib.loads(text) if path.suffix == ".toml" else _load_json(text)
+        return tomllib.loads(text) if path.suffix == ".toml" else _load_json(path, text)
 
 
 def edit_config(path: Path, text: str, change: Callable[[Config], None]) -> str:
-    return _edit_toml(text, change) if path.suffix == ".toml" else _edit_json(text, change)
+    return _edit_toml(text, change) if path.suffix == ".toml" else _edit_json(path, text, change)
 
 
-def _load_json(text: str) -> Config:
-    config = jsonc.load(text) if text.strip() else {}
+def _load_json(path: Path, text: str) -> Config:
+    config = jsonc.load(text, json5=path.suffix == ".json5" or path.name == "openclaw.json") if text.strip() else {}
     if not isinstance(config, dict):
         raise ValueError("it is not a JSON object")
     return config
 
 
-def _edit_json(text: str, change: Callable[[Config], None]) -> str:
-    config = _load_json(text)
+def _edit_json(path: Path, text: str, change: Callable[[Config], None]) -> str:
+    config = _load_json(path, text)
     change(config)
-    if config == _load_json(text):
+    if config == _load_json(path, text):
         return text
     text = jsonc.rewrite(text if text.strip() else "{}\n", config)
     return "" if text.strip() == "{}" else text

@@ -1,14 +1,18 @@
 """Changes JSON that may hold comments and trailing commas, leaving every other character as it was.
 
 The standard parser reads a copy in which those are blanked out, so its offsets hold in the original.
+Of JSON5, keys without quotes and strings in single ones are understood too.
 """
 
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
+_TOKEN = re.compile(rf"{_STRING}|[\w$]++(?=\s*:)|[\w.+-]+|\S")
+_BARE_KEY = re.compile(r"[\w$]+\s*:")
 _COMMENT = re.compile(rf"{_STRING}|(//[^\n]*|/\*(?s:.*?)\*/)")
 _TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*+[\]}}])")
 _PUNCTUATION = re.compile(r"[\s,:]*")
@@ -26,8 +30,8 @@ class _Item(NamedTuple):
     end: int
 
 
-def load(text: str) -> Any:
-    return json.loads(_strict(text))
+def load(text: str, *, json5: bool = False) -> Any:
+    return json.loads(_TOKEN.sub(_as_json, _strict(text)) if json5 else _strict(text))
 
 
 def rewrite(text: str, wanted: Any) -> str:
@@ -45,11 +49,31 @@ def _strict(text: str) -> str:
     return _blank(_TRAILING_COMMA, _blank(_COMMENT, text))
 
 
+def _as_json(token: re.Match[str]) -> str:
+    if token[0].startswith("'"):
+        escapes = {"\\'": "'", '"': '\\"'}
+        return '"' + re.sub(r'\\.|"', lambda each: escapes.get(each[0], each[0]), token[0][1:-1]) + '"'
+    return f'"{token[0]}"' if _BARE_KEY.match(token.string, token.start()) else token[0]
+
+
+def _decode(strict: str, start: int) -> tuple[Any, int]:
+    """The key or value that starts here, and where it ends."""
+    if not _BARE_KEY.match(strict, start):
+        with suppress(json.JSONDecodeError):
+            return _DECODER.raw_decode(strict, start)
+    depth, tokens = 0, []
+    for token in _TOKEN.finditer(strict, start):
+        tokens.append(_as_json(token))
+        if not (depth := depth + (token[0] in "{[") - (token[0] in "}]")):
+            break
+    return json.loads("".join(tokens)), token.end()
+
+
 def _step(text: str, wanted: Any) -> str | None:
     """Mend the first difference. None when there is none."""
     strict = _strict(text)
     start = len(strict) - len(strict.lstrip())
-    value, end = _DECODER.raw_decode(strict, start)
+    value, end = _decode(strict, start)
     return None if value == wanted else _mend(text, strict, _Item(None, value, start, start, end), wanted)
 
 
@@ -77,9 +101,9 @@ def _mend(text: str, strict: str, node: _Item, wanted: Any) -> str:
 def _items(strict: str, node: _Item) -> Iterator[_Item]:
     at = node.value_start + 1
     while (start := _skip(_PUNCTUATION, strict, at)) < node.end - 1:
-        key, at = _DECODER.raw_decode(strict, start) if isinstance(node.value, dict) else (None, start)
+        key, at = _decode(strict, start) if isinstance(node.value, dict) else (None, start)
         value_start = _skip(_PUNCTUATION, strict, at)
-        value, at = _DECODER.raw_decode(strict, value_start)
+        value, at = _decode(strict, value_start)
         yield _Item(key, value, start, value_start, at)
 
 

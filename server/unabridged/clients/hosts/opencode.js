@@ -4,6 +4,7 @@
 const CHARACTERS_A_TOKEN = 4;
 const MOST_OUTPUT = 32_000; // These two are OpenCode's, for how much of the window it leaves free.
 const MOST_RESERVED = 20_000;
+const CARD_ID = "msg_unabridged";
 
 const created = (message) => message.info.time.created;
 const total = (numbers) => numbers.reduce((sum, each) => sum + each, 0);
@@ -16,7 +17,7 @@ function outline(messages) {
   return messages.flatMap(({ info, parts }) => {
     if (info.error && !parts.some((part) => part.type === "tool" || part.text)) return [];
     const [time, calls] = [info.time.created, parts.filter((part) => part.type === "tool")];
-    const isSummary = info.summary === true || parts.some((part) => part.type === "compaction");
+    const isSummary = info.id === CARD_ID || info.summary === true || parts.some((part) => part.type === "compaction");
     const own = { role: isSummary ? "summary" : info.role, size: total(parts.map(written)), time };
     return calls.length ? [own, { role: "tool", size: total(calls.map(returned)), time }] : [own];
   });
@@ -24,14 +25,15 @@ function outline(messages) {
 
 // An undo may have gone back past the card, or a summary may have come since.
 const holds = (card, messages) =>
+  card &&
   messages.some((each) => created(each) === card.newest) &&
   !messages.some((each) => each.info.summary === true && created(each) > card.newest);
 
 function withCard(card, messages) {
   const { info } = messages.find((each) => each.info.role === "user");
   const opening = {
-    info: { ...info, id: "msg_unabridged", summary: undefined, time: { created: 0 } },
-    parts: [{ id: "prt_unabridged", sessionID: info.sessionID, messageID: "msg_unabridged", type: "text", text: card.text }],
+    info: { ...info, id: CARD_ID, summary: undefined, time: { created: 0 } },
+    parts: [{ id: "prt_unabridged", sessionID: info.sessionID, messageID: CARD_ID, type: "text", text: card.text }],
   };
   const isStale = (each) => created(each) <= card.newest && bindsThinking(each.info.providerID, each.info.modelID);
   const kept = messages
@@ -55,7 +57,7 @@ function tokensIn(messages, since) {
 export const Unabridged = async ({ client, directory }) => {
   const about = (session_id) => ({ session_id, cwd: directory });
   const isReplacing = replaces();
-  const [summarising, failed, reminders] = [new Set(), new Set(), new Map()];
+  const [summarising, failed, reminders] = [new Map(), new Set(), new Map()];
   let settings, ownersAuto;
 
   function noteFailure(id, hasFailed) {
@@ -71,14 +73,17 @@ export const Unabridged = async ({ client, directory }) => {
     return { window: limit.context, usable: limit.context ? usable : Infinity };
   }
 
+  const metadataOf = async (id) => (await client.session.get({ path: { id }, throwOnError: true })).data.metadata ?? {};
+
   async function rewritten(id, messages) {
-    const { metadata } = (await client.session.get({ path: { id }, throwOnError: true })).data;
-    if (summarising.delete(id)) {
+    if (summarising.has(id)) {
       // These are only the older messages, on their way to its summariser.
-      const card = metadata?.unabridged;
+      const card = summarising.get(id);
+      summarising.delete(id);
       return card ? withCard(card, messages) : messages;
     }
-    const old = metadata?.unabridged && holds(metadata.unabridged, messages) ? metadata.unabridged : undefined;
+    const metadata = await metadataOf(id);
+    const old = holds(metadata.unabridged, messages) ? metadata.unabridged : undefined;
     const current = old ? withCard(old, messages) : messages;
     const newest = Math.max(...messages.map(created));
     const since = Math.max(old?.newest ?? 0, ...messages.filter((each) => each.info.summary === true).map(created));
@@ -93,17 +98,6 @@ export const Unabridged = async ({ client, directory }) => {
     const card = { text, newest, from: rows[rows.length - keep]?.time ?? newest + 1 };
     await client.session.update({ path: { id }, body: { metadata: { ...metadata, unabridged: card } }, throwOnError: true });
     return withCard(card, messages);
-  }
-
-  async function forgetCard(id) {
-    const { unabridged, ...metadata } = (await client.session.get({ path: { id } })).data?.metadata ?? {};
-    if (unabridged) await client.session.update({ path: { id }, body: { metadata } });
-  }
-
-  async function takeReminder(id) {
-    const reminder = reminders.get(id);
-    reminders.delete(id);
-    return (await reminder)?.text;
   }
 
   return {
@@ -122,7 +116,9 @@ export const Unabridged = async ({ client, directory }) => {
       }
     },
     async "experimental.session.compacting"({ sessionID }) {
-      summarising.add(sessionID);
+      const { unabridged: card } = await metadataOf(sessionID).catch(() => ({}));
+      const messages = card && (await client.session.messages({ path: { id: sessionID } })).data;
+      summarising.set(sessionID, messages && holds(card, messages) && card);
       if (isReplacing && !failed.size) await ask("compact", { ...about(sessionID), by_command: true });
       await ask("summarising", about(sessionID));
     },
@@ -132,11 +128,12 @@ export const Unabridged = async ({ client, directory }) => {
       summarising.delete(id);
       noteFailure(id, false);
       reminders.set(id, ask("summarised", about(id)));
-      await forgetCard(id);
     },
     async "chat.message"({ sessionID }, { message, parts }) {
-      const text = await takeReminder(sessionID);
-      if (!text) return;
+      const reminder = reminders.get(sessionID);
+      reminders.delete(sessionID);
+      const text = (await reminder)?.text;
+      if (!text || !parts.length) return;
       parts.push({ id: `${parts.at(-1).id}u`, sessionID, messageID: message.id, type: "text", text, synthetic: true });
     },
   };
