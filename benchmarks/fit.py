@@ -4,8 +4,8 @@
 
 The exams are those of exam.py. Each offer of each card is one sample: how much evidence it holds for its tokens. A
 Poisson regression predicts that from the offer's features, drawn towards the present weights. It prints the weights
-that the evidence suggests, and how much of the evidence today's cards hold. Weights that stand for a promise, such as
-those of rules and narration, are never fitted.
+that the evidence suggests, and how much of the evidence today's cards hold. Offers that keep a promise, such as
+rules, prompts and computed facts, are left out, and their weights are never fitted.
 """
 
 import math
@@ -40,7 +40,7 @@ def points_of(exam: dict) -> list[list[str]]:
 def samples(facts, points: list[list[str]]):
     """For each offer: its features, the evidence expected of it today but for a constant, and the evidence found."""
     draft = draft_card(facts, USUAL_SUMMARY)
-    offers = [claim.offer() for claim in draft.competing]
+    offers = [claim.offer() for claim in draft.competing if weights.PROMISES.isdisjoint(claim.features)]
     texts = [plain("".join(piece.text for piece in offer.pieces)) for offer in offers]
     found = [0.0] * len(offers)
     for quotes in points:
@@ -59,11 +59,11 @@ def fit(cuts) -> dict[str, tuple[float, float]]:
     for row in rows:
         for name, times in row[0].items():
             with_feature[name].append((row, times))
-    shifts = dict.fromkeys(with_feature.keys() - weights.PROMISES, 0.0)
+    shifts = dict.fromkeys(with_feature, 0.0)
     for _ in range(ROUNDS):
         for cut in cuts:  # Only the order within one card matters.
             own, start = rows[start : start + len(cut)], (start + len(cut)) % len(rows)
-            scale = (1e-9 + sum(row[2] for row in own)) / sum(row[1] for row in own)
+            scale = (1e-9 + sum(row[2] for row in own)) / (1e-9 + sum(row[1] for row in own))
             for row in own:
                 row[1] *= scale
         for name in sorted(shifts):

@@ -234,5 +234,5 @@ def test_every_anchor_is_whole_says_what_it_is_and_points_to_an_event_that_holds
 
 def test_the_explanation_says_why_lines_are_in_and_which_nearly_were():
     kept, _, missed = work(History(), 40).card(400).explanation().partition("Nearly kept:\n")
-    assert "reserved (open request)" in kept and re.search(r"turn ending x1\.\d+.*Handler 39", kept)
+    assert "reserved (open request)" in kept and re.search(r"turn ending x\d\.\d+.*Handler 39", kept)
     assert re.match(r"\d\.\d\d \(", missed)

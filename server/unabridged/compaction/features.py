@@ -17,15 +17,14 @@ _NAME_MARK = "`"  # Tells a name from a word with the same letters.
 _READ_FOR_TERMS = 3000  # Characters of one event.
 _NAME = re.compile(r"--[a-z][\w-]+|\b(?:\w+(?:[._]\w+)+|[A-Za-z][a-z0-9]*[A-Z]\w*|[a-z]*\d\w+)", re.ASCII)
 
+_ORDERS = "update|add|fix|run|check|create|remove|replace|move|write|verify|rebuild|restart|commit|push|test|wire"
 # Matched against lower-case text.
 _CUES = {
     "cause": r"\b(?:because|cause[ds]?|reasons?|due to|turns? out|culprit|that's why|which is why|so that|means"
     r"|(?:issue|problem|bug|catch|gap)s?(?: here)?(?: is| was| are|:)|found (?:it|that|the)|the real|the fix"
+    r"|instead|rather than|decided"
     r"|doesn't|does not|isn't|aren't|wasn't|can't|cannot|won't|missing|ignor\w+|requires?|needs?)\b"
     r"|因为|因為|原因|根因|发现|發現|导致|導致|问题是|理由|ため|判明|問題",
-    "decision": r"\b(?:decided?|decisions?|chose|instead|rather than|agreed|going with|recommend\w*|intentional\w*"
-    r"|deliberate\w*|stays?|kept|left|deferred|out of scope|skipp?(?:ed|ing)?|renamed|moved|replaced)\b"
-    r"|决定|決定|改为|改為|改用|建议|建議|採用|采用|方針|代わりに",
     "outcome": r"\b(?:fixed|pass(?:es|ed)?|fail(?:s|ed|ing|ures?)?|merged|works|verified|confirmed|verdict|approved?"
     r"|added|removed|implemented|pre-existing|now (?:uses?|has|is|are|\w+s))\b|→"
     r"|完成|失败|失敗|通过|通過|结论|結論|完了|修正|成功",
@@ -34,6 +33,7 @@ _CUES = {
     r"|下一步|尚未|剩余|剩餘|待办|验收|驗收|残り|次に|未対応|完了条件",
     "correction": r"^\W*(?:no|nope|wait|actually)\b|\b(?:wrong|revert|undo|i meant|my mistake|you're right|correction"
     r"|changed? to|no longer)\b|不对|不對|不是|改成|其实|其實|違う|ではなく|じゃなく|やっぱり",
+    "step": rf"^(?:(?:also|then|next|first),? )?(?:{_ORDERS}) ",
     "question": r"[?？]\**$",
     "item": r"^(?:[-*+•]|\d{1,2}[.)]) ",
     "table row": r"^\|",
@@ -45,12 +45,13 @@ _NARRATION = re.compile(
     r"\W*(?:(?:now|next|first|then|finally|ok(?:ay)?|good|great|perfect|also|and|so|but|wait|actually)\W+){0,2}"
     r"(?:let me|let's|i'll|i will|i need to (?:check|see|look|read|find|verify|understand)|i'm (?:going to|about to"
     r"|(?:now |also )?\w+ing)|(?:checking|running|looking|reading|waiting|starting|launching|creating|updating)\b)"
-    r"|now,? (?:the|for|on to|\w+ing|update|add|fix|run|check|create|remove|verify|rebuild|restart|commit|push)\b"
+    rf"|now,? (?:the|for|on to|\w+ing|i need to|{_ORDERS})\b"
     r"|.{0,40}(?:让我|讓我|我来|我先|接下来)|.{0,80}(?:確認します|見てみま|しましょう|していきます)"
 )
+_BARE_OPENING = re.compile(r"let me|let's|^now")
 _GIVES_REASON = re.compile(r"because|instead|rather than|since")
 _PLEASANTRY = re.compile(
-    r"\W*(?:(?:done|good|great|perfect|excellent|thanks|thank you|ok(?:ay)?|sure|got it|understood|noted|clean)\W*$"
+    r"\W*(?:(?:done|good|great|perfect|excellent|thanks|thank you|ok(?:ay)?|sure|got it|understood|noted|acknowledged|clean)\W*$"
     r"|(?:\w+\W+)?(?:now )?i (?:now )?(?:have|understand|see) (?:a |the |all |every|enough).{0,50}$|let me know|★"
     r"|(?:good|great) (?:question|catch|point|call)\W*$|no response requested)"
 )
@@ -94,9 +95,11 @@ def wording(sentence: str) -> Features:
         return {"pleasantry": 1}
     found = {name: 1.0 for name, pattern in _CUE_PATTERNS.items() if pattern.search(lower)}
     if _NARRATION.match(lower):
-        if byte_length(lower) < weights.BARE_NARRATION and not _GIVES_REASON.search(lower):
+        is_bare = byte_length(lower) < weights.BARE_NARRATION or _BARE_OPENING.search(lower[:30])
+        if is_bare and not _GIVES_REASON.search(lower):
             return {"narration": 1}
         found["intention"] = 1
+    found |= {"few words": 1} if byte_length(lower) < weights.FEW_WORDS else {}
     return found | {"names something": 1} if _NAME.search(sentence) else found
 
 

@@ -20,6 +20,7 @@ _ANNOUNCES = (":", "：", ":**")
 _POINTS_BACK = re.compile(r"(?:This|That|These|Those|It|They|So|But|Otherwise|Which|Both)\b")
 _SPAN = re.compile(r"`[^`]*`|https?://\S+")
 _MARK = re.compile(r"[=|{}<>\[\]_\\;$]|\d+")
+_LIKE_A_SENTENCE = re.compile(r"[a-z][.!?:]$|(?:\b[A-Za-z']+,? ){4}")
 _LEAST_MARKS = 3  # That any line of prose may have.
 _MOST_MARKS = 0.04  # Of its characters, beyond those.
 _FRAME = re.compile(r"[\W_]*(?:★ \w+)?[\W_]*$|```\w*$")  # Rulers and fences.
@@ -64,13 +65,13 @@ def split_passages(text: str) -> tuple[Passage, ...]:
 def split_output(text: str) -> tuple[Passage, ...]:
     """A program's output, where each line stands alone."""
     passages: list[Passage] = []
-    for line in _lines(text):
-        _add_line(passages, line._replace(is_prose=False), ())
+    for line in _lines(text, is_output=True):
+        _add_line(passages, line, ())
     return tuple(passages)
 
 
-def _lines(text: str) -> Iterator[_Line]:
-    is_fenced = False
+def _lines(text: str, *, is_output: bool = False) -> Iterator[_Line]:
+    is_fenced = is_pasted = False
     for raw in text.splitlines():
         if words := raw.split():
             line = " ".join(words)
@@ -78,15 +79,18 @@ def _lines(text: str) -> Iterator[_Line]:
             is_fenced ^= is_fence
             if not _FRAME.match(line) or (len(line) < 3 and line[0] not in "-=*_"):
                 indent = min(len(raw) - len(raw.lstrip()), _DEEPEST_INDENT)
-                yield _Line(line, indent, not is_fenced and _is_prose(line))
+                is_pasted = is_output or (not is_fenced and not _is_prose(line, after_paste=is_pasted))
+                yield _Line(line, indent, not (is_fenced or is_pasted))
 
 
-def _is_prose(line: str) -> bool:
+def _is_prose(line: str, *, after_paste: bool) -> bool:
     """Output and code that was pasted without a fence is told by its marks and figures."""
     if not next(read_lines(line))[1]:
         return False
     if _ITEM.match(line) or _HEADING.match(line):
         return True
+    if after_paste and line.isascii() and not _LIKE_A_SENTENCE.search(line):
+        return False
     words = _SPAN.sub("", line)
     return not line.endswith("\\") and len(_MARK.findall(words)) <= _LEAST_MARKS + _MOST_MARKS * len(words)
 

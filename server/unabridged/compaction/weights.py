@@ -1,85 +1,93 @@
 """Every number that decides what a card or a prune keeps.
 
-They were set by reading cards, and checked with the exam in benchmarks/exam.py. None is fitted by a program.
+The weights with two decimals come from benchmarks/fit.py. The others were set by reading cards.
 """
 
-# An offer's worth is the product of its features' weights. 1 is a plain sentence of a recent reply in mid-turn.
+# An offer's worth is the product of its features' weights.
 FEATURES: dict[str, float] = {
     # Where a passage stands.
-    "prompt": 1.65,
+    "prompt": 1.6,
     "first prompt": 2.2,
-    "answer": 5.0,  # To the agent's question, or the reason for a refusal.
-    "turn ending": 1.67,
-    "last ending": 1.54,
-    "after work": 2.38,  # The ending of a turn that changed files.
-    "before an edit": 0.93,  # A reply that an edit follows: it gives the reason.
-    "after a failure": 1.2,
-    "current turn": 2.37,
-    "last words": 6.4,  # The newest reply of a turn that is still going on.
-    "leaned on": 0.71,  # The reply before a short prompt, such as "fix them all".
-    "referred to": 4.0,  # The question or the item that such a prompt answers.
-    "plan": 1.75,
-    "task text": 0.82,  # A ticket or file that a prompt names.
-    "instructions": 0.87,  # Of a command or skill.
+    "answer": 8.0,  # To the agent's question, or the reason for a refusal.
+    "turn ending": 2.75,
+    "last ending": 1.13,
+    "after work": 2.32,  # The ending of a turn that changed files.
+    "before an edit": 0.78,  # A reply that an edit follows: it gives the reason.
+    "mid-turn": 2.23,
+    "earlier turn": 1.13,
+    "current turn": 1.91,
+    "last turn": 2.18,  # The same, once it has ended.
+    "last words": 3.08,  # The newest reply of a turn that is still going on.
+    "leaned on": 1.0,  # The reply before a short prompt, such as "fix them all".
+    "referred to": 7.0,  # The question or the item that such a prompt answers.
+    "plan": 1.96,
+    "task text": 0.84,  # A ticket or file that a prompt names.
+    "instructions": 0.86,  # Of a command or skill.
     "instructions in hand": 2.0,
-    "report": 0.35,  # A subagent's.
-    "brief": 1.55,  # To a subagent that has not reported.
-    "earlier brief": 0.68,
-    "document": 1.01,  # One that the agent wrote.
+    "report": 0.33,  # A subagent's.
+    "brief": 2.44,  # To a subagent that has not reported.
+    "earlier brief": 1.04,
+    "document": 1.26,  # One that the agent wrote.
     "project notes": 0.4,  # Such as AGENTS.md, which a host mostly sends again by itself.
     "inherited summary": 1.8,  # The only record of what came before the log.
-    "output": 0.72,
-    "edit": 0.43,
-    "unseen": 0.75,
-    "anchor": 1.2,
+    "output": 0.95,
+    "edit": 0.59,
+    "unseen": 0.55,
+    "anchor": 2.0,
     # What a passage says.
-    "rule": 3.5,
-    "likely rule": 2.0,
+    "rule": 7.0,
+    "likely rule": 4.5,
     "revoked": 0.4,
-    "correction": 1.48,
-    "cause": 1.18,
-    "decision": 0.98,
-    "outcome": 1.2,
-    "work ahead": 1.25,
-    "question": 0.66,
-    "opening": 1.91,
-    "closing": 1.51,
-    "picked up": 1.25,  # A line of output whose names the agent's next words repeat.
+    "correction": 1.31,
+    "cause": 1.05,
+    "outcome": 1.12,
+    "work ahead": 1.2,
+    "question": 0.71,
+    "opening": 1.76,
+    "closing": 1.36,
+    "picked up": 1.19,  # A line of output whose names the agent's next words repeat.
     "guess": 0.55,
-    "intention": 0.99,  # What the agent is about to do, told with its particulars.
-    "earlier intention": 0.46,  # The same, in a turn that has ended.
+    "intention": 1.17,  # What the agent is about to do, told with its particulars.
+    "earlier intention": 0.46,  # The same, once the agent has acted on it.
     "narration": 0.001,  # An intention told in a few words.
     "pleasantry": 0.01,
-    "pasted": 0.34,  # Code or output within a prompt or reply.
-    "item": 0.77,  # Of a list.
-    "table row": 0.61,
-    "names something": 1.37,  # A file, a symbol, a figure.
-    "later sentence": 1.17,  # Not the first of its line.
+    "pasted": 0.36,  # Code or output within a prompt or reply.
+    "step": 0.94,  # It opens with an order, as a plan's steps do.
+    "few words": 0.91,
+    "heading": 1.3,  # In a plan or document, the headings are its outline.
+    "announced": 1.5,  # The first line of what a sentence announces.
+    "item": 0.76,  # Of a list.
+    "table row": 0.56,
+    "names something": 1.3,  # A file, a symbol, a figure.
+    "later sentence": 1.0,  # Not the first of its line.
     # What a step did.
-    "change": 1.4,
-    "unknown effect": 1.53,
-    "look-up": 0.6,
+    "change": 1.63,
+    "unknown effect": 1.94,
+    "look-up": 0.67,
     "undoing": 2.5,
     "recovery": 2.2,  # The command that worked after one like it had failed.
-    "last steps": 1.96,
+    "last steps": 1.79,
     "no result": 2.0,
     # What code has worked out.
-    "fact": 3.0,
+    "fact": 5.0,
     "latest": 3.5,  # Of its kind.
     "subagent's": 0.6,
-    "changed file": 1.3,
+    "changed file": 2.0,
     "committed": 0.45,
     "done": 0.5,
+    "no verdict": 0.35,
     "old failure": 0.5,
     "retried": 0.45,  # A failure, after which the same program worked with other arguments.
     "settled": 0.3,
     "taken back": 2.0,
     # These count once for each doubling.
-    "age": 0.7,  # Of the events since, past AGE_UNIT.
-    "turns since": 0.87,
-    "rank": 0.72,  # Of its place among its like, newest first.
-    "length": 0.75,  # Of the passages in its text, past LENGTH_UNIT.
-    "repeats": 0.58,  # Of the times that the same text was said.
+    "age": 0.58,  # Of the events since, past AGE_UNIT.
+    "age of a prompt": 0.93,
+    "uses": 1.5,  # Of the events that name an anchor.
+    "turns since": 0.85,
+    "rank": 0.74,  # Of its place among its like, newest first.
+    "length": 0.84,  # Of the passages in its text, past LENGTH_UNIT.
+    "repeats": 0.57,  # Of the times that the same text was said.
     # Prune: a call with its result.
     "read": 1.3,
     "whole result": 0.8,
@@ -98,6 +106,8 @@ PROMISES = frozenset(
         "fact",
         "latest",
         "taken back",
+        "prompt",
+        "first prompt",
     }
 )
 AGE_UNIT = 30
@@ -114,7 +124,9 @@ SAID_AGAIN = 0.6  # What is left of a term each time that it is kept.
 NOTHING_NEW = 0.18  # What each token is worth though all its terms are kept already.
 MOST_NEW = 0.6  # And the most that its terms can add to that.
 LEAST_SCORE = 0.12  # Spare room is no reason to keep what says nothing.
-FADING = frozenset({"age", "turns since", "rank", "length"})  # These put an offer later, but never under that.
+FADING = frozenset(
+    {"age", "age of a prompt", "turns since", "rank", "length"}
+)  # These put an offer later, but never under that.
 
 # What is reserved, in order, and the most that each may take of the room.
 RESERVED = {
@@ -123,9 +135,10 @@ RESERVED = {
     "open request": 0.3,
     "pin": 0.5,
     "open failure": 0.2,
+    "older failure": 0.05,
     "working mode": 0.2,
     "running": 0.12,
-    "rule": 0.15,
+    "rule": 7.0,
     "short prompt": 0.3,
 }
 ALL_RESERVED = 0.8
@@ -134,8 +147,10 @@ CONTENTS = 0.015
 ANCHORS = 0.09  # At most.
 
 SHORT_PROMPT = 600  # Characters.
+ONE_THOUGHT = 200  # Characters. A prompt this short is never cut.
 BARE_PROMPT = 90  # Bytes. A prompt this short leans on the reply before it.
 BARE_NARRATION = 80  # Bytes.
+FEW_WORDS = 40
 SHORT_BLOCK = 360  # Characters. A list or a piece of code up to this long is kept whole or not at all.
 LEAST_EDIT = 40  # Characters. An edit that adds less says nothing without what surrounds it.
 SHORT_OUTPUT = 300

@@ -1,5 +1,6 @@
 """Anchors: exact things that the work ahead may need and the card does not yet hold, each with what it is."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ _EXACT = {
     *(AnchorKind.UUID, AnchorKind.URL, AnchorKind.ADDRESS),
     *(AnchorKind.ERROR, AnchorKind.ENV, AnchorKind.VERSION, AnchorKind.PATH),
 }
+_DOCUMENT_PATH = re.compile(r"(?<![\w./-])[\w.-]{1,60}(?:/[\w.-]{1,80}){1,8}\.md\b")
 _SCANNED = 600  # Characters of one event. A longer result is a file or a listing.
 _BESIDE = 30  # Characters on each side of an anchor.
 _LONGEST = 160
@@ -29,14 +31,14 @@ class Anchored(NamedTuple):
 def anchor_claims(draft: Draft, card: str) -> list[Anchored]:
     """`card` is all that has been chosen so far."""
     found = {}
-    for event, value, text, features in (*_in_texts(draft), *_files_read(draft)):
+    for event, value, text, features in (*_documents_named(draft), *_in_texts(draft), *_files_read(draft)):
         if value not in found and draft.brief(value) not in card and value in event.text and len(value) <= _LONGEST:
             found[value] = event, text, features
     anchored = []
     for value, (event, text, features) in found.items():
         at = draft.index(event)
         line = Line(Section.ANCHORS, at, f"{draft.pointer(event)} {text}")
-        anchored.append(Anchored(Claim(line, (), {"anchor": 1, **features, **draft.age(at)}), value, event.ref))
+        anchored.append(Anchored(Claim(line, (), {"anchor": 1, **draft.age(at), **features}), value, event.ref))
     return anchored
 
 
@@ -48,6 +50,19 @@ def _files_read(draft: Draft) -> Iterator[tuple[Event, str, str, dict[str, float
             features = {"rank": doublings(rank, weights.LENGTH_UNIT)}
             features |= {"picked up": 1} if names_in(file_name(path)) & draft.spoken_names else {}
             yield action.call, path, f"read {quote(draft.brief(path), _LONGEST)}", features
+
+
+def _documents_named(draft: Draft) -> Iterator[tuple[Event, str, str, dict[str, float]]]:
+    """Plans and specifications that the agent keeps referring to, in briefs too."""
+    uses: dict[str, list[Event]] = {}
+    for event in draft.events:
+        if event.kind in (Kind.REPLY, Kind.CALL) and not event.detail.echo and ".md" in event.text:
+            for path in set(_DOCUMENT_PATH.findall(event.text[: 8 * _SCANNED])):
+                uses.setdefault(path, []).append(event)
+    for path, events in sorted(uses.items()):
+        if len(events) > 1:
+            said = f"{events[-1].who}: {quote(draft.brief(_in_context(events[-1].text, path)))}"
+            yield events[-1], path, said, {"uses": doublings(len(events)), "age": 0}
 
 
 def _in_texts(draft: Draft) -> Iterator[tuple[Event, str, str, dict[str, float]]]:

@@ -66,7 +66,9 @@ def _add_instructions(draft: Draft) -> None:
         at = draft.index(event)
         in_hand = {"instructions in hand": 1} if draft.is_under_way and draft.in_current_turn(at) else {}
         line = draft.quotation(event, Section.GOAL, "instructions given to the agent")
-        draft.offer_passages(line, {"instructions": 1, **in_hand, **draft.age(at)})
+        # What stands before the first prompt holds for the whole session.
+        age = draft.age(at) if any(request.at < at for request in draft.facts.requests[:1]) else {}
+        draft.offer_passages(line, {"instructions": 1, **in_hand, **age})
     read = {path: each for each in _own_actions(draft, Act.READ) if each.succeeded for path in each.call.detail.paths}
     for path, action in read.items():
         if action.result and _PROJECT_NOTES.search(path):

@@ -21,9 +21,12 @@ _LONGEST_CALL = 120
 _LONGEST_TEXT = 40_000
 _MOST_PASSAGES = 200  # Of one text, that compete.
 _WORTH_SHORTENING = 16  # A folder this long is written once.
+_BOLD = re.compile(r"(?<![\w*/`])\*\*(?![\s/])([^*]+?)(?<![\s/])\*\*(?![\w*/])")
 _SLASH = re.compile(r"[/\\]")
+_ENTERED = re.compile(r"\bcd (/\S+)")
+_RECENT_CHECKS = 10
 _RECENT_CALLS = 300
-_NEAR_ENOUGH = 0.6  # Of the best saving. The working folder is the one that a reader expects.
+_NEAR_ENOUGH = 0.8  # Of the best saving. The working folder is the one that a reader expects.
 
 
 class Claim(NamedTuple):
@@ -91,6 +94,12 @@ class Draft:
             text = text.replace(self.folder + ending, "…" + ending)
         return text
 
+    def _tidy(self, passage: Passage) -> str:
+        """Without what only costs tokens: the marks of bold type, and the shared folder."""
+        if not passage.is_prose:
+            return passage.text
+        return self.brief(_BOLD.sub(r"\1", passage.text) if "**" in passage.text else passage.text)
+
     def describe(self, action: Action) -> str:
         """A call in a few words: its command as typed, or its tool and arguments."""
         if action.call.detail.command:
@@ -117,6 +126,8 @@ class Draft:
                 passages = passages_of(event.text)
             lead = f"{self.pointer(event)} {label or event.who}"
             line = Quotation(section, self.index(event), lead, passages, says_something='"' in label)
+            if event.kind is not Kind.PROMPT and not event.user_words:
+                line.tidy = self._tidy
             self.quotations[event.ref] = line
             self.add(line)
         return self.quotations[event.ref]
@@ -139,13 +150,13 @@ class Draft:
         for number in _both_ends(len(passages)):
             passage = passages[number]
             if not passage.introduces:
-                own = _own_features(passages, passage, ignoring)
-                if "intention" in own and features.get("turns since"):
-                    own["earlier intention"] = 1
-                known = units.get(passage.unit)
+                own = _in_its_place(_own_features(passages, number), features)
+                own = {name: times for name, times in own.items() if name not in ignoring} | shared
                 # Passages that are kept together are as good as the best of them.
-                units[passage.unit] = own | shared if known is None else _merged(known, own | shared)
+                units[passage.unit] = _merged(units[passage.unit], own) if passage.unit in units else own
                 telling += [] if own.keys() & {"narration", "pleasantry", "pasted"} else [passage.unit]
+            elif passage.text.startswith("#") and features.keys() & {"plan", "document"}:
+                units[number,] = {"heading": 1, **shared, "length": 0}
         for name, unit in zip(("opening", "closing"), dict.fromkeys(telling[:1] + telling[-1:]), strict=False):
             units[unit][name] = 1
         self.competing += [Claim(line, unit, each) for unit, each in units.items()]
@@ -161,7 +172,11 @@ def _shared_folder(facts: Facts) -> str:
     """The folder that saves most by being written once. Empty if none saves enough."""
     working = facts.mode.folder.value.rstrip("/\\") if facts.mode.folder else ""
     paths = {path for action in facts.actions[-_RECENT_CALLS:] for path in action.call.detail.paths}
-    counts = Counter(path[: slash.start()] for path in paths for slash in _SLASH.finditer(path, _WORTH_SHORTENING))
+    told = [each.command for each in (*facts.checks[-_RECENT_CHECKS:], *facts.failures[-_RECENT_CHECKS:], *facts.jobs)]
+    entered = [f"{folder}/" for command in told for folder in _ENTERED.findall(command)]
+    counts = Counter(
+        path[: slash.start()] for path in (*paths, *entered) for slash in _SLASH.finditer(path, _WORTH_SHORTENING)
+    )
     savings = {folder: len(folder) * (count - 1) for folder, count in counts.items() if count > 1}
     best = max(sorted(savings), key=savings.__getitem__, default="")
     is_near = len(working) >= _WORTH_SHORTENING and savings.get(working, 0) >= _NEAR_ENOUGH * savings.get(best, 0)
@@ -173,12 +188,26 @@ def _both_ends(count: int) -> Sequence[int]:
     return range(count) if count <= _MOST_PASSAGES else [*range(_MOST_PASSAGES - tail), *range(count - tail, count)]
 
 
-def _own_features(passages: Sequence[Passage], passage: Passage, ignoring: Sequence[str]) -> dict[str, float]:
+def _own_features(passages: Sequence[Passage], number: int) -> dict[str, float]:
+    passage = passages[number]
     own = dict(wording(passage.text)) if passage.is_prose else {"pasted": 1.0}
     own |= {} if passage.starts_line else {"later sentence": 1}
     if (opener := passages[passage.unit[0]]).introduces:  # What stands under "Remaining:" is work ahead.
         own |= {name: 1 for name in wording(opener.text) if weights.FEATURES[name] > 1}
-    return {name: times for name, times in own.items() if name not in ignoring}
+        if passage.unit[0] == number - 1 and not opener.text.startswith("#") and own.pop("pasted", 0):
+            own["announced"] = 1
+    return own
+
+
+def _in_its_place(own: dict[str, float], place: Features) -> dict[str, float]:
+    """The same words mean more or less by where they stand."""
+    if "step" in own and "mid-turn" in place:  # There the agent gives orders only to itself.
+        return {"narration": 1}
+    if "pasted" in own and "prompt" in place:  # The person's words count for much, and what they paste does not.
+        own["pasted"] = 2
+    if "intention" in own and ("earlier turn" in place or "last turn" in place or "before an edit" in place):
+        own["earlier intention"] = 1
+    return own
 
 
 def _merged(first: dict[str, float], second: dict[str, float]) -> dict[str, float]:

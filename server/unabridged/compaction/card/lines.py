@@ -1,9 +1,11 @@
 """The lines that may go on a card, and how log text is fenced within them."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from enum import StrEnum
 from itertools import groupby
+
+from msgspec.structs import replace
 
 from unabridged.compaction.features import terms_in
 from unabridged.compaction.passages import Passage
@@ -60,6 +62,7 @@ class Quotation(Line):
         super().__init__(section, place, lead, says_something=says_something)
         self.passages = passages
         self.companions: dict[int, tuple[Piece, ...]] = {}  # What other lines must show if this passage is shown.
+        self.tidy: Callable[[Passage], str] = lambda passage: passage.text
         self._parts: dict[int, Piece] = {}
 
     @property
@@ -70,14 +73,14 @@ class Quotation(Line):
         parts = self._parts
         for number in numbers:
             if number not in parts:
-                parts[number] = piece_of(self.passages[number].text)
+                parts[number] = piece_of(self.tidy(self.passages[number]))
         companions = [piece for number in numbers for piece in self.companions.get(number, ())]
         return (self.lead, *[parts[number] for number in numbers], *companions)
 
     def show(self, kept: Container[Piece]) -> str:
         text, following = "", 0
         for number in sorted(number for number, piece in self._parts.items() if piece in kept):
-            passage = self.passages[number]
+            passage = replace(self.passages[number], text=self._parts[number].text)
             if number != following:
                 text = f"{text.rstrip()} …".lstrip()
             if text and passage.starts_line and text != "…" and not _LIKE_OURS.match(passage.text):

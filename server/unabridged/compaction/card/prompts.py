@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from unabridged.compaction import weights
 from unabridged.compaction.card.draft import Draft, passages_of
 from unabridged.compaction.card.lines import Quotation, Section, quote
-from unabridged.compaction.features import doublings
+from unabridged.compaction.features import doublings, wording
 from unabridged.compaction.passages import split_passages
 from unabridged.events import Act, Event, Outcome
 from unabridged.facts.actions import Action
@@ -30,8 +30,14 @@ def add_prompts(draft: Draft) -> None:
             _reserve_task(draft, line, event)
         elif newest[event.text] is not request:
             continue
-        features = {"prompt": 1, **draft.age(request.at), "repeats": doublings(times[event.text] - 1)}
-        features |= {"first prompt": 1, "age": 0} if request is requests[0] else {}  # It mostly sets the task.
+        features = {
+            "prompt": 1,
+            "age of a prompt": draft.age(request.at)["age"],
+            "repeats": doublings(times[event.text] - 1),
+        }
+        features |= (
+            {"first prompt": 1, "age of a prompt": 0} if request is requests[0] else {}
+        )  # It mostly sets the task.
         features |= {"current turn": 2} if draft.in_current_turn(request.at) else {}
         _offer_prompt(draft, line, event, features, rank)
 
@@ -57,12 +63,14 @@ def _offer_prompt(draft: Draft, line: Quotation, event: Event, features: dict[st
     if event in draft.facts.unseen and not draft.goes_on:
         draft.reserve("unanswered", line, line.whole)
     if len(event.text) <= weights.SHORT_PROMPT:
-        if rank < weights.LAST_STEPS or byte_length(event.text) >= _SAYS_NOTHING:
+        is_routine = features["repeats"] > 1 or byte_length(event.text) < _SAYS_NOTHING
+        if rank < weights.LAST_STEPS or not is_routine:
             draft.reserve("short prompt", line, line.whole, draft.pointer(event))
-        draft.offer(line, features, line.whole)
+        said = {name: 1 for name in wording(event.text) if weights.FEATURES[name] > 1}
+        draft.offer(line, said | features, line.whole)
     else:
         draft.long_prompts.append((line, draft.pointer(event)))
-    if len(line.passages) > 1 and (rank < draft.most_texts or "first prompt" in features):
+    if len(event.text) > weights.ONE_THOUGHT and (rank < draft.most_texts or "first prompt" in features):
         draft.offer_passages(line, features, ignoring=("narration", "guess"))
 
 
@@ -120,8 +128,12 @@ def _offer_rule(draft: Draft, rule: Rule, line: Quotation, numbers: Sequence[int
     if not rule.event.user_words:
         source = "plan" if rule.event.detail.act is Act.PLAN else "instructions"
         length = doublings(len(line.passages), weights.LENGTH_UNIT)
-        draft.offer(line, {**features, source: 1, "length": length, **draft.age(rule.at)}, numbers)
+        draft.offer(
+            line, {**features, source: 1, "length": length, "age of a prompt": draft.age(rule.at)["age"]}, numbers
+        )
         return
+    if len(rule.event.user_words) <= weights.ONE_THOUGHT:  # "Never exceed it" needs the sentence before.
+        numbers = line.whole
     if rule.is_explicit and not rule.revoked_by and rank < weights.LENGTH_UNIT:
         draft.reserve("rule", line, numbers)
     draft.offer(line, features | {"prompt": 1}, numbers)

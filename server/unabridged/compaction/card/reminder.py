@@ -8,7 +8,14 @@ from unabridged.compaction.select import Selection
 from unabridged.facts.types import Facts
 from unabridged.text.sentences import byte_length
 
-_RESERVED = {"pin": 0.3, "open failure": 0.3, "working mode": 0.2, "running": 0.2, "rule": 1.0}  # Shares of the room.
+_RESERVED = {
+    "pin": 0.3,
+    "open failure": 0.3,
+    "older failure": 0.1,
+    "working mode": 0.2,
+    "running": 0.2,
+    "rule": 1.0,
+}  # Shares of the room.
 _JOINING_BYTES = 8  # That a piece may take beside its own: quotation marks, a cut's mark, a line break.
 
 

@@ -8,7 +8,7 @@ from unabridged.compaction import weights
 from unabridged.compaction.card.draft import Draft
 from unabridged.compaction.card.lines import Quotation, Section
 from unabridged.compaction.features import doublings, terms_in
-from unabridged.events import Act, Event, Kind, Outcome
+from unabridged.events import Act, Event, Kind
 from unabridged.facts.types import Request
 from unabridged.text.sentences import byte_length
 
@@ -16,6 +16,7 @@ _NUMBER = re.compile(r"(?<![\w.])\d{1,2}(?!\w|\.\d)")
 _ITEM_NUMBER = re.compile(r"[\W_]{0,8}(?:[A-Za-z]+ )?(\d{1,2})\b")
 _TURNS_BACK = 3  # How far a list may stand from the prompt that names its items.
 _SHARED_TERMS = 2
+_FORMULA = 3  # What the agent has said this often is no news.
 
 
 def add_replies(draft: Draft) -> None:
@@ -29,6 +30,8 @@ def add_replies(draft: Draft) -> None:
     starts = [request.at for request in requests]
     edits = [action.at for action in draft.facts.actions if action.act is Act.EDIT]
     for event in [*endings[-draft.most_texts :], *others[-2 * draft.most_texts :]]:
+        if times[event.text] >= _FORMULA and event is not replies[-1]:
+            continue
         at = draft.index(event)
         label = f"{event.who}, answered by {draft.pointer(answered[event.ref].event)}" if event.ref in answered else ""
         line = draft.quotation(event, Section.STATE if draft.in_current_turn(at) else Section.DECISIONS, label)
@@ -40,11 +43,11 @@ def add_replies(draft: Draft) -> None:
             features |= {"turn ending": 1} | ({"last ending": 1} if event is endings[-1] else {})
             draft.offer_passages(line, features, ignoring=("guess",))
         elif event is replies[-1] and draft.is_under_way:
-            draft.offer_passages(line, features | {"last words": 1}, ignoring=_still_meant(draft, at))
+            draft.offer_passages(line, features | {"mid-turn": 1, "last words": 1}, ignoring=_still_meant(draft, at))
         else:
-            features |= {"current turn": 1} if draft.in_current_turn(at) else {}
+            turn = "current turn" if draft.is_under_way else "last turn"
+            features |= {"mid-turn": 1, turn if draft.in_current_turn(at) else "earlier turn": 1}
             features |= {"before an edit": 1} if at + 1 in edits else {}
-            features |= {"after a failure": 1} if draft.events[at - 1].detail.outcome is Outcome.FAILED else {}
             draft.offer_passages(line, features)
     for number in range(max(0, len(requests) - draft.most_texts), len(requests)):
         _add_referents(draft, requests[number], requests[max(0, number - _TURNS_BACK) : number])

@@ -29,7 +29,10 @@ def add_state(draft: Draft) -> None:
     _add_failures(draft)
     for job in reversed(draft.facts.jobs[-_MOST:]):
         line = _line(draft, job.action, _job(draft, job))
-        draft.reserve("running", line, pointer=f"{draft.pointer(job.action.call)} (a job with no end seen)")
+        if job.perhaps_ended_by:
+            draft.offer(line, {"fact": 1, **draft.age(job.action.at)})
+        else:
+            draft.reserve("running", line, pointer=f"{draft.pointer(job.action.call)} (a job with no end seen)")
     _add_git(draft)
     _add_posts(draft)
     _add_changes(draft)
@@ -82,7 +85,8 @@ def _add_checks(draft: Draft) -> None:
             draft.reserve("open failure", line, pointer=f"{pointer} (a failed check)")
         elif id(check) in cures:  # Some quote may still tell of the failure that it settled.
             draft.reserve("open failure", line)
-        draft.offer(line, _fact(draft, check.action, ranks[check.kind]))
+        unknown = {"no verdict": 1} if check.passed is None else {}
+        draft.offer(line, {**_fact(draft, check.action, ranks[check.kind]), **unknown})
         ranks[check.kind] += 1
 
 
@@ -107,7 +111,10 @@ def _check(draft: Draft, check: Check) -> str:
 
 
 def _evidence(draft: Draft, lines: Sequence[str]) -> str:
-    quotes = [quote(draft.brief(line).strip("= "), _LONGEST_EVIDENCE) for line in lines]
+    quotes = [
+        quote(draft.brief(line).strip("= "), _LONGEST_EVIDENCE)
+        for line in (lines if len(lines) <= 2 else (lines[0], lines[-1]))
+    ]
     return f": {' '.join(quotes)}" if quotes else ""
 
 
@@ -122,7 +129,11 @@ def _add_failures(draft: Draft) -> None:
         text = f"{what} failed, and was not seen to work since{evidence}"
         line = _line(draft, action, text)
         if rank < weights.FRESH_FAILURES and not action.by_subagent:
-            draft.reserve("open failure", line, pointer=f"{draft.pointer(action.result or action.call)} (a failure)")
+            draft.reserve(
+                "older failure" if is_old else "open failure",
+                line,
+                pointer=f"{draft.pointer(action.result or action.call)} (a failure)",
+            )
         draft.offer(line, {**_fact(draft, action, rank + 1), "old failure": 1})
     # What was refused once will be refused again, if it is tried in the same way.
     for failure in failures:
