@@ -49,9 +49,10 @@ _NARRATION = re.compile(
     r"|.{0,40}(?:让我|讓我|我来|我先|接下来)|.{0,80}(?:確認します|見てみま|しましょう|していきます)"
 )
 _BARE_OPENING = re.compile(r"let me|let's|^now")
-_GIVES_REASON = re.compile(r"because|instead|rather than|since")
+_GIVES_REASON = re.compile(r"because|since|so that")
 _PLEASANTRY = re.compile(
-    r"\W*(?:(?:done|good|great|perfect|excellent|thanks|thank you|ok(?:ay)?|sure|got it|understood|noted|acknowledged|clean)\W*$"
+    r"\W*(?:(?:done|good|great|perfect|excellent|thanks|thank you|ok(?:ay)?|sure|got it"
+    r"|understood|noted|acknowledged|clean)\W*$"
     r"|(?:\w+\W+)?(?:now )?i (?:now )?(?:have|understand|see) (?:a |the |all |every|enough).{0,50}$|let me know|★"
     r"|(?:good|great) (?:question|catch|point|call)\W*$|no response requested)"
 )

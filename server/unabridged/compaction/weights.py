@@ -37,6 +37,7 @@ FEATURES: dict[str, float] = {
     # What a passage says.
     "rule": 7.0,
     "likely rule": 4.5,
+    "not the person's": 0.5,  # A rule from a skill or a plan.
     "revoked": 0.4,
     "correction": 1.31,
     "cause": 1.05,
@@ -74,7 +75,7 @@ FEATURES: dict[str, float] = {
     "subagent's": 0.6,
     "changed file": 2.0,
     "committed": 0.45,
-    "done": 0.5,
+    "done": 0.25,
     "no verdict": 0.35,
     "old failure": 0.5,
     "retried": 0.45,  # A failure, after which the same program worked with other arguments.

@@ -74,7 +74,7 @@ def _in_texts(draft: Draft) -> Iterator[tuple[Event, str, str, dict[str, float]]
             continue
         text = (event.detail.command or event.text)[: 4 * _SCANNED]
         for value, kind in anchors_in(text).items():
-            if kind in _EXACT and (is_said or kind is not AnchorKind.PATH):
+            if kind in _EXACT and kind is not (AnchorKind.ENV if is_said else AnchorKind.PATH):
                 said = f"{event.who}: {quote(draft.brief(_in_context(text, value)))}"
                 yield event, value, said, {} if is_said else {"output": 1}
 

@@ -127,6 +127,7 @@ def _offer_rule(draft: Draft, rule: Rule, line: Quotation, numbers: Sequence[int
     features |= {"revoked": 1} if rule.revoked_by else {}
     if not rule.event.user_words:
         source = "plan" if rule.event.detail.act is Act.PLAN else "instructions"
+        features["not the person's"] = 1
         length = doublings(len(line.passages), weights.LENGTH_UNIT)
         draft.offer(
             line, {**features, source: 1, "length": length, "age of a prompt": draft.age(rule.at)["age"]}, numbers
