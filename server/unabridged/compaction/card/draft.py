@@ -172,7 +172,8 @@ def _shared_folder(facts: Facts) -> str:
     """The folder that saves most by being written once. Empty if none saves enough."""
     working = facts.mode.folder.value.rstrip("/\\") if facts.mode.folder else ""
     paths = {path for action in facts.actions[-_RECENT_CALLS:] for path in action.call.detail.paths}
-    told = [each.command for each in (*facts.checks[-_RECENT_CHECKS:], *facts.failures[-_RECENT_CHECKS:], *facts.jobs)]
+    told = [each.command for each in facts.checks[-_RECENT_CHECKS:]] + [each.command for each in facts.jobs]
+    told += [each.command for each in facts.failures[-_RECENT_CHECKS:]]
     entered = [f"{folder}/" for command in told for folder in _ENTERED.findall(command)]
     counts = Counter(
         path[: slash.start()] for path in (*paths, *entered) for slash in _SLASH.finditer(path, _WORTH_SHORTENING)
