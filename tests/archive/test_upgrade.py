@@ -264,3 +264,13 @@ async def test_a_fork_after_a_rewind_and_a_compaction_inherits_what_a_fresh_impo
         live = [text for _, text, *_ in (await meaning(library, fork_id))[0]]
         assert "Did 1." in live and "Did 2." not in live
         await assert_as_if_fresh(library, home, fork, parent)
+
+
+async def test_a_range_holds_the_events_that_the_upgrade_found_within_it(library, logs):
+    events = await events_of(library, SCRIPTED)
+    found = next(event for event in events if event.beside and event.seq > event.place + 1 and event.text)
+    reply = await library.read_event(f"{SCRIPTED}#{max(1, found.place - 1)}-{found.place + 1}")
+    assert found.seq in [passage.seq for passage in reply.events]
+    chapter = next(each for each in (await library.toc(SCRIPTED)).chapters if each.first <= found.place <= each.last)
+    hits = (await library.search("", SCRIPTED, 100, chapter=chapter.number)).hits
+    assert found.seq in [hit.seq for hit in hits]

@@ -11,7 +11,7 @@ import pytest
 from support.logs import chat
 from unabridged.archive.read.texts import Texts
 
-PIECES = [*'abcXYZ019  \n_.-/("', "ing", "ations", "é", "e\u0301", "É", "配置", "が", "か\u3099", "한", "😀", "ß"]
+PIECES = [*'abcXYZ019  \n_.-/(??[*"', "ing", "ations", "é", "e\u0301", "É", "配置", "が", "か\u3099", "한", "😀", "ß"]
 
 
 @pytest.fixture(autouse=True)

@@ -72,13 +72,12 @@ async def _scan(area: SearchArea, slabs: list[list[Place]], pattern: Pattern, hi
         runs = await area.texts.read(slab)
         matches = await map_in_threads(pattern.matches, runs, sum(map(len, runs)))
         await _add_found(area, list(zip(slab, runs, matches, strict=True)), hits)
-    for at in range(1, len(slabs), _SLABS_AT_ONCE):
-        if hits.enough:
-            return
-        scanned = await all_at_once(
-            [area.texts.scan(slab, pattern.matches) for slab in slabs[at : at + _SLABS_AT_ONCE]]
-        )
+    at = 1
+    while at < len(slabs) and not hits.enough:  # More at once each time: common text is soon found often enough.
+        batch = slabs[at : at + min(at, _SLABS_AT_ONCE)]
+        scanned = await all_at_once([area.texts.scan(slab, pattern.matches) for slab in batch])
         await _add_found(area, list(chain(*scanned)), hits)
+        at += len(batch)
 
 
 async def _add_found(area: SearchArea, found: Sequence[Found], hits: Hits) -> None:

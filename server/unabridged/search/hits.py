@@ -54,8 +54,9 @@ class Hits:
     def __init__(self, wanted: int, most_a_session: int | None = None) -> None:
         self.wanted, self.most_a_session = wanted, most_a_session
         self.examined: set[int] = set()  # The ids of events that a scan has looked up.
-        self.live = 0  # Those that were taken back come last, so they never end a search.
+        self.live = 0  # Without those that rank last, which must never end a search.
         self._by_snippet: dict[tuple[Kind, str, bool, int], Match] = {}
+        self._second_hand: set[int] = set()  # Exact matches in summaries, which follow those in what they retell.
         self._seen: set[int] = set()
         self._by_session: Counter[tuple[int, bool]] = Counter()
 
@@ -73,7 +74,10 @@ class Hits:
             elif self._by_session[session_id, match.taken_back] != self.most_a_session:
                 self._by_snippet[key] = match
                 self._by_session[session_id, match.taken_back] += 1
-                self.live += not match.taken_back
+                if fold and match.exact and match.event.kind is Kind.SUMMARY:
+                    self._second_hand.add(match.id)
+                else:
+                    self.live += not match.taken_back
 
     def is_full(self, session_id: int) -> bool:
         """No more of this session's matches are wanted."""
@@ -87,4 +91,7 @@ class Hits:
         return self.live >= self.wanted
 
     def ranked(self) -> list[Match]:
-        return sorted(self._by_snippet.values(), key=lambda match: (match.taken_back, not match.exact))
+        return sorted(
+            self._by_snippet.values(),
+            key=lambda match: (match.taken_back, not match.exact, match.id in self._second_hand),
+        )

@@ -75,6 +75,6 @@ def _word_parts(text: str) -> list[str]:
 
 def _in_vocabulary(character: str) -> str:
     if character.isascii():
-        return character.lower() if character.isalnum() else " "
+        return character.lower() if character.isalnum() or character == "?" else " "
     is_plain = unicodedata.category(character) == "Lo" and unicodedata.is_normalized("NFD", character)
     return character if is_plain else _UNSURE

@@ -9,6 +9,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 from unabridged.archive.read.lookup import all_of, events_between, holders, speakers, term
 from unabridged.events import Event, Kind
@@ -22,10 +23,13 @@ _SHORTLIST = 100
 _SNIPPET_SOURCE = 256 << 10  # How much of an event is looked through for its best passage.
 _PASSAGE = 160
 _SNIPPET, _LEAST_AROUND = 220, 30  # Bytes.
-_LENGTH_MATTERS = 0.3  # BM25's b.
+_READ_FOR_PHRASES, _PHRASE_SOURCE = 25, 20_000  # Events, and bytes of each.
+_PHRASE_MATTERS = 0.15
+_RARITY_MATTERS = 0.8  # An exponent. Under 1, one odd word does not outweigh several that are to the point.
+_LENGTH_MATTERS = 0.25  # BM25's b.
 # The share of a word's weight that goes to the events around it. An answer seldom repeats its question's words.
-_REACH = ((0, 1.0), (1, 0.6), (-1, 0.3), (2, 0.3), (-2, 0.15))
-_USERS_WORDS = 1.5
+_REACH = ((0, 1.0), (1, 0.6), (-1, 0.5), (2, 0.35), (-2, 0.2))
+_USERS_WORDS = 1.8
 _KINDS = {Kind.REASONING: 0.8, Kind.CALL: 0.7, Kind.RESULT: 0.7, Kind.INJECTED: 0.5}
 
 
@@ -37,7 +41,13 @@ async def add_near(area: SearchArea, query: str, hits: Hits) -> None:
     count = max(_SHORTLIST, 2 * hits.wanted)
     shortlist = filter(area.holds, heapq.nlargest(count, scores, key=lambda each: (scores[each], each)))
     events = await area.events(shortlist)
-    ranked = sorted(events, key=lambda each: -scores[each] * _standing(events[each].event, question))
+    scores = {each: scores[each] * _standing(events[each].event, question) for each in events}
+    ranked = sorted(events, key=lambda each: -scores[each])
+    if len(question.words) > 1:
+        best = {each: events[each] for each in ranked[:_READ_FOR_PHRASES]}
+        for event_id, count in zip(best, _count_phrases(question, await area.read(best, _PHRASE_SOURCE)), strict=True):
+            scores[event_id] *= 1 + _PHRASE_MATTERS * count
+        ranked.sort(key=lambda each: -scores[each])
     for at in range(0, len(ranked), hits.wanted):
         chosen = {each: events[each] for each in ranked[at : at + hits.wanted] if events[each].size}
         texts = await area.read(chosen, _SNIPPET_SOURCE)
@@ -56,7 +66,7 @@ async def _score(
     total = sum(len(extent.ids) for extent in area.extents)
     usual = 1 + area.size / sum(extent.events for extent in area.extents)
     found = await _holders(area, question)
-    rarity = [math.log(1 + (total - len(each) + 0.5) / (len(each) + 0.5)) for each in found]
+    rarity = [math.log(1 + (total - len(each) + 0.5) / (len(each) + 0.5)) ** _RARITY_MATTERS for each in found]
     shares: defaultdict[int, float] = defaultdict(float)
     for sizes, weight in zip(found, rarity, strict=True):
         best: dict[int, float] = {}
@@ -83,6 +93,15 @@ async def _holders(area: SearchArea, question: Question) -> list[dict[int, int]]
         (complete,) = await holders(area.db, [all_of(asked)], area.extents, area.only, _SHORTLIST)
         found = [each | complete for each in found]
     return found
+
+
+def _count_phrases(question: Question, texts: list[bytes]) -> list[int]:
+    """For each text, how many pairs of the question's neighbouring words are neighbours in it too, or all but."""
+    roots = [re.escape(_root(word)) for word in question.words]
+    phrases = [
+        re.compile(first + rb"\w{0,20}\W{1,20}(?:\w{1,40}\W{1,20})?" + second) for first, second in pairwise(roots)
+    ]
+    return [sum(bool(phrase.search(text)) for phrase in phrases) for text in map(bytes.lower, texts)]
 
 
 def _standing(event: Event, question: Question) -> float:

@@ -79,9 +79,15 @@ async def quarantined_seqs(context: Context, session: Session, seqs: set[int]) -
     if seqs - verdicts.keys():
         for event, span in client_summaries((await context.transcripts.of(session)).events):
             if event.text and event.seq in seqs - verdicts.keys():
-                summary = await _in_place(context, session, event.text, span, event.place)
-                verdicts[event.seq] = await anyio.to_thread.run_sync(partial(guard, summary, "compat", trace=False))
+                judge = partial(_quick_verdict, context, session, event, span)
+                state = session.revision, session.parent, session.hides and session.events
+                verdicts[event.seq] = await context.memo.get(("verdict", event.ref), state, judge)
     return {seq for seq, verdict in verdicts.items() if seq and verdict and verdict.status == "quarantined"}
+
+
+async def _quick_verdict(context: Context, session: Session, event: Event, span: Ref) -> Verdict:
+    summary = await _in_place(context, session, event.text, span, event.place)
+    return await anyio.to_thread.run_sync(partial(guard, summary, "compat", trace=False))
 
 
 async def latest_salvage(context: Context, session: Session) -> str | None:

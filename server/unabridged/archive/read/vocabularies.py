@@ -13,7 +13,8 @@ from unabridged.archive.read.texts import Texts
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.database import Archive
 
-_IN_WORDS = (string.ascii_letters + string.digits).encode() + bytes(range(0x80, 0x100))
+# A question mark stays on its word. Otherwise a question, whose words are all common, would rule out no session.
+_IN_WORDS = (string.ascii_letters + string.digits + "?").encode() + bytes(range(0x80, 0x100))
 _TO_WORDS = bytes(byte if byte in _IN_WORDS else ord(" ") for byte in range(0x100)).lower()
 _SPLIT_AT_ONCE = 256 << 10  # Bytes. Splitting holds the interpreter, which other calls are waiting for.
 _STORED_AT_ONCE = 8 << 20  # Bytes of text.
@@ -25,12 +26,12 @@ async def sessions_lacking(db: Connection, extents: Sequence[Extent], parts: Seq
 
     A part is a piece of a word, with ASCII letters in lower case. A space before or after it marks the word's edge.
     """
-    longest = sorted(parts, key=len, reverse=True)[:_MOST_PARTS]
+    longest = sorted(parts, key=lambda part: ("?" in part, len(part)), reverse=True)[:_MOST_PARTS]
     rows = await db.rows(
         f"""SELECT session, CASE WHEN {" AND ".join(["words GLOB ?"] * len(longest))} THEN 0 ELSE 1 END
             FROM json_each(?) CROSS JOIN vocabularies
             ON session = value ->> 0 AND revision = value ->> 1 AND text_size = value ->> 2""",
-        *(f"*{part}*" for part in longest),
+        *(f"*{part.replace('?', '[?]')}*" for part in longest),
         json.dumps([(extent.session_id, extent.revision, extent.size) for extent in extents]),
     )
     return dict(rows)

@@ -49,7 +49,9 @@ async def search(context: Context, request: SearchRequest) -> SearchReply:
     view = partial(view_session, context, request, scope)
     area = SearchArea(context.archive, db, context.texts, scope.extents, only, view)
     matches = await _find(area, request, scope, limit)
-    quarantined = await _quarantined(context, matches)
+    # Judging a summary is slow, so it is done only once one has reached the page.
+    has_summary = any(match.event.kind is Kind.SUMMARY for match in matches[: request.offset + limit])
+    quarantined = await _quarantined(context, matches) if has_summary else set()
     matches.sort(key=lambda match: (match.taken_back, match.event.ref in quarantined))
     hits = await _hits(area, matches[request.offset : request.offset + limit], quarantined)
     margin = " " * _TITLE_BYTES if request.by_session else ""
