@@ -274,7 +274,7 @@ def test_git_status_shows_what_is_staged_and_what_has_no_change_left():
     history.run("git status -s", "M  .config/a.toml\n M b.py\n?? lib/").commit("4be91c0", "A")
     found = [(bool(change.committed_by), bool(change.clean_at)) for change in history.facts.changes]
     assert found == [(True, False), (False, False), (False, False), (False, True)]
-    assert "Edited, with no change left by git status" in history.card().text
+    assert "Edited, and not listed (committed, undone or ignored) by git status" in history.card().text
 
 
 @pytest.mark.parametrize(
@@ -322,3 +322,13 @@ def test_what_fails_between_backticks_does_not_fail_the_post_around_it():
 def test_only_a_change_to_its_own_project_outdates_a_check(line, stale):
     facts = in_shop().run("cd api && pytest").run(line).facts
     assert is_edited_since(facts.checks[0], facts.changes, "/shop") == stale
+
+
+def test_the_card_claims_less_of_what_the_work_has_moved_on_from():
+    history = in_shop().step("serve", "", {"outcome": Outcome.RUNNING, "job": "j1"}, act=Act.RUN, command="serve")
+    card = history.run("./sync", "Error: locked", failed=True).agent("Hm.").card().text
+    assert ("not seen to work since" in card, "may have ended" in card) == (True, False)
+    for number in range(20):
+        history.run(f"cat {number}")
+    card = history.agent("Done.").card().text
+    assert ("failed at the time" in card, "may have ended" in card) == (True, True)

@@ -9,11 +9,13 @@ from unabridged.compaction.features import doublings
 from unabridged.compaction.select import Features
 from unabridged.events import Act, Event
 from unabridged.facts.actions import Action
+from unabridged.facts.changes import is_edited_since
 from unabridged.facts.paths import file_name
 from unabridged.facts.types import Check, CheckKind, Commit, Failure, FileChange, Job, Post, Push
 
 _VERDICTS = {True: "passed", False: "failed", None: "no verdict seen"}
 _MOST = 40  # Of any one kind of fact, the newest.
+_CALLS_UNTIL_PAST = 12  # After so many, the agent has moved on from a failure or a job.
 _MOST_FILES = 200
 _MOST_POINTERS = 12
 _LONGEST_COMMAND = 200  # Characters.
@@ -79,7 +81,7 @@ def _add_checks(draft: Draft) -> None:
     for check in reversed(standing):
         if check.passed is not False and ranks[check.kind] >= _MOST:
             continue
-        line = _line(draft, check.action, _check(draft, check))
+        line = _line(draft, check.action, _check(draft, check), check.action.source_of(check.evidence))
         if check.passed is False:
             pointer = draft.pointer(check.action.result or check.action.call)
             draft.reserve("open failure", line, pointer=f"{pointer} (a failed check)")
@@ -104,8 +106,8 @@ def _check(draft: Draft, check: Check) -> str:
         text = text.removesuffix(_VERDICTS[None]) + "no output"
     elif not action.finished:
         text += " (interrupted)" if action.result else " (no result seen)"
-    last = next((change for change in reversed(draft.facts.changes) if not change.is_scratch), None)
-    if last and last.action.order > action.order:
+    folder = draft.facts.mode.folder
+    if is_edited_since(check, draft.facts.changes, folder.value if folder else ""):
         text += " (before later edits)"
     return text + _evidence(draft, check.evidence)
 
@@ -126,8 +128,10 @@ def _add_failures(draft: Draft) -> None:
         is_old = action.at < recent
         what = _failure(draft, failure, _LONGEST_OLD if is_old else _LONGEST_COMMAND)
         evidence = _evidence(draft, failure.evidence[-1:] if is_old else failure.evidence)
-        text = f"{what} failed, and was not seen to work since{evidence}"
-        line = _line(draft, action, text)
+        # Work that went on past a failure has often got round it, in a way that no rule could match.
+        is_passed_by = len(draft.facts.actions) - action.order > _CALLS_UNTIL_PAST
+        standing = "failed at the time" if is_passed_by else "failed, and the same call was not seen to work since"
+        line = _line(draft, action, f"{what} {standing}{evidence}", action.source_of(failure.evidence))
         if rank < weights.FRESH_FAILURES and not action.by_subagent:
             draft.reserve(
                 "older failure" if is_old else "open failure",
@@ -160,6 +164,9 @@ def _job(draft: Draft, job: Job) -> str:
     news = f", last heard of at {draft.pointer(job.last_heard)}" if job.last_heard is not job.action.result else ""
     name = f" {literal(job.id)}" if job.id else ""
     news += f", though {draft.pointer(job.perhaps_ended_by.call)} may have stopped it" if job.perhaps_ended_by else ""
+    heard = draft.index(job.last_heard) if not job.action.by_subagent else job.action.at
+    is_unwatched = any(action.at > heard for action in draft.facts.actions[-_CALLS_UNTIL_PAST - 1 : -_CALLS_UNTIL_PAST])
+    news += ", and not looked at lately, so it may have ended" if is_unwatched and not job.perhaps_ended_by else ""
     what = (
         quote(draft.brief(job.command), _LONGEST_COMMAND) if job.command and not job.id else draft.describe(job.action)
     )
@@ -184,6 +191,7 @@ def _commit(draft: Draft, commit: Commit, *, with_branch: bool) -> str:
         rewriting = "reset away" if "reset" in undoer.call.detail.command else "rewritten under a new hash"
         return f"{text}, {rewriting} by {draft.pointer(undoer.call)}" + (", then pushed" if pusher else "")
     text += ", pushed" if pusher else "; no push of it seen"
+    text += f" only as part of {literal(commit.pushed_with)}" if commit.pushed_with else ""
     how = "replaced it" if commit.is_undone else "may have replaced it"
     return text + (f"; {draft.pointer(undoer.call)} {how}" if undoer else "")
 
@@ -246,7 +254,8 @@ def _standing(draft: Draft, change: FileChange, last_test: Action | None) -> str
         certainty = "then" if change.is_undone else "but perhaps"
         return f"{verb}, {certainty} undone by {draft.pointer(change.undone_by.call)}"
     if look := change.clean_at:
-        return f"{verb}, with no change left by git status {draft.pointer(look.result or look.call)}"
+        status = draft.pointer(look.result or look.call)
+        return f"{verb}, and not listed (committed, undone or ignored) by git status {status}"
     if look := change.others_commit_at:
         return f"{verb}, and perhaps committed by someone else: see {draft.pointer(look.result or look.call)}"
     if commits and change.action.order < commits[-1].action.order:
