@@ -18,7 +18,7 @@ from support.doors import command
 from support.logs import chat
 from support.pages import HOSTILE, KEY, eventful_log, page_server
 
-PATIENCE = 120_000  # Milliseconds. Nothing here is timed, and the machine may be busy.
+PATIENCE = 60_000  # Milliseconds. Nothing here is timed, and the machine may be busy.
 FORK = "0f0f0f0f-1111-4222-8333-444444444444"
 LOOKS = {"wide-light": (1280, "light"), "narrow-dark": (400, "dark")}
 OTHER_LOOKS = {"wide-dark": (1280, "dark"), "narrow-light": (400, "light")}

@@ -83,6 +83,15 @@ async def test_a_page_that_is_loaded_again_has_the_logs_new_turns(library, home)
         assert len(http.get(f"/api/sessions/{session}/opening").json()["ids"]) == 3
 
 
+async def test_a_subagent_and_its_parent_each_have_their_own_events(library, home):
+    parent = await library.import_log(chat(home / "s1.jsonl", "One.", "Two."))
+    log = chat(home / "s1/subagents/agent-a.jsonl", "Three.", isSidechain=True, agentId="a")
+    child = await library.import_log(log)
+    with client() as http:
+        ids = [http.get(f"/api/sessions/{each}/opening").json()["ids"] for each in (child, parent)]
+    assert ids == [[f"{child}-1"], [f"{parent}-1", f"{parent}-2"]]
+
+
 def test_options_that_cannot_work_are_named():
     assert "Name it" in command("view", "--output", "page.html", check=False).stderr
     with socket.create_server(("127.0.0.1", 0)) as taken:

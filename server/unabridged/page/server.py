@@ -81,10 +81,13 @@ class Answers:
         timeline, key = await self._timeline(request), request.query_params.get("key")
         if key == "preview":
             return render("preview", timeline=timeline, card=await make_card(self._library, timeline.session))
-        for listed in await list_all(timeline):
-            if listed.key == key:
-                return render("compaction", timeline=timeline, account=await account_for(timeline, listed))
-        raise NotFoundError("The session has no such compaction. Load the page again.")
+        listed = next((each for each in await list_all(timeline) if each.key == key), None)
+        if listed is None:
+            raise NotFoundError("The session has no such compaction. Load the page again.")
+        if not (listed.is_clients and listed.key in timeline.accounts):
+            account = await account_for(timeline, listed)
+            timeline.accounts[listed.key] = render("compaction", timeline=timeline, account=account)
+        return timeline.accounts[listed.key]
 
     async def matches(self, request: Request) -> object:
         timeline, phrase = await self._timeline(request), _phrase(request)

@@ -33,6 +33,7 @@ class Timeline:
         self.by_id = {element_id(event.ref): event for event in self.events}
         self.ids = list(self.by_id)
         self.taken_back = {event.ref for event in taken_back}
+        self.accounts: dict[str, str] = {}  # By compaction, as markup. Each takes a card to write.
         self._highlights: Highlights | None = None
         self._finding = anyio.Lock()
 
@@ -95,7 +96,7 @@ class Timelines:
         library = self._library
         session = await reach.named_session(library, name)
         lineage = [stretch.session for stretch in await reach.readable_lineage(library, session)]
-        key = (*lineage, *await reach.readable_subagents(library, session))
+        key = (session, *lineage, *await reach.readable_subagents(library, session))
         async with self._loading:
             timeline = self._kept.pop(key, None) or await load_timeline(library, session, private_too=True)
             self._kept[key] = timeline

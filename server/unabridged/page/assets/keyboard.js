@@ -17,3 +17,11 @@ addEventListener("keydown", (key) => {
     next?.focus();
   }
 });
+
+// A browser scrolls to what gets the focus only if that is outside the window, and under the toolbar is inside.
+addEventListener("keyup", ({ key, target }) => {
+  const isBelowToolbar = key === "Tab" && target.closest(".reader, #listing");
+  if (isBelowToolbar && target.getBoundingClientRect().top < document.querySelector(".toolbar").getBoundingClientRect().bottom) {
+    target.scrollIntoView({ block: "nearest" });
+  }
+});

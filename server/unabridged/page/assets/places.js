@@ -2,7 +2,7 @@
 
 // The first landmark that is in view, and how far down the window it stands.
 function currentPlace() {
-  const below = parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop);
+  const below = document.querySelector(".toolbar").offsetHeight;
   const landmarks = scrollY ? document.querySelectorAll("#context, .compaction, .event, .project") : [];
   const element = Array.prototype.find.call(landmarks, (each) => each.getBoundingClientRect().bottom > below);
   return element ? { id: element.id, top: element.getBoundingClientRect().top } : { y: scrollY };
@@ -62,7 +62,11 @@ class Navigation {
     Object.assign(this, { main, show, capture, turn: 0 });
     history.scrollRestoration = "manual";
     addEventListener("popstate", () => this.load(history.state));
-    addEventListener("pagehide", () => this.remember());
+    addEventListener("beforeunload", () => {
+      this.remember();
+      this.isLeaving = true; // Replacing the entry now would cancel the way to the next page.
+    });
+    addEventListener("pageshow", () => (this.isLeaving = false));
     addEventListener("scroll", () => this.rememberSoon(), { capture: true, passive: true });
     addEventListener("click", (click) => this.onClick(click));
   }
@@ -73,6 +77,7 @@ class Navigation {
   }
 
   go(address, { replace = false, ...hints } = {}) {
+    this.isLeaving = false;
     this.remember();
     const query = new URLSearchParams(Object.entries(address).filter(([, value]) => value));
     history[replace ? "replaceState" : "pushState"](null, "", `#${query}`);
@@ -96,7 +101,7 @@ class Navigation {
 
   // While a page is being drawn, what is on the screen still belongs to the entry that was left.
   remember() {
-    if (this.main.ariaBusy === "false") history.replaceState(this.capture(), "");
+    if (this.main.ariaBusy === "false" && !this.isLeaving) history.replaceState(this.capture(), "");
   }
 
   rememberSoon() {
@@ -107,8 +112,7 @@ class Navigation {
   // With a modifier the browser opens a new tab, and this one stays as it is.
   onClick(click) {
     const href = click.target.closest("a")?.getAttribute("href");
-    if (!href || click.ctrlKey || click.metaKey || click.shiftKey || click.altKey) return;
-    if (!href.startsWith("#")) return this.remember();
+    if (!href?.startsWith("#") || click.ctrlKey || click.metaKey || click.shiftKey || click.altKey) return;
     click.preventDefault();
     const { q, show } = this.address;
     this.go({ q, show, ...Object.fromEntries(new URLSearchParams(href.slice(1))) });
