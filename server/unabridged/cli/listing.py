@@ -45,7 +45,10 @@ def sessions(limit: int | None, project: str | None, since: str | None, as_json:
     if listed:
         say("\n".join(_table(listed[::-1], screen.columns) if screen else (each.line() for each in listed[::-1])))
     else:
-        warn("No sessions found." + ("" if project or since else " Archive a log with `unabridged import PATH`."))
+        warn(
+            "No sessions found."
+            + ("" if project or since or notices else " Archive a log with `unabridged import PATH`.")
+        )
 
 
 def _table(listed: "list[SessionLine]", width: int) -> list[str]:
