@@ -315,7 +315,6 @@ class History(Struct, frozen=True):
     events: list[Event]  # The live branch: the conversation as it now stands.
     taken_back: list[Event] = []  # Rewound, edited away or withdrawn.
     subagents: "dict[Ref, History]" = {}  # By the call that briefed each, whether live or taken back.
-    anchors: list[Anchor] = []
 
 
 class Compaction(Struct):

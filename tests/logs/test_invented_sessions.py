@@ -31,7 +31,7 @@ def invent(rng, writer):
 async def history_of(library, logs):
     for log in logs:
         handle = await library.import_log(log)
-    return await load_history(library, (await need_session(library, handle)).session, with_anchors=False)
+    return await load_history(library, (await need_session(library, handle)).session)
 
 
 def steps_in(events):

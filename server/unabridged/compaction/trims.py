@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from unabridged.events import PLAIN, Anchor, Detail, Event, Kind, Ref, as_ranges
+from unabridged.events import PLAIN, Detail, Event, Kind, Ref, as_ranges
 
 
 class Removal(NamedTuple):
@@ -23,20 +23,13 @@ class Remembered(Struct, omit_defaults=True):
     removals: list[Removal] = []
 
 
-def without_removed(
-    events: Sequence[Event], anchors: Sequence[Anchor], removals: Sequence[Removal]
-) -> tuple[list[Event], list[Anchor]]:
+def without_removed(events: Sequence[Event], removals: Sequence[Removal]) -> list[Event]:
     changed: dict[Ref, Event] = {}
     originals = {event.ref: event for event in events}
     for ref, fragments, _ in removals:
         if ref in originals:
             changed[ref] = _cut(changed.get(ref, originals[ref]), fragments)
-    left = []
-    for anchor in anchors:
-        refs = (Ref(anchor.session, seq, seq) for seq in anchor.seqs)
-        if seqs := [ref.first for ref in refs if ref not in changed or anchor.value in changed[ref].text]:
-            left.append(replace(anchor, seqs=seqs))
-    return [changed.get(event.ref, event) for event in events], left
+    return [changed.get(event.ref, event) for event in events]
 
 
 def with_markers(events: Sequence[Event], removals: Sequence[Removal]) -> list[Event]:

@@ -118,6 +118,6 @@ def _beside_summary(live: Sequence[Event], listed: Listed) -> tuple[list[Event],
 
 async def _card_instead(timeline: Timeline, session: Session, span: Ref, *, goes_on: bool) -> Card:
     """Written from the history as it then stood, so that it knows no more than the summary's writer did."""
-    history = history_until(await load_history(timeline.library, session, with_anchors=False), span.last)
+    history = history_until(await load_history(timeline.library, session), span.last)
     budget = timeline.library.settings.budget or DEFAULT_BUDGET
     return await anyio.to_thread.run_sync(lambda: write_card(find_facts(history), budget=budget, goes_on=goes_on))

@@ -50,7 +50,7 @@ class Timeline:
         """They take seconds in a very long session, so the events are shown without waiting for them."""
         async with self._finding:
             if self._highlights is None:
-                history = await load_history(self.library, self.session, with_anchors=False)
+                history = await load_history(self.library, self.session)
                 facts = await anyio.to_thread.run_sync(find_facts, history)
                 self._highlights = await anyio.to_thread.run_sync(find_highlights, facts, self.events)
             return self._highlights

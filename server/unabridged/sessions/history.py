@@ -1,22 +1,19 @@
 """A session's history: its ancestors' events, its own and its subagents'."""
 
-from bisect import bisect_right
-
 import msgspec
 from msgspec.structs import replace
 
 from unabridged.archive.read.histories import branches_of
 from unabridged.archive.store.compactions import trim_details
 from unabridged.compaction.trims import Remembered, Removal, without_removed
-from unabridged.events import Act, Anchor, Event, History, Link, Session
+from unabridged.events import Act, Event, History, Session
 from unabridged.sessions import reach
 from unabridged.sessions.context import Context
 from unabridged.sessions.subagents import catch_up_subagents, match_briefs, subagents_around
 
 
-async def load_history(context: Context, session: Session, *, with_anchors: bool = True) -> History:
-    history = await _with_subagents(context, session, await _own_history(context, session), {session.id})
-    return replace(history, anchors=await _anchors(context, session)) if with_anchors else history
+async def load_history(context: Context, session: Session, *, with_anchors: bool = False) -> History:
+    return await _with_subagents(context, session, await _own_history(context, session), {session.id})
 
 
 async def _own_history(context: Context, session: Session) -> History:
@@ -43,16 +40,6 @@ async def _with_subagents(context: Context, session: Session, history: History, 
     return replace(history, subagents=subagents)
 
 
-async def _anchors(context: Context, session: Session) -> list[Anchor]:
-    anchors: list[Anchor] = []
-    for ancestor, last in await reach.readable_lineage(context, session):
-        if ancestor.link is Link.SUBAGENT:
-            anchors = []
-        found = await (await context.transcripts.of(ancestor)).anchors()
-        anchors.extend(_up_to(anchor, last) for anchor in found if anchor.seqs[0] <= last)
-    return anchors
-
-
 async def trimmed_history(context: Context, session: Session) -> tuple[History, list[Removal]]:
     """The history without what trims have removed from it, and what that was."""
     history, details = (
@@ -61,12 +48,5 @@ async def trimmed_history(context: Context, session: Session) -> tuple[History, 
     )
     removals = [removal for detail in details for removal in msgspec.json.decode(detail, type=Remembered).removals]
     if removals:
-        events, anchors = without_removed(history.events, history.anchors, removals)
-        history = replace(history, events=events, anchors=anchors)
+        history = replace(history, events=without_removed(history.events, removals))
     return history, removals
-
-
-def _up_to(anchor: Anchor, last: int) -> Anchor:
-    if anchor.seqs[-1] <= last:
-        return anchor
-    return Anchor(anchor.value, anchor.kind, anchor.session, anchor.seqs[: bisect_right(anchor.seqs, last)])

@@ -136,7 +136,7 @@ async def judge_event(context: Context, session: Session, event: Event, span: Re
 async def _in_place(context: Context, session: Session, text: str, span: Ref, place: int) -> Summary:
     """The summary with the history before `place`, which is all that its writer could have seen."""
     db = await context.archive.reading()
-    history = history_until(await load_history(context, session, with_anchors=False), place - 1)
+    history = history_until(await load_history(context, session), place - 1)
     sizes = {session.handle: session.events}
     handles = dict.fromkeys(ref.session for ref in pointers_in(text, session.handle).values())
     others = await reach.readable_handles(context, [each for each in handles if each not in sizes][:_MOST_SESSIONS])

@@ -31,7 +31,7 @@ async def _brief_was_taken_back(context: Context, subagent: Session) -> bool:
     parent = next((each for each in line if each.link is not Link.SUBAGENT), None)
     if parent is None or parent.forgotten or not await taken_back_seqs(context, parent):
         return False
-    history = await load_history(context, parent, with_anchors=False)
+    history = await load_history(context, parent)
     briefed = (history.subagents.get(event.ref) for event in history.taken_back)
     return any(child and _includes(child, subagent.handle) for child in briefed)
 

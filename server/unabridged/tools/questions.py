@@ -83,7 +83,7 @@ class QuestionsRequest:
 async def questions(context: Context, request: QuestionsRequest) -> QuestionsReply:
     """A recall quiz on a session."""
     current, notices = await need_session(context, request.session)
-    history = await load_history(context, current, with_anchors=False)
+    history = await load_history(context, current)
     pack = (
         _pack_of(request.answers)
         if request.answers

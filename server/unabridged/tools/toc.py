@@ -176,7 +176,7 @@ async def _latest_card(context: Context, session: Session) -> str:
     if last and fits and await reach.reads_all_before(context, session):
         return last.text
     if session.has_subagents or session.client == "codex":  # Catches up with subagents' logs that lie elsewhere.
-        await load_history(context, session, with_anchors=False)
+        await load_history(context, session)
 
     async def work_out() -> str:
         return (await make_card(context, session)).text

@@ -59,7 +59,7 @@ async def _find(context: Context, request: CompactRequest) -> Found | None:
 async def _keep_notes(context: Context, request: CompactRequest, session: Session | None) -> Compacting:
     records = []
     if request.has_notes:
-        history = (await load_history(context, session, with_anchors=False)).events if session else []
+        history = (await load_history(context, session)).events if session else []
         records = note_records(history, request.note, request.pin, request.unpin)
     if request.preview:
         return Compacting(context, request, session or _UNSAVED, unsaved_events(session or _UNSAVED, records))

@@ -81,7 +81,7 @@ async def _probe_events(
     context: Context, findings: Findings, session: Session, events: list[Event], count: int | None
 ) -> ProbeReply:
     # Damaged text gives no events, and no history could be loaded from it.
-    history = await load_history(context, session, with_anchors=False) if events else History(session.handle, [])
+    history = await load_history(context, session) if events else History(session.handle, [])
     essentials = find_essentials(await anyio.to_thread.run_sync(find_facts, history), events)
     every = await (await context.transcripts.of(session)).anchors() if events else []
     anchors = choose_anchors(events, every, essentials.anchors, count)

@@ -56,7 +56,7 @@ async def _session_scope(context: Context, request: SearchRequest, found: Found)
     session = found.session
     span = await _span(context, session, request.chapter, request.compaction)
     if request.file or request.failed:  # It catches up with subagents whose logs lie apart from their parent's.
-        await load_history(context, session, with_anchors=False)
+        await load_history(context, session)
         session = await session_by_id(await context.archive.reading(), session.id)
     extents = await reach.readable_family(context, session)
     if span:
