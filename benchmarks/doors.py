@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 Call = Callable[..., str]
 
 TOKEN = "a-token-for-benchmarks"
-_WINDOWS_VARIABLES = ("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP")
+_SYSTEM_VARIABLE = re.compile(r"SYSTEMROOT|COMSPEC|PATHEXT|TEMP|WINE\w+")  # What Windows, or Wine, cannot do without.
 _HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "benchmark", "version": "1"}}
 
 
@@ -37,7 +37,7 @@ def clean_environment(home: Path) -> dict[str, str]:
         "UNABRIDGED_ARCHIVE": home / "archive.db",
     }
     if os.name == "nt":
-        variables |= {name: os.environ[name] for name in _WINDOWS_VARIABLES if name in os.environ}
+        variables |= {name: value for name, value in os.environ.items() if _SYSTEM_VARIABLE.fullmatch(name)}
         roaming, local = home / "AppData" / "Roaming", home / "AppData" / "Local"
         variables |= {"USERPROFILE": home, "APPDATA": roaming, "LOCALAPPDATA": local}
         # Without these, platformdirs asks the system, which names the real user's folders.

@@ -9,6 +9,8 @@ from doors import clean_environment
 from support.doors import EXAMPLE
 from unabridged.library import Library
 
+LONGEST_ID = 200
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -35,3 +37,9 @@ async def library(home):
 @pytest.fixture
 async def session(library):
     return await library.import_log(EXAMPLE)
+
+
+def pytest_make_parametrize_id(val):
+    """pytest puts a test's name in the environment, where Windows allows 32,767 characters."""
+    is_long = isinstance(val, str | bytes) and len(val) > LONGEST_ID
+    return ascii(val[:LONGEST_ID]) if is_long else None
