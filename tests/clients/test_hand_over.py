@@ -95,7 +95,7 @@ def test_the_hook_writes_the_card_itself_and_status_shows_it(home):
 
 
 def test_turns_that_the_log_has_and_the_context_lacks_are_not_on_the_card(home):
-    rows = write_log(home, "Never pass --force-unlock.", "Fine.", "Always use Redis.", "Yes.")
+    rows = write_log(home, "Never pass --force-unlock.", "Fine.", "Always use src/Redis.py.", "Yes, `RedisPool`.")
     card = ask(rows[:2])["text"]
     assert "--force-unlock" in card and "Redis" not in card
 
@@ -103,6 +103,15 @@ def test_turns_that_the_log_has_and_the_context_lacks_are_not_on_the_card(home):
 def test_a_card_that_the_person_has_just_pasted_stays_like_any_prompt(home):
     rows = write_log(home, "Hello.", "Hi. " * 9000, "# unabridged card k3f9a2#1-9\nCarry on from this.")
     assert ask(rows)["keep"] == 1
+
+
+def test_a_card_whose_own_history_is_not_in_this_archive_is_left_to_the_summariser(home):
+    """As in a fork that was copied from another machine."""
+    card = "# unabridged card k3f9a2#1-9\nQuotes from the log.\n## Goal and intent\n#1 user: \"Never force.\""
+    rows = write_log(home, card, "Fine.", "Go on.", "Done.")
+    log = home / ".claude/projects/shop/s1.jsonl"
+    log.write_text(log.read_text().replace('"uuid":"u0"', '"uuid":"u0","rowSource":"hook"'))
+    assert "k3f9a2" in ask(rows)["error"]
 
 
 def test_each_fallback_is_recorded_once_with_its_cause(home):

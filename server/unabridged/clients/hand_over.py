@@ -12,7 +12,7 @@ from unabridged.clients.host import Call, Conversation, HandOver
 from unabridged.clients.kept import count_kept, is_mid_turn
 from unabridged.clients.verbatim import last_step_lines, plan_lines, skill_lines
 from unabridged.compaction.card.write import Card
-from unabridged.errors import BadInputError
+from unabridged.errors import BadInputError, NotFoundError
 from unabridged.events import OPENING, Compaction, Event, Kind, Outcome, Ref, Session, pair_calls
 from unabridged.sessions.cards import DEFAULT_BUDGET, make_card
 from unabridged.sessions.context import Context
@@ -39,6 +39,7 @@ def hand_over(conversation: Conversation, call: Call) -> tuple[HandOver, int]:
         else:
             raise BadInputError("the host gave neither a log nor any message to replace")
         events = (await load_history(context, session, with_anchors=False)).events
+        _need_the_start(events)
         carded = _up_to(events, conversation.ends_at) if conversation.ends_at else events
         is_working = is_mid_turn(conversation.messages)
         if is_working and conversation.log:  # The last step stays as it is, so the card need not quote it.
@@ -73,6 +74,14 @@ def with_notice(card: str, notice: str) -> str:
     """It goes in the card's head: whatever follows a card in a user's message is read as the user's words."""
     head, heading, rest = card.partition("\n## ")
     return f"{head}\n{notice}{heading}{rest}"
+
+
+def _need_the_start(events: list[Event]) -> None:
+    """A card is never made from an earlier one, so a history that opens with a card would lose all that it says."""
+    first = next((event for event in events if event.kind in _SPOKEN or OPENING.match(event.text)), None)
+    opening = OPENING.match(first.text) if first and first.kind not in _SPOKEN else None
+    if opening and opening["session"] and all(event.session != opening["session"] for event in events):
+        raise NotFoundError(f"the conversation goes on from {opening['session']}, whose events are not in its history")
 
 
 def _up_to(events: list[Event], newest: float) -> list[Event]:
