@@ -22,7 +22,8 @@ def plant(agent):
 
 
 def follow_the_hit(request):
-    return Call("read_event", {"ref": re.search(r"^(\w+#\d+) result", request.result, re.MULTILINE)[1]})
+    hit = re.search(r"^(\w*#\d+) result", request.result, re.MULTILINE)
+    return Call("read_event", {"ref": hit[1], "find": "lease id="}) if hit else Say("No hit.")
 
 
 def recover(agent, detail, **arguments):
@@ -31,6 +32,7 @@ def recover(agent, detail, **arguments):
     requests = agent.turn("Which lease?", search, follow_the_hit, Say("Found."))
     assert f"release lease id={detail} held" not in requests[0].text
     assert f"release lease id={detail} held" in requests[-1].result
+    assert requests[-1].result != requests[-2].result, "the hit was not read"
     return requests
 
 
