@@ -107,7 +107,7 @@ def test_a_card_that_the_person_has_just_pasted_stays_like_any_prompt(home):
 
 def test_a_card_whose_own_history_is_not_in_this_archive_is_left_to_the_summariser(home):
     """As in a fork that was copied from another machine."""
-    card = "# unabridged card k3f9a2#1-9\nQuotes from the log.\n## Goal and intent\n#1 user: \"Never force.\""
+    card = '# unabridged card k3f9a2#1-9\nQuotes from the log.\n## Goal and intent\n#1 user: "Never force."'
     rows = write_log(home, card, "Fine.", "Go on.", "Done.")
     log = home / ".claude/projects/shop/s1.jsonl"
     log.write_text(log.read_text().replace('"uuid":"u0"', '"uuid":"u0","rowSource":"hook"'))

@@ -38,7 +38,7 @@ def hand_over(conversation: Conversation, call: Call) -> tuple[HandOver, int]:
             session = await archive_messages(context, replaced, call.project)
         else:
             raise BadInputError("the host gave neither a log nor any message to replace")
-        events = (await load_history(context, session, with_anchors=False)).events
+        events = (await load_history(context, session)).events
         _need_the_start(events)
         carded = _up_to(events, conversation.ends_at) if conversation.ends_at else events
         is_working = is_mid_turn(conversation.messages)
@@ -57,7 +57,7 @@ def fill_window(log: Path, call: Call) -> tuple[HandOver, int, str]:
 
     async def work(context: Context) -> tuple[HandOver, int]:
         session = (await catch_up(context, log)).session
-        events = (await load_history(context, session, with_anchors=False)).events
+        events = (await load_history(context, session)).events
         start = _last_step(events)
         text, tokens = await _recorded_card(context, session, call, _cut(events, events[:start]))
         if step := events[start:]:
