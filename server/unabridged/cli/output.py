@@ -43,7 +43,11 @@ def _import_apart() -> None:
     """A command that did not wait for all the logs leaves the rest to a process that outlives it."""
     nowhere = subprocess.DEVNULL
     command = [sys.executable, "-P", "-m", "unabridged", "import"]
-    subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
+    # Windows has no sessions. There a console of its own, with no window, keeps it from ending with the terminal.
+    flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+    subprocess.Popen(
+        command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True, creationflags=flags
+    )
 
 
 def with_session(target: str, work: Callable[[Library, str], Awaitable[T]]) -> T:
