@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from unabridged.caching import cached
 from unabridged.compaction import weights
 from unabridged.text.sentences import read_lines, split_sentences
 
 _LONGEST = 400  # Characters of one passage.
+_PASSAGE_BYTES = 220  # In memory, besides its text.
 _DEEPEST_INDENT = 8
 _CHUNK = re.compile(rf".{{1,{_LONGEST}}}$|.{{1,{_LONGEST}}}[ ,，、；]|.{{1,{_LONGEST}}}")
 _HEADING = re.compile(r"#{1,6} |\*\*[^*]{1,80}\*\*:?$|[A-Z][A-Z ]{3,40}:?$")
@@ -26,7 +28,7 @@ _MOST_MARKS = 0.04  # Of its characters, beyond those.
 _FRAME = re.compile(r"[\W_]*(?:★ \w+)?[\W_]*$|```\w*$")  # Rulers and fences.
 
 
-class Passage(Struct, gc=False):
+class Passage(Struct, frozen=True, gc=False):
     text: str  # With any space that followed it on its line.
     starts_line: bool
     is_prose: bool
@@ -45,9 +47,8 @@ class _Line(NamedTuple):
         return not self.is_prose or _ITEM.match(self.text) is not None
 
 
-@lru_cache(maxsize=2048)
+@cached(_PASSAGE_BYTES)
 def split_passages(text: str) -> tuple[Passage, ...]:
-    """The next card quotes much the same texts, so the result is shared: do not change it."""
     passages: list[Passage] = []
     opener: tuple[int, ...] = ()
     for is_listed, group in groupby(_lines(text), lambda line: line.is_listed):
@@ -57,11 +58,12 @@ def split_passages(text: str) -> tuple[Passage, ...]:
             continue
         for line in lines:
             opener = _add_prose(passages, line, opener)
-    for last in passages[-1:]:  # What it announces is a call, or never came.
-        last.introduces = False
+    if passages:  # What the last announces is a call, or never came.
+        passages[-1] = replace(passages[-1], introduces=False)
     return tuple(passages)
 
 
+@cached(_PASSAGE_BYTES)
 def split_output(text: str) -> tuple[Passage, ...]:
     """A program's output, where each line stands alone."""
     passages: list[Passage] = []
@@ -101,7 +103,7 @@ def _add_prose(passages: list[Passage], line: _Line, opener: tuple[int, ...]) ->
     is_announced = bool(opener) and opener[-1] == len(passages) - 1
     added = _add_line(passages, line, opener if is_announced and not is_heading else (), whole=is_heading)
     if is_heading or line.text.endswith(_ANNOUNCES):
-        passages[-1].introduces = True
+        passages[-1] = replace(passages[-1], introduces=True)
         return (added[-1],)
     return ()
 
@@ -117,14 +119,13 @@ def _add_list(passages: list[Passage], lines: list[_Line], opener: tuple[int, ..
         depth = line.indent + (0 if line.is_prose else _DEEPEST_INDENT + 1) + (is_row and not is_header)
         above = [each for each in above if each[0] < depth]
         added = _add_line(passages, line, (*opener, *(number for _, number in above)), whole=is_row)
-        passages[added[0]].introduces = is_header or (
-            len(added) == 1 and line.text.endswith(_ANNOUNCES[:2]) and line.is_prose
-        )
+        if is_header or (len(added) == 1 and line.text.endswith(_ANNOUNCES[:2]) and line.is_prose):
+            passages[added[0]] = replace(passages[added[0]], introduces=True)
         above += [(depth, added[0])] if line.is_prose else []
-    passages[-1].introduces = False
+    passages[-1] = replace(passages[-1], introduces=False)
     if sum(len(line.text) for line in lines) <= weights.SHORT_BLOCK:
-        for passage in passages[first:]:
-            passage.unit = (*opener, *range(first, len(passages)))
+        unit = (*opener, *range(first, len(passages)))
+        passages[first:] = [replace(passage, unit=unit) for passage in passages[first:]]
 
 
 def _add_line(passages: list[Passage], line: _Line, context: tuple[int, ...], *, whole: bool = False) -> range:

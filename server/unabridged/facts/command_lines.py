@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from unabridged.caching import cached
 from unabridged.facts.effects import effect_of, is_file
 from unabridged.facts.paths import resolve
 from unabridged.facts.shell import Command, Effect
@@ -19,6 +19,7 @@ _LONGEST_LINE = 200_000
 _MOST_NEEDS = 50
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 _ASSIGNMENT = re.compile(r"(\$env:)?([A-Za-z_]\w*)=(.*)", re.DOTALL)
+_COMMAND_BYTES = 800  # In memory, with its words.
 _ERREXIT = re.compile(r"[-+][a-z]*e[a-z]*")
 
 
@@ -26,8 +27,11 @@ class CommandLine(Struct, frozen=True):
     commands: tuple[Command, ...] = ()
     heredocs: tuple[tuple[int, int], ...] = ()  # Where their bodies stand.
 
+    def __len__(self) -> int:
+        return len(self.commands)
 
-@lru_cache(maxsize=4096)
+
+@cached(_COMMAND_BYTES)
 def read_command_line(line: str) -> CommandLine:
     """A line that is too long or too deeply nested to read is one unknown command."""
     unread = CommandLine((Command((UNNAMED,), line, span=(0, len(line)), may_fail_line=True),))

@@ -1,11 +1,11 @@
 """Which commands are checks, what each one runs, and whether one run covers another."""
 
 import re
-from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from unabridged.caching import cached_by_arguments
 from unabridged.facts.paths import is_within, resolve
 from unabridged.facts.shell import Command, Effect
 from unabridged.facts.types import CheckKind
@@ -99,7 +99,7 @@ class Scope(Struct, frozen=True):
         return is_within(other, target) or other.startswith((f"{target}::", f"{target}[", f"{target}:"))
 
 
-@lru_cache(maxsize=4096)
+@cached_by_arguments()
 def scope_of(command: Command, folder: str) -> Scope | None:
     """None for a command that is no check."""
     if command.effect is Effect.READS or not _NO_VERDICT.isdisjoint(command.words):

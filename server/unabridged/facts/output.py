@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import chain
 
+from unabridged.caching import cached
 from unabridged.facts.summaries import read_summaries
 
 _TROUBLE = re.compile(
@@ -41,6 +42,7 @@ def error_lines(lines: Sequence[str]) -> list[str]:
     return [line for line in found if " " in line or "\t" in line or len(lines) == 1]
 
 
+@cached()
 def diagnose(output: str) -> tuple[str, ...]:
     """The two or three lines of a failure's output that say most about it."""
     lines = output_lines(output)

@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from functools import lru_cache
+
+from unabridged.caching import cached_by_arguments
 
 _ABSOLUTE = re.compile(r"[/\\~$]|[A-Za-z]:[/\\]")
 _DRIVE = re.compile(r"(?:([A-Za-z]):|/([a-z]))(?=/)")  # Git Bash writes C:\ as /c/.
@@ -19,7 +20,7 @@ def is_literal(path: str) -> bool:
     return bool(path) and "\n" not in path and not _EXPANDED.search(path)
 
 
-@lru_cache(maxsize=4096)
+@cached_by_arguments()
 def resolve(folder: str, path: str) -> str:
     """`path` as seen from `folder`. An empty folder is one that the log does not name."""
     joined = path if is_absolute(path) or not folder else f"{folder}/{path}"

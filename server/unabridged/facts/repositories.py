@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from msgspec import Struct
 
+from unabridged.caching import cached_by_arguments
 from unabridged.events import Act
 from unabridged.facts import git
 from unabridged.facts.actions import Action
@@ -89,7 +89,7 @@ def find_work(actions: Sequence[Action], recorded: Sequence[tuple[int, str, Stat
     return replay.work()
 
 
-@lru_cache(maxsize=4096)
+@cached_by_arguments()
 def _same_repository(one: str, other: str) -> bool:
     """As far as two folders' names can show. A worktree that lies inside another has its own branch and files."""
     inner, outer = (one, other) if len(one) > len(other) else (other, one)

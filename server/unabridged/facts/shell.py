@@ -20,7 +20,7 @@ class Effect(StrEnum):
     UNKNOWN = "unknown"
 
 
-class Command(Struct, frozen=True, gc=False):
+class Command(Struct, frozen=True, gc=False, cache_hash=True):
     words: tuple[str, ...]  # Unquoted, from the program's own name on: wrappers such as `sudo` and `npx` are gone.
     text: str  # As typed.
     effect: Effect = Effect.UNKNOWN
@@ -51,7 +51,10 @@ class Command(Struct, frozen=True, gc=False):
     @property
     def verb(self) -> str:
         """The program and its first operand, such as `git push`."""
-        return " ".join([self.program, *self.operands[:1]])
+        for word in self.words[1:]:
+            if not word.startswith("-"):
+                return f"{self.words[0]} {word}"
+        return self.words[0]
 
     @property
     def telling_settings(self) -> frozenset[str]:

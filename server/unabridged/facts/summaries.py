@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from unabridged.caching import cached
+
 TESTS = "tests"  # Stands for any test runner, where several word a line alike.
 TASKS = "tasks"  # Stands for whatever runs a project's scripts.
 
@@ -86,19 +88,25 @@ _FAILURES = re.compile(
 _NOTHING_RUN = re.compile(r"(?<![\d.])0 (?:tests?|examples?|runs|pass(?:ed|ing)?)\b(?! failed)|pass 0")
 _NO_NEWS = re.compile(r"\b(?:0 fail|fail 0)$")  # Some runners give each count a line of its own.
 _SOMETHING_RUN = re.compile(r"[1-9]\d* (?:tests? )?pass")
+_SUMMARY_BYTES = 500  # In memory.
 _COUNTS_PASSES = frozenset({"pytest", "jest", "vitest", TESTS})
 
 
-def read_summaries(lines: Sequence[str]) -> list[Summary]:
+def read_summaries(lines: Sequence[str]) -> tuple[Summary, ...]:
+    return _summaries_in("\n".join(lines))
+
+
+@cached(_SUMMARY_BYTES)
+def _summaries_in(text: str) -> tuple[Summary, ...]:
     found = []
-    for line in lines:
+    for line in text.split("\n"):
         words = line.rstrip("= ")
         if _HINT.search(line.lower()) and (match := _SUMMARY.match(words)) and not _NO_NEWS.search(words):
             form = _FORMS[int((match.lastgroup or "f0")[1:])]
             speakers, counts = frozenset(form.speakers.split()), _FAILURES.search(words) is not None
             passed = _passed(form, speakers, words, counts)
             found.append(Summary(line, speakers, passed, form.is_final, counts and form.passed is not False))
-    return found
+    return tuple(found)
 
 
 def _passed(form: _Form, speakers: frozenset[str], words: str, counts_failures: bool) -> bool | None:

@@ -3,6 +3,8 @@
 import difflib
 import re
 
+from unabridged.caching import cached
+
 # The arguments that hold new text in the clients' edit tools, and those that may follow them.
 _NEW = "new_string|newString|new_str|newText|new_source|content|contents|file_text|code"
 _OTHER = "old_string|oldString|old_str|oldText|replace_all|replaceAll|instruction|explanation|file_path|filePath|path"
@@ -12,6 +14,7 @@ _ARGUMENT = re.compile(rf"^({_NEW}|{_OTHER}): ", re.MULTILINE)
 _CUT = "…"
 
 
+@cached()
 def added_text(call_text: str) -> str:
     """The lines that an edit adds, with a mark after each run of them. Lines that it only repeats are left out."""
     if call_text.lstrip().startswith("*** Begin Patch"):

@@ -5,6 +5,7 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
+from unabridged.caching import cached
 from unabridged.events import PLAIN, Act, Detail, Outcome, Todo, TodoStatus
 from unabridged.logs.answers import Question, describe_answers, is_refusal, refusal_reason
 from unabridged.logs.echoes import is_our_reply
@@ -49,6 +50,7 @@ def asks_for_secret(call: Detail) -> bool:
     return prints_secret(call.command) or (call.act is Act.READ and any(map(holds_secret, call.paths)))
 
 
+@cached()
 def program_output(text: str) -> str:
     """What a command or subagent itself wrote, without the status and tags that its client put round it."""
     if text.startswith(("{", _AGENT_NOTICE)) and (agents := _agent_statuses(text)):

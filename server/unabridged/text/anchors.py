@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from itertools import chain
 
+from unabridged.caching import WORD_BYTES, cached
 from unabridged.events import Anchor, AnchorKind, Event
 from unabridged.text.literals import Found, literals_in_word
 from unabridged.text.masking import MASKED
@@ -93,5 +94,5 @@ def _in_word(word: bytes, in_code: bool) -> tuple[Found, ...]:
 
 
 # Most words of a session have been seen before.
-_in_code_word = lru_cache(maxsize=1 << 16)(partial(_in_word, in_code=True))
-_in_prose_word = lru_cache(maxsize=1 << 16)(partial(_in_word, in_code=False))
+_in_code_word = cached(WORD_BYTES)(partial(_in_word, in_code=True))
+_in_prose_word = cached(WORD_BYTES)(partial(_in_word, in_code=False))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from unabridged.caching import WORD_BYTES, cached
 from unabridged.compaction import weights
 from unabridged.compaction.card.draft import Claim, Draft
 from unabridged.compaction.card.lines import Line, Section, quote
@@ -57,7 +58,7 @@ def _documents_named(draft: Draft) -> Iterator[tuple[Event, str, str, dict[str, 
     uses: dict[str, list[Event]] = {}
     for event in draft.events:
         if event.kind in (Kind.REPLY, Kind.CALL) and not event.detail.echo and ".md" in event.text:
-            for path in set(_DOCUMENT_PATH.findall(event.text[: 8 * _SCANNED])):
+            for path in _document_paths(event.text[: 8 * _SCANNED]):
                 uses.setdefault(path, []).append(event)
     for path, events in sorted(uses.items()):
         if len(events) > 1:
@@ -73,10 +74,20 @@ def _in_texts(draft: Draft) -> Iterator[tuple[Event, str, str, dict[str, float]]
         if event.detail.echo or event.detail.outcome or not (is_said or is_short or event.detail.command):
             continue
         text = (event.detail.command or event.text)[: 4 * _SCANNED]
-        for value, kind in anchors_in(text).items():
-            if kind in _EXACT and kind is not (AnchorKind.ENV if is_said else AnchorKind.PATH):
+        for value, kind in _exact_anchors(text):
+            if kind is not (AnchorKind.ENV if is_said else AnchorKind.PATH):
                 said = f"{event.who}: {quote(draft.brief(_in_context(text, value)))}"
                 yield event, value, said, {} if is_said else {"output": 1}
+
+
+@cached(WORD_BYTES)
+def _document_paths(text: str) -> frozenset[str]:
+    return frozenset(_DOCUMENT_PATH.findall(text))
+
+
+@cached(WORD_BYTES)
+def _exact_anchors(text: str) -> tuple[tuple[str, AnchorKind], ...]:
+    return tuple((value, kind) for value, kind in anchors_in(text).items() if kind in _EXACT)
 
 
 def _in_context(text: str, value: str) -> str:

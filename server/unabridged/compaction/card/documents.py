@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from unabridged.caching import cached_by_arguments
 from unabridged.compaction import weights
 from unabridged.compaction.card.draft import Draft, passages_of
 from unabridged.compaction.card.lines import Section, quote
@@ -40,7 +41,12 @@ def is_document(path: str) -> bool:
 
 def readable(event: Event, *, keep_json: bool = False) -> str:
     """A result without its client's wrapping, a file viewer's line numbers, or a tracker's JSON."""
-    text = program_output(event.text)
+    return _readable(event.text, keep_json)
+
+
+@cached_by_arguments()
+def _readable(result: str, keep_json: bool) -> str:
+    text = program_output(result)
     if fields := _JSON_FIELD.findall(text) if not keep_json and text.lstrip().startswith(("{", "[")) else None:
         fields.sort(key=lambda field: field[0] != "title")
         return " …\n".join(value.replace("\\r", "").replace("\\n", "\n").replace('\\"', '"') for _, value in fields)
