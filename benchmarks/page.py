@@ -22,6 +22,7 @@ from timing import milliseconds, table
 EVENTS = 50_000
 STEPS_A_TURN = 12
 TYPED = "needle 4321"
+_CPU_FIELDS = slice(11, 15)  # In /proc: a process's own time, and that of its children that have ended.
 _SETTLED = "main[aria-busy=false]"
 # Lasts from the key to the frame after its rows are drawn.
 _KEY = """async text => {
@@ -62,7 +63,7 @@ def cpu_seconds() -> float:
     ours = [os.getpid()]
     for parent in ours:
         ours += [pid for pid, fields in stats.items() if int(fields[1]) == parent]
-    return sum(int(stats[pid][11]) + int(stats[pid][12]) for pid in ours[1:]) / os.sysconf("SC_CLK_TCK")
+    return sum(int(ticks) for pid in ours[1:] for ticks in stats[pid][_CPU_FIELDS]) / os.sysconf("SC_CLK_TCK")
 
 
 def cost(work: Callable[[], object]) -> tuple[float, float]:

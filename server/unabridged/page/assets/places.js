@@ -3,8 +3,8 @@
 // The first landmark that is in view, and how far down the window it stands.
 function currentPlace() {
   const below = document.querySelector(".toolbar").offsetHeight;
-  const landmarks = scrollY ? document.querySelectorAll("#context, .compaction, .event, .project") : [];
-  const element = Array.prototype.find.call(landmarks, (each) => each.getBoundingClientRect().bottom > below);
+  const landmarks = [...document.querySelectorAll("#context, .compaction, .event, .project"), byId("events")];
+  const element = scrollY && landmarks.find((each) => each?.getBoundingClientRect().bottom > below);
   return element ? { id: element.id, top: element.getBoundingClientRect().top } : { y: scrollY };
 }
 
