@@ -2,95 +2,79 @@
 
     python benchmarks/fit.py EXAMS...
 
-The exams are those of exam.py. Each offer of each card is one sample: how much evidence it holds for its tokens. A
-Poisson regression predicts that from the offer's features, drawn towards the present weights. It prints the weights
-that the evidence suggests, and how much of the evidence today's cards hold. Offers that keep a promise, such as
-rules, prompts and computed facts, are left out, and their weights are never fitted.
+The exams are those of exam.py. Each weight in turn is tried higher and lower, and a change stays if cards then hold the
+evidence for more of the answers' points. It prints each change, for weights.py. Weights that keep a promise, such as
+those of rules and narration, are never changed.
 """
 
-import math
 import re
 import sys
-from collections import defaultdict
+from functools import cache
 from pathlib import Path
 from statistics import mean
 
 import anyio
 
-from exam import USUAL_SUMMARY, load, read_cut
+from exam import load, read_cut
 from unabridged.compaction import weights
-from unabridged.compaction.card.write import draft_card, write_card
+from unabridged.compaction.card.draft import Claim
+from unabridged.compaction.card.write import draft_card, piece_tokens, reserve
 from unabridged.compaction.features import term_values
 from unabridged.compaction.select import Selection
 from unabridged.facts.gather import find_facts
 
-PULL = 12  # Towards the present weights: as much as this many pieces of evidence.
-ROUNDS = 25
-BUDGETS = (USUAL_SUMMARY // 2, USUAL_SUMMARY, 8000)
+BUDGETS = (1400, 2900)  # About half a client's summary, and all of it, less a card's head.
+STEP = 1.6
+FADING_STEP = 1.14  # These weights count several times over.
+LEAST_GAIN = 0.003  # A smaller one is taken for noise.
+LEAST_USES = 300  # A feature of fewer offers is left alone.
 
 
+@cache
 def plain(text: str) -> str:
     return re.sub(r"[\s*`\"\\]+", "", text).lower()
 
 
-def points_of(exam: dict) -> list[list[str]]:
-    return [[plain(quote) for quote in quotes] for each in exam["questions"] for quotes in each["evidence"] if quotes]
+class Cut:
+    """One exam's history, drafted once so that only the choosing is done again."""
+
+    def __init__(self, history, exam: dict) -> None:
+        self.points = [
+            [plain(q) for q in quotes] for each in exam["questions"] for quotes in each["evidence"] if quotes
+        ]
+        self.draft = draft_card(find_facts(history), BUDGETS[-1])
+        self.offers = list(map(Claim.offer, self.draft.competing))
+        self.values = cache(term_values(history.events))
+
+    def held(self) -> float:
+        """The share of the points that have some evidence on the card, over all budgets."""
+        selection, offers, shares = Selection(self.values, piece_tokens), self.offers, []
+        reserve(self.draft, selection, BUDGETS[0])
+        for budget in BUDGETS:
+            selection.compete(offers, budget)
+            offers, selection.passed_over = [each.offer for each in selection.passed_over], []
+            card = "".join(plain(piece.text) for each in selection.chosen for piece in each.offer.pieces)
+            shares.append(mean(any(quote in card for quote in quotes) for quotes in self.points))
+        return mean(shares)
 
 
-def samples(facts, points: list[list[str]]):
-    """For each offer: its features, the evidence expected of it today but for a constant, and the evidence found."""
-    draft = draft_card(facts, USUAL_SUMMARY)
-    offers = [claim.offer() for claim in draft.competing if weights.PROMISES.isdisjoint(claim.features)]
-    texts = [plain("".join(piece.text for piece in offer.pieces)) for offer in offers]
-    found = [0.0] * len(offers)
-    for quotes in points:
-        holders = [n for n, text in enumerate(texts) if any(quote in text for quote in quotes)]
-        for n in holders:  # What is told in many places needs only one of them.
-            found[n] += len(holders) ** -0.5
-    selection = Selection(term_values(facts.history.events), lambda _: 0)
-    expected = [selection.score(offer) * sum(piece.size for piece in offer.pieces) for offer in offers]
-    return [(offer.features, *rest) for offer, *rest in zip(offers, expected, found, strict=True)]
-
-
-def fit(cuts) -> dict[str, tuple[float, float]]:
-    """Each feature's factor, and the evidence behind it."""
-    rows = [[features, expected, found] for cut in cuts for features, expected, found in cut]
-    with_feature, start = defaultdict(list), 0
-    for row in rows:
-        for name, times in row[0].items():
-            with_feature[name].append((row, times))
-    shifts = dict.fromkeys(with_feature, 0.0)
-    for _ in range(ROUNDS):
-        for cut in cuts:  # Only the order within one card matters.
-            own, start = rows[start : start + len(cut)], (start + len(cut)) % len(rows)
-            scale = (1e-9 + sum(row[2] for row in own)) / (1e-9 + sum(row[1] for row in own))
-            for row in own:
-                row[1] *= scale
-        for name in sorted(shifts):
-            slope = sum((row[2] - row[1]) * times for row, times in with_feature[name]) - PULL * shifts[name]
-            step = slope / (sum(row[1] * times**2 for row, times in with_feature[name]) + PULL)
-            shifts[name] += (step := max(-0.3, min(0.3, step)))
-            for row, times in with_feature[name]:
-                row[1] *= math.exp(step * times)
-    return {name: (math.exp(shift), sum(row[2] for row, _ in with_feature[name])) for name, shift in shifts.items()}
-
-
-def held(facts, points: list[list[str]], budget: int) -> float:
-    card = plain(write_card(facts, budget=budget).text)
-    return mean(any(quote in card for quote in quotes) for quotes in points)
-
-
-def main(files: list[str]) -> None:
-    exams = [exam for file in files for exam in load(Path(file)).values()]
-    cuts = [(find_facts(anyio.run(read_cut, exam["log"], exam["lines"])[0]), points_of(exam)) for exam in exams]
-    for budget in BUDGETS:
-        print(f"Evidence on a card of {budget} tokens: {mean(held(*cut, budget) for cut in cuts):.3f}")
-    print("| feature | now | suggested | evidence |\n" + "|---" * 4 + "|")
-    fitted = fit([samples(*cut) for cut in cuts])
-    for name, weight in weights.FEATURES.items():
-        if name in fitted:
-            print(f"| {name} | {weight:.2f} | {weight * fitted[name][0]:.2f} | {fitted[name][1]:.0f} |")
+def fit(cuts: list[Cut]) -> None:
+    best = mean(cut.held() for cut in cuts)
+    print(f"Evidence held: {best:.3f}", flush=True)
+    for name in sorted(weights.FEATURES.keys() - weights.PROMISES, key=lambda name: (name not in weights.FADING, name)):
+        if sum(name in offer.features for cut in cuts for offer in cut.offers) < LEAST_USES:
+            continue
+        old, step = weights.FEATURES[name], FADING_STEP if name in weights.FADING else STEP
+        tried = {old: best + LEAST_GAIN}
+        for weight in (round(old * step, 2), round(old / step, 2)):
+            weights.FEATURES[name] = weight
+            tried[weight] = mean(cut.held() for cut in cuts)
+        weights.FEATURES[name] = chosen = max(tried, key=tried.get)
+        if chosen != old:
+            best = tried[chosen]
+            print(f"{name}: {old} to {chosen}, which holds {best:.3f}", flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    exams = [exam for file in sys.argv[1:] for exam in load(Path(file)).values()]
+    fit([Cut(anyio.run(read_cut, exam["log"], exam["lines"])[0], exam) for exam in exams])

@@ -39,6 +39,7 @@ def test_what_repeats_the_card_loses_to_what_adds_to_it():
     ("feature", "sentences"),
     [
         ("cause", ["It hangs because the pool is empty.", "原因是连接池为空。", "The real trouble lies in the pool."]),
+        ("constraint", ["The pool cannot be shared.", "不能共享。"]),
         ("outcome", ["All twelve tests pass.", "修正が完了しました。"]),
         ("work ahead", ["Two steps remain.", "下一步是迁移。"]),
         ("correction", ["No, the other file.", "不对，是另一个。"]),
@@ -83,7 +84,7 @@ def eventful():
     history.user("Commit that.", node="gone").commit("9c0ffee", "Gone")
     history.user("No, you may push now.", rewind=Rewind(before="gone")).agent("It might work.\n1. Seed\n2. Ship\nOK?")
     history.user("yes, do 2").add(Kind.INJECTED, LONG, instructs=True).agent(
-        "The tests pass with pool_size. It may be luck.\n$ make"
+        "The tests pass with pool_size. It may be luck. It needs a rerun.\n$ make"
     )
     history.step("x.py", "no", {"outcome": Outcome.REJECTED, "said": "Not there."}, act=Act.EDIT, paths=("x.py",))
     history.agent("Now let me edit it.").edit("pool.py", f"content: pool_size = 8  # {LONG}")

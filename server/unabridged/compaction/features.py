@@ -20,11 +20,11 @@ _NAME = re.compile(r"--[a-z][\w-]+|\b(?:\w+(?:[._]\w+)+|[A-Za-z][a-z0-9]*[A-Z]\w
 _ORDERS = "update|add|fix|run|check|create|remove|replace|move|write|verify|rebuild|restart|commit|push|test|wire"
 # Matched against lower-case text.
 _CUES = {
-    "cause": r"\b(?:because|cause[ds]?|reasons?|due to|turns? out|culprit|that's why|which is why|so that|means"
-    r"|(?:issue|problem|bug|catch|gap)s?(?: here)?(?: is| was| are|:)|found (?:it|that|the)|the real|the fix"
-    r"|instead|rather than|decided"
-    r"|doesn't|does not|isn't|aren't|wasn't|can't|cannot|won't|missing|ignor\w+|requires?|needs?)\b"
-    r"|因为|因為|原因|根因|发现|發現|导致|導致|问题是|理由|ため|判明|問題",
+    "cause": r"\b(?:because|cause[ds]?|reasons?|due to|turns? out|culprit|that's why|which is why|identified|the real"
+    r"|(?:issue|problem|bug|catch|gap)s?(?: here)?(?: is| was| are|:)|found (?:it|that|the)|the fix|ignor\w+|blocked)\b"
+    r"|因为|因為|原因|根因|发现|發現|导致|導致|问题是|理由|ため|判明",
+    "constraint": r"\b(?:so that|means|instead|rather than|decided|doesn't|does not|isn't|aren't|wasn't|can't|cannot"
+    r"|won't|missing|requires?|needs?|should)\b|不能|需要|应该|應該|できない|必要",
     "outcome": r"\b(?:fixed|pass(?:es|ed)?|fail(?:s|ed|ing|ures?)?|merged|works|verified|confirmed|verdict|approved?"
     r"|added|removed|implemented|pre-existing|now (?:uses?|has|is|are|\w+s))\b|→"
     r"|完成|失败|失敗|通过|通過|结论|結論|完了|修正|成功",
@@ -49,7 +49,7 @@ _NARRATION = re.compile(
     r"|.{0,40}(?:让我|讓我|我来|我先|接下来)|.{0,80}(?:確認します|見てみま|しましょう|していきます)"
 )
 _BARE_OPENING = re.compile(r"let me|let's|^now")
-_GIVES_REASON = re.compile(r"because|since|so that")
+_GIVES_REASON = re.compile(r"because|since|so that|\(.{20,}\)")
 _PLEASANTRY = re.compile(
     r"\W*(?:(?:done|good|great|perfect|excellent|thanks|thank you|ok(?:ay)?|sure|got it"
     r"|understood|noted|acknowledged|clean)\W*$"

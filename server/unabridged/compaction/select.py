@@ -97,10 +97,6 @@ class Selection:
                     self.spent -= self._cost(piece)
         return had_any
 
-    def score(self, offer: Offer) -> float:
-        """Its worth for each token, as things stand."""
-        return self._score(offer, worth(offer.features))
-
     def _value(self, term: str) -> float:
         value = self._values.get(term)
         if value is None:

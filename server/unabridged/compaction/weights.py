@@ -12,7 +12,7 @@ FEATURES: dict[str, float] = {
     "turn ending": 2.75,
     "last ending": 1.13,
     "after work": 2.32,  # The ending of a turn that changed files.
-    "before an edit": 0.78,  # A reply that an edit follows: it gives the reason.
+    "before an edit": 0.49,  # A reply that an edit follows: it gives the reason.
     "mid-turn": 2.23,
     "earlier turn": 1.13,
     "current turn": 1.91,
@@ -21,7 +21,7 @@ FEATURES: dict[str, float] = {
     "leaned on": 1.0,  # The reply before a short prompt, such as "fix them all".
     "referred to": 7.0,  # The question or the item that such a prompt answers.
     "plan": 1.96,
-    "task text": 0.84,  # A ticket or file that a prompt names.
+    "task text": 1.34,  # A ticket or file that a prompt names.
     "instructions": 0.86,  # Of a command or skill.
     "instructions in hand": 2.0,
     "report": 0.33,  # A subagent's.
@@ -40,7 +40,8 @@ FEATURES: dict[str, float] = {
     "not the person's": 0.5,  # A rule from a skill or a plan.
     "revoked": 0.4,
     "correction": 1.31,
-    "cause": 1.05,
+    "cause": 1.5,
+    "constraint": 1.0,
     "outcome": 1.12,
     "work ahead": 1.2,
     "question": 0.71,
@@ -87,7 +88,7 @@ FEATURES: dict[str, float] = {
     "uses": 1.5,  # Of the events that name an anchor.
     "turns since": 0.85,
     "rank": 0.74,  # Of its place among its like, newest first.
-    "length": 0.84,  # Of the passages in its text, past LENGTH_UNIT.
+    "length": 0.96,  # Of the passages in its text, past LENGTH_UNIT.
     "repeats": 0.57,  # Of the times that the same text was said.
     # Prune: a call with its result.
     "read": 1.3,

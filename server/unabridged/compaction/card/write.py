@@ -92,10 +92,14 @@ def draft_card(
     return draft
 
 
-def _choose(draft: Draft, selection: Selection, room: int) -> list[Anchored]:
+def reserve(draft: Draft, selection: Selection, room: int) -> None:
     for name, share in weights.RESERVED.items():
         limit = min(selection.spent + share * room, weights.ALL_RESERVED * room)
         selection.reserve(map(Claim.offer, draft.reserved[name]), limit)
+
+
+def _choose(draft: Draft, selection: Selection, room: int) -> list[Anchored]:
+    reserve(draft, selection, room)
     room -= count_tokens("\n".join(line for lines in _left_out(draft, selection, room).values() for line in lines))
     anchor_room = room * weights.ANCHORS
     selection.compete([claim.offer() for claim in draft.competing], room - anchor_room)
