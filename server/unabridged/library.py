@@ -1,4 +1,4 @@
-"""The Python API. The MCP server, the commands and the hooks all go through it."""
+"""The Python API. The MCP server and the commands call the tools through it."""
 
 from copy import copy
 from importlib import import_module
