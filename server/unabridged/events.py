@@ -117,6 +117,7 @@ class Detail(Struct, frozen=True, omit_defaults=True):
     agent: str = ""  # The id of the subagent that a result or notice comes from.
     instructs: bool = False  # Injected text that holds the instructions of a command or skill.
     mid_turn: bool = False  # A prompt that was typed while the agent worked.
+    by_person: bool = False  # A call that the person made, and not the agent.
     private: bool = False  # The person kept it from the model, so it is for the archive's owner alone.
     prints_secret: bool = False  # A result whose call asked for a secret, so a bare value in it is one.
     node: str = ""

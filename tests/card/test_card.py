@@ -189,8 +189,8 @@ def test_order_shows_what_is_unpushed_uncommitted_and_untested():
     assert '"First", pushed\n' in state
     assert 'Second"; no push of it seen' in state
     assert 'ran "pytest", passed (before later edits)' in state
-    assert "Edited since the last commit, before the last test run: b.py #10" in state
-    assert "Edited since the last commit, after the last test run: c.py #14" in state
+    assert "Edited since the last commit seen, before the test run #13: b.py #10" in state
+    assert "Edited since the last commit seen, after the test run #13: c.py #14" in state
 
 
 def test_open_to_dos_say_how_old_they_are():

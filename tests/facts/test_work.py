@@ -296,7 +296,7 @@ def test_the_card_does_not_hedge_where_the_log_is_plain():
     history = in_shop().commit("1111111", "A").edit("a.py").edit("/tmp/try.py").run("git checkout -- a.py")
     history.run("git pull -r && git push", "Successfully rebased\nTo x\n   2222222..3333333  main -> main")
     card = history.run("go build ./... 2>&1 | head").agent("Done.").card().text
-    for words in ("then undone", "rewritten under a new hash", "then pushed", "outside the project", '", no output'):
+    for words in ("then undone", "rewritten under a new hash", "then pushed", "in a temporary folder", '", no output'):
         assert words in card
 
 
@@ -327,7 +327,7 @@ def test_only_a_change_to_its_own_project_outdates_a_check(line, stale):
 def test_the_card_claims_less_of_what_the_work_has_moved_on_from():
     history = in_shop().step("serve", "", {"outcome": Outcome.RUNNING, "job": "j1"}, act=Act.RUN, command="serve")
     card = history.run("./sync", "Error: locked", failed=True).agent("Hm.").card().text
-    assert ("not seen to work since" in card, "may have ended" in card) == (True, False)
+    assert ('"./sync" failed:' in card, "may have ended" in card) == (True, False)
     for number in range(20):
         history.run(f"cat {number}")
     card = history.agent("Done.").card().text

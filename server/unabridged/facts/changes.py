@@ -12,7 +12,8 @@ from unabridged.facts.effects import Write, effect_of, named_writes, patched_fil
 from unabridged.facts.endings import Ending
 from unabridged.facts.paths import file_name, is_absolute, is_literal, is_within, resolve
 from unabridged.facts.shell import Command, Effect
-from unabridged.facts.types import Check, FileChange
+from unabridged.facts.types import Check, CheckKind, Facts, FileChange
+from unabridged.logs.outcomes import was_held_back
 from unabridged.text.sentences import word_set
 
 _CREATES = re.compile(r"(?i)write|create")
@@ -100,7 +101,9 @@ def writes_unnamed(action: Action, command: Command, ending: Ending) -> bool:
 def unproven_edits(actions: list[Action]) -> Iterator[Action]:
     """Edits that may have taken effect, or whose files the log does not name."""
     for action in actions:
-        is_open = action.result is None or action.outcome is Outcome.INTERRUPTED
+        is_open = action.result is None or (
+            action.outcome is Outcome.INTERRUPTED and not was_held_back(action.result.text)
+        )
         if action.act is Act.EDIT and (is_open or (action.succeeded and not action.call.detail.paths)):
             yield action
 
@@ -108,6 +111,13 @@ def unproven_edits(actions: list[Action]) -> Iterator[Action]:
 def _touch(folder: str, write: Write) -> Touch:
     key = resolve(folder, write.path)
     return Touch(key, write.path if is_absolute(write.path) else key, write)
+
+
+def may_be_remade(removal: FileChange, facts: Facts) -> bool:
+    """Whether a call could have made a removed file again, as `rm a.lock && install` does, before any commit of it."""
+    end = removal.committed_by.action.order if removal.committed_by else len(facts.actions)
+    builds = (check.action for check in facts.checks if check.kind is CheckKind.BUILD)
+    return any(removal.action.order <= action.order <= end for action in (*facts.writes, *builds))
 
 
 def is_edited_since(check: Check, changes: Sequence[FileChange], project: str) -> bool:

@@ -53,6 +53,7 @@ class _Commit:
     is_undone: bool = False
     later_branches: set[str] = field(default_factory=set)  # Made from its own while it was there.
     pushed_with: str = ""
+    outdated_at: Action | None = None
     is_current: bool = True  # Its folder has not changed branch since.
     is_gone: bool = False  # A reset or amend took it off its branch.
 
@@ -119,6 +120,7 @@ class _Replay:
                 each.undone_by,
                 each.is_undone,
                 each.pushed_with,
+                each.outdated_at,
             )
             for each in self.commits
         }
@@ -227,6 +229,9 @@ class _Replay:
         has_moved = (
             bool(report.head) and self.heads.get(folder, report.head) != report.head and report.head not in known
         )
+        for commit in self._commits_in(folder)[-1:] if report.head and report.head not in known else ():
+            if commit.made.sha and re.search(rf"^(?:commit )?{commit.made.sha[:7]}", action.output, re.MULTILINE):
+                commit.outdated_at = action
         self.heads |= {folder: report.head} if report.head else {}
         for change, _ in self._matching(["."], folder):
             key, inner = change.touch.key, below(change.touch.key, folder)
@@ -369,10 +374,13 @@ class _Replay:
     def rebase(self, action: Action, command: Command, folder: str) -> None:
         rebases = command.verb == "git rebase" or command.has("--rebase", "-r")
         if rebases and not command.has("--abort") and "up to date" not in action.output:
+            # One that starts from a commit of the branch's own leaves those before it as they are.
+            is_partial = command.has("-i", "--interactive", "--autosquash", "--onto", "--continue", "--skip")
+            is_whole = not is_partial and "Successfully rebased" in action.output
             for commit in self._commits_in(folder):
                 if command.verb == "git rebase" or not commit.pushed_by:
                     commit.undone_by = commit.undone_by or action
-                    commit.is_undone |= not commit.pushed_by and "Successfully rebased" in action.output
+                    commit.is_undone |= not commit.pushed_by and is_whole
 
     def restore(self, action: Action, command: Command, folder: str) -> None:
         specs = git.pathspecs(command) + ["."] * (command.verb == "git clean" or command.has("-f", "--force"))

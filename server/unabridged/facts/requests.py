@@ -58,7 +58,7 @@ def find_requests(events: Sequence[Event]) -> list[Request]:
                 turns.append(turn := _Turn())
             turn.prompts.append((at, event, event.detail.mid_turn and bool(turn.prompts)))
             turn.last_step, turn.is_broken = None, False
-        elif turn is None:
+        elif turn is None or event.detail.by_person:
             continue
         elif event.kind is Kind.CALL or (event.kind is Kind.REPLY and event.text.strip()):
             turn.last_step, turn.is_broken = event, False
@@ -98,8 +98,12 @@ def _is_answer(prompt: str, reply: str) -> bool:
     return asks and (opens_so or is_go_ahead(prompt))
 
 
+def _is_models(event: Event) -> bool:
+    return event.kind in _WRITTEN_BY_MODEL and not event.detail.by_person
+
+
 def find_unseen(events: Sequence[Event]) -> list[Event]:
     """What has come since the model last wrote. Its own notes, our replies and summaries are no news to it."""
-    start = next((at + 1 for at in reversed(range(len(events))) if events[at].kind in _WRITTEN_BY_MODEL), 0)
+    start = next((at + 1 for at in reversed(range(len(events))) if _is_models(events[at])), 0)
     news = (event for event in events[start:] if event.kind not in (Kind.NOTE, Kind.SUMMARY) and not event.detail.echo)
     return [event for event in news if event.kind is Kind.RESULT or event.text.strip()]

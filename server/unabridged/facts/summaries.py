@@ -9,6 +9,7 @@ from unabridged.caching import cached
 
 TESTS = "tests"  # Stands for any test runner, where several word a line alike.
 TASKS = "tasks"  # Stands for whatever runs a project's scripts.
+ONE_PACKAGE = "package"  # Stands for a runner that tells how each package's script ended, and gives no total.
 
 
 class Summary(Struct, frozen=True):
@@ -67,6 +68,7 @@ _FORMS = (
     _Form("gradle gradlew mvn mvnw dotnet", r"BUILD SUCCESS(?:FUL)?\b|Build succeeded", is_final=True),
     _Form("gradle gradlew mvn mvnw dotnet", r"(?:BUILD|Build) FAIL(?:ED|URE)\b", False),
     _Form("vite next webpack", r"built in [\d.]+m?s$|(?:webpack .{0,20})?[Cc]ompiled successfully"),
+    _Form(ONE_PACKAGE, r"Exited with code 0$"),
     _Form(TASKS, r"Tasks: +(?P<done>[1-9]\d*) successful, (?P=done) total", is_final=True),
     _Form(
         TASKS,

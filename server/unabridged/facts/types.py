@@ -27,7 +27,7 @@ class Request(Struct, frozen=True):
     is_aside: bool = False  # Typed in mid-turn, so the request before it stays the task.
     instructions: tuple[Event, ...] = ()  # Of the command or skill that it calls.
     answers: Event | None = None  # The reply that it plainly answers, as "yes" does a question.
-    ending: Event | None = None  # The reply that ended its turn.
+    ending: Event | None = None  # The reply after which its turn has no step. At the log's end, more may follow.
 
 
 class Revocation(Struct, frozen=True):
@@ -70,7 +70,7 @@ class Failure(Struct, frozen=True):
     command: str  # As for a check. Empty for a tool other than the shell.
     evidence: tuple[str, ...]
     settled_by: Action | None = None  # The later call that did the same thing and worked.
-    retried_by: Action | None = None  # A later attempt at much the same thing, which gave no error.
+    retried_by: Action | None = None  # A later call much like it that gave no error. A guess: it only ranks.
 
 
 class Commit(Struct, frozen=True):
@@ -82,6 +82,7 @@ class Commit(Struct, frozen=True):
     undone_by: Action | None = None  # A later reset, amend or rebase, which may have replaced it.
     is_undone: bool = False  # The log shows that it did.
     pushed_with: str = ""  # The branch that was pushed, if that was a later one made from its own.
+    outdated_at: Action | None = None  # A later `git log` that lists, above it, commits not seen being made.
 
 
 class Push(Struct, frozen=True):

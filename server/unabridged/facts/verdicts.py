@@ -11,7 +11,7 @@ from unabridged.facts.coverage import Scope
 from unabridged.facts.endings import Ending
 from unabridged.facts.output import diagnose, error_lines, output_lines
 from unabridged.facts.shell import Command, Effect
-from unabridged.facts.summaries import TASKS, TESTS, Summary, read_summaries
+from unabridged.facts.summaries import ONE_PACKAGE, TASKS, TESTS, Summary, read_summaries
 from unabridged.facts.types import CheckKind
 
 _KILLED = frozenset({124, 130, 137, 141, 143})  # By a timeout, a signal or a closed pipe, before any verdict.
@@ -25,8 +25,9 @@ _TEST_SPEAKERS = frozenset(
 _SOURCE_FILE = re.compile(r"\.(?:py|[jt]sx?|go|rs|json|toml)$")
 _WARNINGS = re.compile(r"Found \d+ warnings?\.")
 _SHOWN_STATUS = re.compile(r"([^$]*)\$\{?\?\}?([^$]*)")
+_COVERAGE_ROW = re.compile(r"(?:[^|]*\|){5}")
 _LAST_LINES = 12
-_HEAD_LINES = 10  # What `head` keeps unless told.
+_HEAD_LINES = 10  # What `head` or `tail` keeps unless told.
 
 
 class Verdict(Struct, frozen=True):
@@ -109,7 +110,8 @@ class _Line:
         # Tests often log errors on purpose. Other checks do not.
         if errors and (self.scopes[at].kind is not CheckKind.TEST or ending is Ending.FAILED):
             return Verdict(False, self._trouble(at))
-        return Verdict(None, tuple(summary.line for summary in own if summary.passed is None)[-1:])
+        # A line that proves too little is still the nearest thing to a verdict.
+        return Verdict(None, tuple(summary.line for summary in sorted(own, key=lambda each: not each.passed))[-1:])
 
     def clean_exit(self, at: int) -> Verdict:
         """For a check that exited with 0. A script can do so although its tests failed, or none ran."""
@@ -117,7 +119,7 @@ class _Line:
         decisive = [summary for summary in own if summary.passed is not None]
         if any(summary.passed is False and summary.is_count for summary in decisive):
             return Verdict(False if not decisive[-1].passed else None, self._trouble(at))
-        good = [summary.line for summary in decisive if summary.passed]
+        good = [summary.line for summary in decisive if summary.passed and ONE_PACKAGE not in summary.speakers]
         if not good and self.scopes[at].kind is CheckKind.TEST and len(own) > len(decisive):
             return Verdict(None, (own[-1].line,))
         return Verdict(True, tuple(good[-1:]))
@@ -179,9 +181,12 @@ class _Line:
     def _is_last_word(self, at: int, summary: Summary) -> bool:
         """Whether no failure could hide in what was filtered out."""
         viewers = [each for each in self._viewers(at) or () if not self._let_all_through(each)]
+        if ONE_PACKAGE in summary.speakers:
+            return not viewers and summary.line == self.lines[-1]
         if all(each.program in _KEEPS_THE_END for each in viewers):
+            last = [line for line in self.lines if not _COVERAGE_ROW.match(line)][-_LAST_LINES:]
             # One part's verdict counts only if the run ended with it, and the client did not cut the rest.
-            is_whole = summary.line in self.lines[-_LAST_LINES:] and not self.lines[-1].startswith(("...", "…"))
+            is_whole = summary.line in last and not self.lines[-1].startswith(("...", "…"))
             return is_whole or (summary.is_final and not self.scopes[at].is_script) or TASKS in summary.speakers
         if any(each.program not in _KEEPS_LINES or each.has("-o") for each in viewers):
             return False
@@ -190,7 +195,7 @@ class _Line:
         )
 
     def _let_all_through(self, viewer: Command) -> bool:
-        if viewer.program != "head" or viewer.has("-c"):
+        if viewer.program not in ("head", "tail") or viewer.has("-c") or "+" in viewer.text:
             return False
         most = next((int(word.lstrip("-n")) for word in viewer.words if word.lstrip("-n").isdecimal()), _HEAD_LINES)
         shown = self.action.result.text if self.action.result and len(self.action.reports) < 2 else "\n" * most

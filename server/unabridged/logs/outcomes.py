@@ -16,11 +16,11 @@ from unabridged.logs.values import Json, first_string, mapping, render, string, 
 from unabridged.text.secrets.printers import holds_secret, prints_secret
 
 _WITH_STATUS = (Act.RUN, Act.EDIT, Act.POLL, Act.DELEGATE)
+_HELD_BACK = r"Sibling tool call errored|Cancelled: parallel tool call|PreToolUse:\S+ hook|Hook PreToolUse:|Blocked: "
 # How an error opens when the call was cut short, or never ran.
 _INTERRUPTION = re.compile(
     r"(?:<tool_use_error>)?(?:\[Request interrupted|Interrupted by user|(?:Command |Tool execution )?aborted"
-    r"|Sibling tool call errored|Cancelled: parallel tool call|PreToolUse:\S+ hook|Hook PreToolUse:|Blocked: "
-    r"|(?:Exit code \d+\n)?(?:Command timed out after|\[Request interrupted))"
+    rf"|{_HELD_BACK}|(?:Exit code \d+\n)?(?:Command timed out after|\[Request interrupted))"
 )
 _FAILURES = ("apply_patch verification failed", "exec_command failed", "write_stdin failed", "failed to parse function")
 _JOB_IS_GONE = re.compile(
@@ -48,6 +48,11 @@ class OpenCall(Struct, array_like=True, gc=False):
 
 def asks_for_secret(call: Detail) -> bool:
     return prints_secret(call.command) or (call.act is Act.READ and any(map(holds_secret, call.paths)))
+
+
+def was_held_back(result: str) -> bool:
+    """A hook, or the failure of a call beside it, stopped the call. An edit so stopped has changed nothing."""
+    return re.match(_HELD_BACK, result.removeprefix("<tool_use_error>")) is not None
 
 
 @cached()

@@ -16,6 +16,7 @@ from unabridged.facts.actions import Action
 from unabridged.facts.quoting import quoted_command
 from unabridged.facts.types import Facts, RequestStatus
 
+BY_PERSON = " (typed by the person)"
 _LONGEST_COMMAND = 200  # Characters.
 _LONGEST_CALL = 120
 _LONGEST_TEXT = 40_000
@@ -103,7 +104,9 @@ class Draft:
     def describe(self, action: Action) -> str:
         """A call in a few words: its command as typed, or its tool and arguments."""
         if action.call.detail.command:
-            return quote(self.brief(quoted_command(action)), _LONGEST_COMMAND)
+            return (
+                quote(self.brief(quoted_command(action)), _LONGEST_COMMAND) + BY_PERSON * action.call.detail.by_person
+            )
         paths = action.call.detail.paths
         if paths and action.act in (Act.READ, Act.EDIT):
             what = "a read" if action.act is Act.READ else "an edit"
@@ -160,6 +163,11 @@ class Draft:
         for name, unit in zip(("opening", "closing"), dict.fromkeys(telling[:1] + telling[-1:]), strict=False):
             units[unit][name] = 1
         self.competing += [Claim(line, unit, each) for unit, each in units.items()]
+
+
+def why_unfinished(action: Action) -> str:
+    """Clients give one kind of result for a call that was cut short and for one that never began."""
+    return "interrupted or blocked" if action.result else "no result seen"
 
 
 def passages_of(text: str) -> tuple[Passage, ...]:

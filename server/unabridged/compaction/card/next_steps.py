@@ -67,12 +67,13 @@ def _turn(draft: Draft) -> str:
         return "The turns below are newer than this card."
     if task is None:
         return ""
-    if not draft.is_under_way:
-        return (
-            f"The turn on {draft.pointer(task.event)} ended with {draft.pointer(task.ending)}." if task.ending else ""
-        )
-    has_begun = task.event not in draft.facts.unseen
-    return f"The turn on {draft.pointer(task.event)} {'is under way' if has_begun else 'has not begun'}."
+    # A reply at the log's end may close the turn, or only announce the next call.
+    request = draft.pointer(task.event)
+    if task.ending:
+        return f"Since {request}, the agent's last step seen is its reply {draft.pointer(task.ending)}."
+    if task.event in draft.facts.unseen:
+        return f"No work on {request} seen yet."
+    return f"The turn on {request} is open: no closing reply seen since its last step."
 
 
 def add_notes(draft: Draft) -> None:
@@ -93,7 +94,7 @@ def _add_todos(draft: Draft) -> None:
     for todos in draft.facts.todo_lists[-1:]:
         if todos.is_left_behind:
             return
-        later = sum(request.at > todos.action.at and not request.is_aside for request in draft.facts.requests)
+        later = sum(request.at > todos.action.at for request in draft.facts.requests)
         age = f", {later} prompt{'s' * (later > 1)} ago" if later else ""
         for order, status in enumerate((TodoStatus.ACTIVE, TodoStatus.PENDING, TodoStatus.DONE)):
             items = [

@@ -45,16 +45,18 @@ def add_prompts(draft: Draft) -> None:
 def _label(draft: Draft, request: Request) -> str:
     who = request.event.who
     if request.is_aside:
-        return f"{who}, aside in mid-turn"
+        return f"{who}, in mid-turn"
     if request is draft.task:
+        if request is not draft.facts.requests[-1]:  # What came in mid-turn may be a request too.
+            return f"{who}, {'before the turns below' if draft.goes_on else 'request of the latest turn'}"
         return f"{who}, {'last before the turns below' if draft.goes_on else 'latest request'}"
-    return f"{who}, turn broken off" if request.status is RequestStatus.SUPERSEDED else who
+    return f"{who}, no closing reply before the next prompt" if request.status is RequestStatus.SUPERSEDED else who
 
 
 def _reserve_task(draft: Draft, line: Quotation, event: Event) -> None:
     is_unanswered = not draft.goes_on and event in draft.facts.unseen
     name = "unanswered" if is_unanswered else "open request"
-    draft.reserve(name, line, line.whole, f"{draft.pointer(event)} (the latest request)")
+    draft.reserve(name, line, line.whole, f"{draft.pointer(event)} (the latest turn's request)")
     for passage in line.passages[:1]:
         draft.reserve("open request", line, passage.unit[:1])
 

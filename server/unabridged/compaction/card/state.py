@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from unabridged.compaction import weights
-from unabridged.compaction.card.draft import Draft
+from unabridged.compaction.card.draft import BY_PERSON, Draft, why_unfinished
 from unabridged.compaction.card.lines import Line, Listing, Section, literal, quote
 from unabridged.compaction.features import doublings
 from unabridged.compaction.select import Features
 from unabridged.events import Act, Event
 from unabridged.facts.actions import Action
-from unabridged.facts.changes import is_edited_since
+from unabridged.facts.changes import is_edited_since, may_be_remade
 from unabridged.facts.paths import file_name
 from unabridged.facts.types import Check, CheckKind, Commit, Failure, FileChange, Job, Post, Push
 
@@ -44,7 +44,8 @@ def add_state(draft: Draft) -> None:
 def _line(draft: Draft, action: Action, text: str, event: Event | None = None) -> Line:
     by = "subagent " if action.by_subagent else ""
     pointer = draft.pointer(event or action.result or action.call)
-    return draft.statement(Section.STATE, action.at, f"{pointer} {by}{text}")
+    person = BY_PERSON if action.call.detail.by_person else ""
+    return draft.statement(Section.STATE, action.at, f"{pointer}{person} {by}{text}")
 
 
 def _fact(draft: Draft, action: Action, rank: int) -> Features:
@@ -56,13 +57,16 @@ def _add_mode(draft: Draft) -> None:
     mode = draft.facts.mode
     said = []
     if mode.planning:
-        said.append(f"{draft.pointer(mode.planning)} plan mode is on: read and plan, change nothing")
+        said.append(f"{draft.pointer(mode.planning)} plan mode is on, as last seen: read and plan, change nothing")
     if mode.goal:
         said.append(f"{draft.pointer(mode.goal.event)} active goal: {quote(mode.goal.value, _LONGEST_GOAL)}")
     if mode.folder:
         name = "folder (… in paths)" if draft.folder == mode.folder.value else "folder"
         said.append(f"{draft.pointer(mode.folder.event)} {name}: {literal(mode.folder.value)}")
-    for name, stated in (("worktree", mode.worktree), ("its branch" if mode.worktree else "branch", mode.branch)):
+    for name, stated in (
+        ("worktree", mode.worktree),
+        ("its branch" if mode.worktree else "last known branch", mode.branch),
+    ):
         if stated:
             said.append(f"{draft.pointer(stated.event)} {name}: {literal(stated.value)}")
     for number, text in enumerate(said):
@@ -99,17 +103,26 @@ def _last_word(check: Check) -> Check:
 
 
 def _check(draft: Draft, check: Check) -> str:
-    text = f"ran {quote(draft.brief(check.command), _LONGEST_COMMAND)}, {_VERDICTS[check.passed]}"
     action = check.action
+    verb = "ran" if action.finished else "tried"
+    text = f"{verb} {quote(draft.brief(check.command), _LONGEST_COMMAND)}, {_VERDICTS[check.passed]}"
     is_silent = action.succeeded and not action.output.strip() and not any(each.is_captured for each in action.commands)
     if check.passed is None and is_silent:
-        text = text.removesuffix(_VERDICTS[None]) + "no output"
+        text = text.removesuffix(_VERDICTS[None]) + "no output seen"
     elif not action.finished:
-        text += " (interrupted)" if action.result else " (no result seen)"
+        text += f" ({why_unfinished(action)})"
     folder = draft.facts.mode.folder
     if is_edited_since(check, draft.facts.changes, folder.value if folder else ""):
-        text += " (before later edits)"
+        text += f" (before later edits{_later_pass(draft, check)})"
     return text + _evidence(draft, check.evidence)
+
+
+def _later_pass(draft: Draft, check: Check) -> str:
+    """A run that is not shown to cover a failure may still have, so the reader is sent to it."""
+    for later in reversed(draft.facts.checks) if check.passed is False else ():
+        if later.passed and later.kind is check.kind and later.action.order > check.action.order:
+            return f"; compare the later run {draft.pointer(later.action.result or later.action.call)}"
+    return ""
 
 
 def _evidence(draft: Draft, lines: Sequence[str]) -> str:
@@ -130,7 +143,7 @@ def _add_failures(draft: Draft) -> None:
         evidence = _evidence(draft, failure.evidence[-1:] if is_old else failure.evidence)
         # Work that went on past a failure has often got round it, in a way that no rule could match.
         is_passed_by = len(draft.facts.actions) - action.order > _CALLS_UNTIL_PAST
-        standing = "failed at the time" if is_passed_by else "failed, and the same call was not seen to work since"
+        standing = "failed at the time" if is_passed_by else "failed"
         line = _line(draft, action, f"{what} {standing}{evidence}", action.source_of(failure.evidence))
         if rank < weights.FRESH_FAILURES and not action.by_subagent:
             draft.reserve(
@@ -143,17 +156,12 @@ def _add_failures(draft: Draft) -> None:
     for failure in failures:
         retry = failure.settled_by or failure.retried_by
         if retry and not failure.action.by_subagent and failure.action.act is not Act.EDIT:
-            is_same = retry.call.text == failure.action.call.text
-            later = f"{draft.pointer(retry.call)} {'the same' if is_same else draft.describe(retry)}"
             text = f"{_failure(draft, failure)} gave{_evidence(draft, failure.evidence[:2]) or ' an error'}"
-            line = _line(
-                draft,
-                failure.action,
-                f"{text}; {'settled by' if failure.settled_by else 'tried another way at'} {later}",
-            )
-            draft.offer(
-                line, {"fact": 1, "settled" if failure.settled_by else "retried": 1, **draft.age(failure.action.at)}
-            )
+            if failure.settled_by:  # A call that is only much alike may have had another purpose, so it is not named.
+                is_same = retry.call.text == failure.action.call.text
+                text += f"; settled by {draft.pointer(retry.call)} {'the same' if is_same else draft.describe(retry)}"
+            features = {"fact": 1, "settled" if failure.settled_by else "retried": 1, **draft.age(failure.action.at)}
+            draft.offer(_line(draft, failure.action, text), features)
 
 
 def _failure(draft: Draft, failure: Failure, length: int = _LONGEST_COMMAND) -> str:
@@ -161,12 +169,12 @@ def _failure(draft: Draft, failure: Failure, length: int = _LONGEST_COMMAND) -> 
 
 
 def _job(draft: Draft, job: Job) -> str:
-    news = f", last heard of at {draft.pointer(job.last_heard)}" if job.last_heard is not job.action.result else ""
+    news = f", with news at {draft.pointer(job.last_heard)}" if job.last_heard is not job.action.result else ""
     name = f" {literal(job.id)}" if job.id else ""
     news += f", though {draft.pointer(job.perhaps_ended_by.call)} may have stopped it" if job.perhaps_ended_by else ""
     heard = draft.index(job.last_heard) if not job.action.by_subagent else job.action.at
     is_unwatched = any(action.at > heard for action in draft.facts.actions[-_CALLS_UNTIL_PAST - 1 : -_CALLS_UNTIL_PAST])
-    news += ", and not looked at lately, so it may have ended" if is_unwatched and not job.perhaps_ended_by else ""
+    news += ", but it may have ended since" if is_unwatched and not job.perhaps_ended_by else ""
     what = (
         quote(draft.brief(job.command), _LONGEST_COMMAND) if job.command and not job.id else draft.describe(job.action)
     )
@@ -179,7 +187,7 @@ def _add_git(draft: Draft) -> None:
         draft.offer(line, _fact(draft, commit.action, rank))
     told = [commit.pushed_by for commit in draft.facts.commits[-1:]]
     for push in (push for push in draft.facts.pushes[-1:] if push.action not in told):
-        draft.offer(_line(draft, push.action, f"last {_push(push)}"), _fact(draft, push.action, 1))
+        draft.offer(_line(draft, push.action, _push(push)), _fact(draft, push.action, 1))
 
 
 def _commit(draft: Draft, commit: Commit, *, with_branch: bool) -> str:
@@ -188,12 +196,27 @@ def _commit(draft: Draft, commit: Commit, *, with_branch: bool) -> str:
     text = " ".join(filter(None, ["commit", commit.sha, on, subject]))
     undoer, pusher = commit.undone_by, commit.pushed_by
     if undoer and commit.is_undone and not (pusher and pusher.order < undoer.order):
-        rewriting = "reset away" if "reset" in undoer.call.detail.command else "rewritten under a new hash"
+        is_reset = any(command.verb == "git reset" for command in undoer.commands)
+        rewriting = "reset away" if is_reset else "rewritten under a new hash"
         return f"{text}, {rewriting} by {draft.pointer(undoer.call)}" + (", then pushed" if pusher else "")
-    text += ", pushed" if pusher else "; no push of it seen"
+    text += ", pushed" if pusher else _unpushed(draft, commit)
     text += f" only as part of {literal(commit.pushed_with)}" if commit.pushed_with else ""
+    if look := commit.outdated_at:
+        text += f"; {draft.pointer(look.result or look.call)} lists later commits"
+        text += ", and no push is seen after it" if pusher and not _last_push(draft, look) else ""
     how = "replaced it" if commit.is_undone else "may have replaced it"
     return text + (f"; {draft.pointer(undoer.call)} {how}" if undoer else "")
+
+
+def _unpushed(draft: Draft, commit: Commit) -> str:
+    push = _last_push(draft, commit.action)
+    return f"; not shown to be sent by the push tried at {draft.pointer(push.call)}" if push else "; no push of it seen"
+
+
+def _last_push(draft: Draft, start: Action) -> Action | None:
+    """The last attempt at a push from `start` on, whatever came of it."""
+    later = (action for action in reversed(draft.facts.actions[start.order :]) if "push" in action.call.detail.command)
+    return next((action for action in later if any(each.verb == "git push" for each in action.commands)), None)
 
 
 def _push(push: Push) -> str:
@@ -207,7 +230,7 @@ def _add_posts(draft: Draft) -> None:
         draft.offer(line, _fact(draft, post.action, 0 if _creates(post) and rank < weights.LAST_STEPS else rank))
     if len(posts) > 2:
         calls = list(dict.fromkeys(draft.pointer(post.action.call) for post in posts))
-        text = f"Already sent, {len(posts)} posts: {_newest(calls)}"
+        text = f"Already sent: {_newest(calls)}"
         draft.offer(draft.statement(Section.STATE, len(draft.events), text), {"fact": 1})
 
 
@@ -227,7 +250,7 @@ def _post(post: Post) -> str:
 
 def _add_changes(draft: Draft) -> None:
     facts = draft.facts
-    tests = [check.action for check in facts.checks if check.kind is CheckKind.TEST]
+    tests = [check.action for check in facts.checks if check.kind is CheckKind.TEST and check.action.finished]
     groups: dict[str, list[FileChange]] = {}
     for change in facts.changes[-_MOST_FILES:]:
         groups.setdefault(_standing(draft, change, tests[-1] if tests else None), []).append(change)
@@ -237,19 +260,25 @@ def _add_changes(draft: Draft) -> None:
         )
     since = max([each.order for each in tests[-1:]] + [each.action.order for each in facts.commits[-1:]], default=-1)
     if later := [draft.pointer(action.call) for action in facts.writes if action.order > since]:
-        text = f"Commands that may have changed other files: {_newest(later)}"
+        text = f"Calls that may have changed other files: {_newest(later)}"
         draft.offer(draft.statement(Section.STATE, 2 * len(draft.events), text), {"fact": 1})
-    if not facts.changes and not facts.commits and not facts.writes and facts.actions and not draft.goes_on:
+    # A subagent, or a tool that we do not know, may have edited unseen.
+    only_looked = facts.actions and all(action.only_reads for action in facts.actions)
+    if only_looked and not draft.goes_on:
         text = "No edit or commit seen."
         draft.offer(draft.statement(Section.STATE, len(draft.events), text), {"fact": 1})
 
 
 def _standing(draft: Draft, change: FileChange, last_test: Action | None) -> str:
     commits, verb = draft.facts.commits, "Removed" if change.is_removal else "Edited"
+    if change.action.result is None:
+        return f"{verb}, if the call worked (no result seen)"
+    if change.is_removal and may_be_remade(change, draft.facts):
+        return "Removed, but perhaps made again by that call or a later one"
     if change.committed_by:
         return f"{verb} and committed"
     if change.is_scratch:
-        return f"{verb} outside the project"
+        return f"{verb} in a temporary folder or the client's own"
     if change.undone_by:
         certainty = "then" if change.is_undone else "but perhaps"
         return f"{verb}, {certainty} undone by {draft.pointer(change.undone_by.call)}"
@@ -258,14 +287,13 @@ def _standing(draft: Draft, change: FileChange, last_test: Action | None) -> str
         return f"{verb}, and not listed (committed, undone or ignored) by git status {status}"
     if look := change.others_commit_at:
         return f"{verb}, and perhaps committed by someone else: see {draft.pointer(look.result or look.call)}"
-    if commits and change.action.order < commits[-1].action.order:
+    if commits and change.action.order <= commits[-1].action.order:
         return f"{verb} earlier, not shown to be in a commit"
-    committed = "since the last commit" if commits else "with no commit seen"
-    if last_test is None:
-        return f"{verb} {committed}, and no test run seen"
-    if change.action is last_test:
+    committed = "since the last commit seen" if commits else "with no commit seen"
+    if last_test is None or change.action is last_test:
         return f"{verb} {committed}"
-    return f"{verb} {committed}, {'after' if change.action.order > last_test.order else 'before'} the last test run"
+    when = "after" if change.action.order > last_test.order else "before"
+    return f"{verb} {committed}, {when} the test run {draft.pointer(last_test.result or last_test.call)}"
 
 
 def _offer_files(draft: Draft, place: int, lead: str, changes: list[FileChange], features: Features) -> None:

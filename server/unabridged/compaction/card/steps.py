@@ -5,7 +5,7 @@ from bisect import bisect_right
 
 from unabridged.compaction import weights
 from unabridged.compaction.card.documents import is_document, readable
-from unabridged.compaction.card.draft import Draft
+from unabridged.compaction.card.draft import Draft, why_unfinished
 from unabridged.compaction.card.lines import Quotation, Section, quote
 from unabridged.compaction.features import doublings, names_in
 from unabridged.compaction.passages import split_output
@@ -35,7 +35,7 @@ def add_steps(draft: Draft) -> None:
         *(each.action for each in facts.pushes),
         *(each.action for each in facts.jobs),
     }
-    cures = {failure.settled_by for failure in facts.failures}
+    cures = {failure.settled_by or failure.retried_by for failure in facts.failures}
     replies = [at for at, event in enumerate(draft.events) if event.kind is Kind.REPLY]
     own = [action for action in facts.actions if not action.by_subagent]
     last = set(own[-weights.LAST_STEPS :]) if draft.is_under_way else set()
@@ -75,8 +75,7 @@ def _add_unanswered(draft: Draft, action: Action, features: dict[str, float]) ->
         and not action.only_reads
         and (action.act is not Act.EDIT or "last steps" in features)
     ):
-        ending = "interrupted" if action.result else "no result seen"
-        text = f"{draft.pointer(action.call)} {draft.describe(action)}, {ending}"
+        text = f"{draft.pointer(action.call)} {draft.describe(action)}, {why_unfinished(action)}"
         draft.offer(draft.statement(Section.STATE, action.at, text), features | {"no result": 1})
 
 
@@ -119,7 +118,7 @@ def _add_edits(draft: Draft) -> None:
         action = change.action
         if action.act is not Act.EDIT or is_document(change.path) or len(action.call.detail.paths) != 1:
             continue
-        if action.by_subagent or change.undone_by:
+        if action.by_subagent or change.undone_by or not action.result:
             continue
         if len(text := added_text(action.call.text)) < weights.LEAST_EDIT:
             continue

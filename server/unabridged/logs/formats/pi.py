@@ -59,6 +59,7 @@ class Pi(Reader):
         if kind == "message":
             return self._message(record["message"])
         if kind == "compaction":
+            self.working = False  # pi stops the run first.
             kept = first_string(record, "firstKeptEntryId", "firstKeptEntryIndex")
             return [summary(string(record.get("summary")), self.trail.span("", kept))]
         if kind in ("branch_summary", "custom_message"):
@@ -99,6 +100,7 @@ class Pi(Reader):
         if role == "toolResult":
             text, name = content_text(message.get("content")), string(message.get("toolName"))
             failed = bool(message.get("isError"))
+            self.working = True  # pi hands over a prompt in mid-turn only after a result.
             result = self.dialogue.result(text, string(message.get("toolCallId")), failed=failed, name=name)
             if result.name == "bash" and message.get("isError") is False:  # Any other exit code is an error to pi.
                 with_exit_code(result, result.detail.exit_code or 0)
@@ -112,7 +114,7 @@ class Pi(Reader):
         events = self.dialogue.message(role, message.get("content", message.get("summary")))
         events += spoken("system", string(message.get("errorMessage")))
         if role == "assistant":
-            self.working = message.get("stopReason") == "toolUse"
+            self.working = False
         if message.get("stopReason") in ("aborted", "error"):  # pi runs none of such a message's calls.
             mark([event for event in events if event.kind in (Kind.CALL, Kind.INJECTED)], outcome=Outcome.INTERRUPTED)
         return events
@@ -135,6 +137,7 @@ class Pi(Reader):
         result = with_exit_code(
             self.dialogue.result(string(message.get("output")), call.call_id), message.get("exitCode")
         )
+        mark([call], by_person=True)
         if message.get("cancelled"):
             mark([result], outcome=Outcome.INTERRUPTED)
         return mark([call, result], private=bool(message.get("excludeFromContext")))
