@@ -120,7 +120,8 @@ def _check(draft: Draft, check: Check) -> str:
 def _later_pass(draft: Draft, check: Check) -> str:
     """A run that is not shown to cover a failure may still have, so the reader is sent to it."""
     for later in reversed(draft.facts.checks) if check.passed is False else ():
-        if later.passed and later.kind is check.kind and later.action.order > check.action.order:
+        is_alike = (later.kind is CheckKind.TEST) == (check.kind is CheckKind.TEST)  # A linter may also compile.
+        if later.passed and is_alike and later.action.order > check.action.order:
             return f"; compare the later run {draft.pointer(later.action.result or later.action.call)}"
     return ""
 
