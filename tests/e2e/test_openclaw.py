@@ -54,7 +54,7 @@ class OpenClaw(Agent):
         self.url = f"http://127.0.0.1:{port}"
         self.variables = {"MODEL_URL": self.model.url, "OPENCLAW_GATEWAY_PORT": str(port), "OPENCLAW_NO_RESPAWN": "1"}
         self.variables["NODE_COMPILE_CACHE"] = str(TOOLS / "cache" / "node")
-        log, deadline = self.project.parent / "gateway.log", time.monotonic() + 2 * PATIENCE
+        log, deadline = self.project.parent / "gateway.log", time.monotonic() + 4 * PATIENCE
         while not self.has_started(log, deadline):
             # It gives one of its threads five seconds to start, which a busy machine can miss.
             assert "lease heartbeat" in log.read_text() and time.monotonic() < deadline, log.read_text()

@@ -10,7 +10,7 @@ function requirement(instructions = "") {
 const about = (ctx) => ({ session_id: ctx.sessionId, cwd: ctx.workspaceDir });
 
 // OpenClaw may load a plugin more than once in a process.
-const compacting = (globalThis[Symbol.for("unabridged.compacting")] ??= new Set());
+const { compacting, reminders } = (globalThis[Symbol.for("unabridged")] ??= { compacting: new Set(), reminders: new Map() });
 
 export default {
   id: "unabridged",
@@ -36,10 +36,13 @@ export default {
       compacting.add(ctx.sessionId);
       if (!replaces()) await ask("summarising", about(ctx));
     });
-    api.on("after_compaction", async (_, ctx) => {
-      if (!compacting.delete(ctx.sessionId) || !ctx.sessionKey) return;
-      const { text } = await ask("summarised", about(ctx));
-      if (text) await api.session.workflow.enqueueNextTurnInjection({ sessionKey: ctx.sessionKey, text });
+    api.on("after_compaction", (_, ctx) => {
+      if (compacting.delete(ctx.sessionId)) reminders.set(ctx.sessionId, ask("summarised", about(ctx)));
+    });
+    api.on("before_prompt_build", async (_, ctx) => {
+      const reminder = reminders.get(ctx.sessionId);
+      reminders.delete(ctx.sessionId);
+      return { prependContext: (await reminder)?.text };
     });
   },
 };

@@ -51,6 +51,7 @@ class OpenClaw(PluginHost):
         return [
             *(OwnFile(self.folder / "extensions" / NAME / name, text) for name, text in files.items()),
             Setting(self.config, f"plugins.entries.{NAME}.enabled", True),
+            Setting(self.config, f"plugins.entries.{NAME}.hooks.allowConversationAccess", True),  # For the reminder.
             self.switch(),
             self._provider(),
         ]
