@@ -21,11 +21,11 @@ _AGO = re.compile(r"([0-9]{1,5}) ?([mhdw])")
 T = TypeVar("T")
 
 
-class Part(BaseModel):
+class ReplyPart(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
-class Reply(Part):
+class Reply(ReplyPart):
     notices: list[str] = []  # What the caller should know about how the answer was made.
 
     @abstractmethod

@@ -14,7 +14,7 @@ from unabridged.archive.store.drafts import draft, unpack_detail
 from unabridged.archive.store.sessions import get_session
 from unabridged.errors import ArchiveError
 from unabridged.events import Detail, Event, Kind, ModeChange, Todo
-from unabridged.logs.entries import Entry
+from unabridged.logs.entries import LogEntry
 
 VALUE = "zq7Xv2walrus9Kp"
 
@@ -46,7 +46,7 @@ async def test_a_secret_found_anywhere_is_masked_everywhere_in_its_session(libra
 def test_every_text_in_a_detail_is_masked():
     text = f"DB_PASSWORD={VALUE}"
     detail = Detail(folder=text, answers=((text, text),), todos=(Todo(text),), mode=ModeChange(goal=text), exit_code=0)
-    stored = unpack_detail(draft(Entry(Event(Kind.CALL, "", detail=detail))).detail)
+    stored = unpack_detail(draft(LogEntry(Event(Kind.CALL, "", detail=detail))).detail)
     assert repr(stored).count("DB_PASSWORD=[masked:") == 5 and stored.exit_code == 0
 
 

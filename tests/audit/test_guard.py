@@ -2,7 +2,7 @@ import pytest
 
 from support.history import History
 from unabridged.audit.client_summaries import client_summaries
-from unabridged.audit.guard import Summary, after_failed_probe, guard
+from unabridged.audit.guard import JudgedSummary, after_failed_probe, guard
 from unabridged.audit.mentions import mentions
 from unabridged.audit.required import find_essentials
 from unabridged.audit.salvage import salvage_note
@@ -35,7 +35,7 @@ def history():
 
 def judge(history, text, mode="enforce", span=None, **limits):
     size = history.events[-1].seq if history.events else 0
-    summary = Summary(text, Ref("k3f9a2", *(span or (1, size))), history.history, {"k3f9a2": size})
+    summary = JudgedSummary(text, Ref("k3f9a2", *(span or (1, size))), history.history, {"k3f9a2": size})
     return guard(summary, mode, **limits)
 
 

@@ -9,7 +9,7 @@ from unabridged.audit.mentions import Recorded, mentions
 from unabridged.audit.required import Evidence, find_essentials
 from unabridged.audit.sections import FIVE, split_sections
 from unabridged.audit.tracing import invented_literals, section_sources, unresolved_pointers
-from unabridged.audit.verdict import Mode, Reason, Status, Verdict
+from unabridged.audit.verdict import GuardMode, GuardStatus, GuardVerdict, Reason
 from unabridged.compaction.card.lines import Section
 from unabridged.events import Event, History, Ref
 from unabridged.facts.gather import find_facts
@@ -18,7 +18,7 @@ from unabridged.text.anchors import SCAN_LIMIT
 MOST_REQUIRED = 256
 
 
-class Summary(Struct, frozen=True):
+class JudgedSummary(Struct, frozen=True):
     text: str
     span: Ref  # What it replaces.
     history: History  # All that came before it, ancestors' events included.
@@ -33,7 +33,9 @@ class Summary(Struct, frozen=True):
         return [e for e in events if (first <= e.place <= last if e.session == session else first <= 1)]
 
 
-def guard(summary: Summary, mode: Mode, *, most_required: int = MOST_REQUIRED, trace: bool = True) -> Verdict:
+def guard(
+    summary: JudgedSummary, mode: GuardMode, *, most_required: int = MOST_REQUIRED, trace: bool = True
+) -> GuardVerdict:
     """Without `trace` the status is the same, and comes much sooner: nothing is followed back to its source."""
     history, replaced, sections = summary.history, summary.replaced(), split_sections(summary.text)
     recorded_events = [*history.events, *history.taken_back]  # What was taken back was still not invented.
@@ -59,8 +61,8 @@ def guard(summary: Summary, mode: Mode, *, most_required: int = MOST_REQUIRED, t
     warnings = [Reason.NO_SECTION] if faults[Reason.NO_SECTION] and mode == "compat" else []
     reasons = [reason for reason, holds in faults.items() if holds and reason not in warnings]
     if not trace:
-        return Verdict(_status(reasons, mode), mode, reasons)
-    return Verdict(
+        return GuardVerdict(_status(reasons, mode), mode, reasons)
+    return GuardVerdict(
         status=_status(reasons, mode),
         mode=mode,
         reasons=reasons,
@@ -74,7 +76,7 @@ def guard(summary: Summary, mode: Mode, *, most_required: int = MOST_REQUIRED, t
     )
 
 
-def after_failed_probe(verdict: Verdict) -> Verdict:
+def after_failed_probe(verdict: GuardVerdict) -> GuardVerdict:
     """A summary is only as good as the way back to what it replaced."""
     if verdict.status == "unreadable" or Reason.PROBE_FAILED in verdict.reasons:
         return verdict
@@ -82,7 +84,7 @@ def after_failed_probe(verdict: Verdict) -> Verdict:
     return replace(verdict, reasons=reasons, status=_status(reasons, verdict.mode))
 
 
-def _status(reasons: list[Reason], mode: Mode) -> Status:
+def _status(reasons: list[Reason], mode: GuardMode) -> GuardStatus:
     return "quarantined" if reasons and mode != "observe" else "admitted"
 
 

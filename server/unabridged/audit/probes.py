@@ -24,7 +24,7 @@ class Probe(StrEnum):
     REPLACEMENT_POINTER = "replacement-pointer"
 
 
-class Failure(Struct, frozen=True):
+class ProbeFailure(Struct, frozen=True):
     probe: Probe
     ref: Ref
     cause: str
@@ -35,13 +35,13 @@ class Failure(Struct, frozen=True):
 
 class Findings(Struct):
     ran: Counter[Probe] = field(default_factory=Counter)
-    failures: list[Failure] = []
+    failures: list[ProbeFailure] = []
 
     def add(self, probe: Probe, ref: Ref, cause: str | None) -> None:
         """One run of a probe. It passed if there is no `cause`."""
         self.ran[probe] += 1
         if cause:
-            self.failures.append(Failure(probe, ref, cause))
+            self.failures.append(ProbeFailure(probe, ref, cause))
 
     def passed_in(self, span: Ref) -> bool:
         return not any(each.ref.first <= span.last and span.first <= each.ref.last for each in self.failures)

@@ -36,7 +36,7 @@ _DECISION = re.compile(
 )
 
 
-class Question(Struct, frozen=True):
+class QuizQuestion(Struct, frozen=True):
     topic: str
     text: str
     answer: str
@@ -55,15 +55,15 @@ class Question(Struct, frozen=True):
 
 
 # Settling a question costs a scan of the history, so each is drafted only when its turn comes.
-Draft = Callable[[Recorded], Question | None]
+QuestionMaker = Callable[[Recorded], QuizQuestion | None]
 
 
-def set_questions(facts: Facts, count: int, seed: int) -> list[Question]:
+def set_questions(facts: Facts, count: int, seed: int) -> list[QuizQuestion]:
     """Up to `count` questions, the topics taking turns. None gives away its own answer or another's."""
     recorded, order = Recorded(facts.history.events), random.Random(seed)
     topics = [list(topic(facts)) for topic in (_files, _errors, _commands, _rules, _decisions)]
     drafts = [order.sample(each, min(len(each), _MOST_DRAFTS)) for each in topics]
-    pack: list[Question] = []
+    pack: list[QuizQuestion] = []
     for question in take_turns(*(_settled(each, recorded, pack) for each in drafts)):
         if len(pack) == count:
             break
@@ -72,11 +72,11 @@ def set_questions(facts: Facts, count: int, seed: int) -> list[Question]:
     return pack
 
 
-def _settled(drafts: Iterable[Draft], recorded: Recorded, pack: list[Question]) -> Iterator[Question]:
+def _settled(drafts: Iterable[QuestionMaker], recorded: Recorded, pack: list[QuizQuestion]) -> Iterator[QuizQuestion]:
     return (question for draft in drafts if (question := draft(recorded)) and _fits(question, pack))
 
 
-def _fits(new: Question, pack: list[Question]) -> bool:
+def _fits(new: QuizQuestion, pack: list[QuizQuestion]) -> bool:
     answer, text = new.answer.lower(), new.text.lower()
     return answer not in text and not any(
         answer == old.answer.lower()
@@ -87,7 +87,7 @@ def _fits(new: Question, pack: list[Question]) -> bool:
     )
 
 
-def _files(facts: Facts) -> Iterator[Draft]:
+def _files(facts: Facts) -> Iterator[QuestionMaker]:
     edits = [action for action in facts.actions if action.act is Act.EDIT and action.succeeded]
     for change in facts.changes:
         call = change.action.call
@@ -95,19 +95,19 @@ def _files(facts: Facts) -> Iterator[Draft]:
             yield partial(_which_file, change, edits, change is facts.changes[-1])
 
 
-def _which_file(change: FileChange, edits: Sequence[Action], is_last: bool, _: Recorded) -> Question | None:
+def _which_file(change: FileChange, edits: Sequence[Action], is_last: bool, _: Recorded) -> QuizQuestion | None:
     call, name = change.action.call, file_name(change.path)
     others = "\n".join(other.call.text for other in edits if other.call.detail.paths != call.detail.paths)
     symbols = [value for value, kind in anchors_in(call.text).items() if kind is AnchorKind.SYMBOL]
     clue = next((each for each in symbols[:_MOST_TRIES] if each not in others and each not in change.path), "")
     if clue:
-        return Question(
+        return QuizQuestion(
             "file", f"Which file did the agent change in an edit that involved {quote(clue)}?", name, call.ref, clue
         )
-    return Question("file", "Which file did the agent edit last?", name, call.ref, "") if is_last else None
+    return QuizQuestion("file", "Which file did the agent edit last?", name, call.ref, "") if is_last else None
 
 
-def _errors(facts: Facts) -> Iterator[Draft]:
+def _errors(facts: Facts) -> Iterator[QuestionMaker]:
     failed = [(check.action, check.evidence) for check in facts.checks if check.passed is False]
     failed += [(failure.action, failure.evidence) for failure in facts.failures]
     results = {
@@ -117,7 +117,7 @@ def _errors(facts: Facts) -> Iterator[Draft]:
         yield partial(_cloze, "error", "this error", result, line)
 
 
-def _commands(facts: Facts) -> Iterator[Draft]:
+def _commands(facts: Facts) -> Iterator[QuestionMaker]:
     calls = {
         command.text.partition("\n")[0]: action.call
         for action in facts.actions
@@ -129,13 +129,13 @@ def _commands(facts: Facts) -> Iterator[Draft]:
         yield partial(_cloze, "command", "this command", call, line)
 
 
-def _rules(facts: Facts) -> Iterator[Draft]:
+def _rules(facts: Facts) -> Iterator[QuestionMaker]:
     for rule in facts.rules:
         if rule.is_explicit and rule.event.user_words and not rule.revoked_by:
             yield partial(_cloze, "rule", "the user's rule", rule.event, rule.text)
 
 
-def _decisions(facts: Facts) -> Iterator[Draft]:
+def _decisions(facts: Facts) -> Iterator[QuestionMaker]:
     for commit in facts.commits:
         if not commit.action.by_subagent:
             yield partial(_cloze, "decision", "this commit's subject", commit.action.call, commit.subject)
@@ -148,7 +148,7 @@ def _decisions(facts: Facts) -> Iterator[Draft]:
                     yield partial(_cloze, "decision", f"{whose} decision", event, sentence.strip())
 
 
-def _cloze(topic: str, what: str, event: Event, line: str, recorded: Recorded) -> Question | None:
+def _cloze(topic: str, what: str, event: Event, line: str, recorded: Recorded) -> QuizQuestion | None:
     """Blank out the line's most telling part, if the history fills that blank in only one way."""
     if line not in event.text or MASKED in line or BLANK in line:
         return None
@@ -162,7 +162,7 @@ def _cloze(topic: str, what: str, event: Event, line: str, recorded: Recorded) -
             and _has_one_answer(recorded.text, before, answer, after)
         ):
             text = f"What fills the blank in {what}? {quote(before + BLANK + after)}"
-            return Question(topic, text, answer, event.ref, before[-_LEAST_CONTEXT:] + answer)
+            return QuizQuestion(topic, text, answer, event.ref, before[-_LEAST_CONTEXT:] + answer)
     return None
 
 

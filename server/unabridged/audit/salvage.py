@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from unabridged.audit.required import Evidence, take_turns
-from unabridged.audit.verdict import Verdict
+from unabridged.audit.verdict import GuardVerdict
 from unabridged.compaction.card.lines import literal, quote
 from unabridged.events import MARK, Ref
 
@@ -14,7 +14,7 @@ _MOST_CHECKS = 2
 
 
 def salvage_note(
-    verdict: Verdict, span: Ref, *, most_characters: int = MOST_CHARACTERS, most_anchors: int = MOST_ANCHORS
+    verdict: GuardVerdict, span: Ref, *, most_characters: int = MOST_CHARACTERS, most_anchors: int = MOST_ANCHORS
 ) -> str:
     """Empty when the guard found nothing wrong."""
     if not verdict.reasons and not verdict.invented:
@@ -36,7 +36,7 @@ def anchor_line(anchor: Evidence, session: str) -> str:
     return f"{anchor.ref.seen_from(session)} {anchor.need}: {literal(anchor.value)}"
 
 
-def _other_lines(verdict: Verdict, session: str) -> Iterator[str]:
+def _other_lines(verdict: GuardVerdict, session: str) -> Iterator[str]:
     for check in [check for check in verdict.checks if check.passed is False][:_MOST_CHECKS]:
         command, diagnostic = quote(check.command, 80), quote(check.diagnostic, 140)
         yield f"{check.ref.seen_from(session)} {command} last failed: {diagnostic}"

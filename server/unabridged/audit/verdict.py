@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from unabridged.audit.required import CheckResult, Evidence
 
-Mode = Literal["enforce", "compat", "observe"]
-Status = Literal["admitted", "quarantined", "unreadable"]
+GuardMode = Literal["enforce", "compat", "observe"]
+GuardStatus = Literal["admitted", "quarantined", "unreadable"]
 
 
 class Reason(StrEnum):
@@ -24,9 +24,9 @@ class Reason(StrEnum):
     PROBE_FAILED = "probe-failed"
 
 
-class Verdict(Struct, frozen=True, omit_defaults=True):
-    status: Status
-    mode: Mode
+class GuardVerdict(Struct, frozen=True, omit_defaults=True):
+    status: GuardStatus
+    mode: GuardMode
     reasons: list[Reason] = []
     warnings: list[Reason] = []  # What `compat` lets pass.
     required: int = 0

@@ -13,7 +13,7 @@ from unabridged.logs.folders import find_logs
 from unabridged.settings import load_settings
 
 if TYPE_CHECKING:
-    from unabridged.clients.install import Plan
+    from unabridged.clients.install import InstallPlan
 
 
 @click.command()
@@ -59,7 +59,7 @@ def _offer_import(*, may_ask: bool) -> None:
         say(f"To search your {logs:,} earlier log(s), archive them with `unabridged import`.")
 
 
-def _agrees(plans: list["Plan"]) -> bool:
+def _agrees(plans: list["InstallPlan"]) -> bool:
     names = ", ".join(plan.host.name for plan in plans if plan.changes)
     try:
         return click.confirm(f"Make these changes for {names}?", err=True)
@@ -67,7 +67,7 @@ def _agrees(plans: list["Plan"]) -> bool:
         raise BadInputError("Nothing was written, since no answer came. To go ahead unasked, add --yes.") from None
 
 
-def _outcome(plan: "Plan") -> str:
+def _outcome(plan: "InstallPlan") -> str:
     name = plan.host.name
     if not plan.changes:
         return f"Nothing to change for {name}."

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from unabridged.archive.ingest.batch_import import ImportReport, Progress
+from unabridged.archive.ingest.batch_import import ImportReport, ProgressCallback
 from unabridged.cli import options
 from unabridged.cli.output import say, show_json, warn, with_library
 
@@ -29,7 +29,7 @@ def import_with_progress(paths: Sequence[Path] = ()) -> ImportReport:
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Progress | None]:
+def _progress_bar() -> Iterator[ProgressCallback | None]:
     if not sys.stderr.isatty():
         yield None
         return

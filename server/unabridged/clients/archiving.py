@@ -17,7 +17,7 @@ from unabridged.archive.ingest.backlog import clear_backlog, follow_log, leave_l
 from unabridged.archive.ingest.supplied import append_records, fork_session, start_session
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.event_rows import last_summary
-from unabridged.archive.store.lineage import Stretch
+from unabridged.archive.store.lineage import SessionUpTo
 from unabridged.archive.store.sessions import get_session
 from unabridged.errors import ArchiveError, NotFoundError
 from unabridged.events import OPENING, REF, Session
@@ -91,7 +91,7 @@ async def _session_for(db: Connection, messages: Sequence[Json], project: str) -
     text = content_text(messages[0].get("content")) if messages else ""
     if OPENING.match(text) and (ref := REF.search(text)) and ref["session"]:
         with suppress(NotFoundError):
-            carded = Stretch(await get_session(db, ref["session"]), int(ref["last"] or ref["first"]))
+            carded = SessionUpTo(await get_session(db, ref["session"]), int(ref["last"] or ref["first"]))
             if carded.last >= carded.session.events:
                 return carded.session, messages[1:]
             # The session went on from that card before, so this is a retry, a fork or a rewind.

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from unabridged.clients.host import Host, Mode
 from unabridged.clients.hosts import all_hosts
-from unabridged.clients.install import Plan, installed_mode, plan_install
+from unabridged.clients.install import InstallPlan, installed_mode, plan_install
 from unabridged.clients.parts import OwnFile
 from unabridged.diagnostics import diagnostics_file
 from unabridged.errors import UnabridgedError
@@ -63,7 +63,7 @@ def _check(host: Host, checkup: Checkup) -> None:
         checkup.sound.append(f"{host.name}: {', '.join(map(str, filter(None, parts)))}; {logs} log(s) found.")
 
 
-def _out_of_date(plan: Plan) -> list[str]:
+def _out_of_date(plan: InstallPlan) -> list[str]:
     """A server entry that starts is no fault, though it is not the one that `install` would write."""
     changed, parts = {change.path for change in plan.changes}, plan.host.other_parts()
     stale = {part.path: part for part in reversed(parts) if part.path in changed}

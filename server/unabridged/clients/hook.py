@@ -14,10 +14,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from unabridged.clients.host import Call, Duty, Host
+from unabridged.clients.host import Call, HookAction, Host
 from unabridged.clients.hosts import get_host
-from unabridged.clients.journal import Ending, HostCompaction, record
-from unabridged.clients.marks import Mark
+from unabridged.clients.journal import CompactionEnding, HostCompaction, record
+from unabridged.clients.marks import HookMark
 from unabridged.errors import BadInputError, UnabridgedError
 from unabridged.logs.values import Json, first_string, mapping, string
 
@@ -36,20 +36,20 @@ def run_hook(arguments: Sequence[str]) -> None:
         host = get_host(arguments[0])
         with _time_limit(_STDIN_WAIT, partial(_logger.error, "hook %s: stdin did not end", host.name)):
             call = Call(mapping(json.loads(sys.stdin.buffer.read())))
-        run = _Run(host, call)
+        run = _HookRun(host, call)
         with _time_limit(_TIME_LIMIT, lambda: _print(run.give_up(UnabridgedError("it ran out of time")))):
             _print(run.answer())
     except Exception as error:
         _log_failure(" ".join(arguments), error)
 
 
-class _Run:
+class _HookRun:
     def __init__(self, host: Host, call: Call) -> None:
         self.host, self.call, self.duty, self.started = host, call, host.duty(call), time.monotonic()
 
     def answer(self) -> Json | None:
         try:
-            if self.duty is Duty.HAND_OVER:
+            if self.duty is HookAction.HAND_OVER:
                 return self._hand_over()
             text = self._perform()
         except Exception as error:
@@ -58,10 +58,10 @@ class _Run:
 
     def give_up(self, error: Exception) -> Json | None:
         cause = _log_failure(f"{self.host.name} {self.call.name}", error)
-        if self.duty not in (Duty.HAND_OVER, Duty.FILL_WINDOW):
+        if self.duty not in (HookAction.HAND_OVER, HookAction.FILL_WINDOW):
             return None
-        self._record(Ending.FALLBACK, cause=cause)
-        if self.duty is Duty.FILL_WINDOW:
+        self._record(CompactionEnding.FALLBACK, cause=cause)
+        if self.duty is HookAction.FILL_WINDOW:
             return self.host.text_reply(self.call, _without_a_card(self.call, cause))
         self._mark("fell-back").leave(str(time.time()))
         return {"error": cause}
@@ -72,31 +72,31 @@ class _Run:
         conversation = self.host.conversation(self.call)
         result, tokens = hand_over(conversation, self.call)
         reply = self.host.hand_over_reply(self.call, conversation, result)
-        self._record(Ending.CARD, tokens=tokens, session=result.session)
+        self._record(CompactionEnding.CARD, tokens=tokens, session=result.session)
         return reply
 
     def _fill_window(self) -> str:
         from unabridged.clients.hand_over import fill_window
 
         result, tokens, trouble = fill_window(self.host.find_log(self.call), self.call)
-        self._record(Ending.CARD, cause=trouble, tokens=tokens, session=result.session)
+        self._record(CompactionEnding.CARD, cause=trouble, tokens=tokens, session=result.session)
         return result.text
 
     def _perform(self) -> str:
         """The text to put before the model, if any."""
-        if self.duty is Duty.NOTHING:
+        if self.duty is HookAction.NOTHING:
             return ""
-        if self.duty is Duty.FILL_IF_DUE:
+        if self.duty is HookAction.FILL_IF_DUE:
             if self._mark("fill").take() is None:
                 return ""
-            self.duty = Duty.FILL_WINDOW
-        if self.duty is Duty.FILL_WINDOW:
+            self.duty = HookAction.FILL_WINDOW
+        if self.duty is HookAction.FILL_WINDOW:
             return self._fill_window()
-        if self.duty is Duty.IF_SUMMARISED:
+        if self.duty is HookAction.IF_SUMMARISED:
             return self._remind_if_summarised()
-        if self.duty is Duty.CLEARED:
+        if self.duty is HookAction.CLEARED:
             return self._name_cleared()
-        if self.duty in (Duty.AFTER, Duty.IF_DUE, Duty.SALVAGE):
+        if self.duty in (HookAction.AFTER, HookAction.IF_DUE, HookAction.SALVAGE):
             return self._remind_if_due()
         self._archive()
         return ""
@@ -104,29 +104,29 @@ class _Run:
     def _archive(self) -> None:
         """The marks are left first, so that they stand even if the archive is locked."""
         due = [self._mark(what) for what in ("remind", "salvage")[: 1 + self.host.summary_comes_late]]
-        if self.duty is Duty.BEFORE:
+        if self.duty is HookAction.BEFORE:
             self._record_summary()
             for mark in due:
                 mark.leave()
-        elif self.duty is Duty.EMPTYING:
+        elif self.duty is HookAction.EMPTYING:
             self._mark("fill").leave()
         log = self.host.find_log(self.call)
-        if self.duty is Duty.CLEARING:
+        if self.duty is HookAction.CLEARING:
             self._cleared_mark().leave(str(log))
         from unabridged.clients.archiving import archive_log
 
         session = archive_log(log).session
-        for mark in due if self.duty is Duty.BEFORE else ():
+        for mark in due if self.duty is HookAction.BEFORE else ():
             mark.leave(str(session.events))
 
     def _remind_if_due(self) -> str:
-        mark = self._mark("salvage" if self.duty is Duty.SALVAGE else "remind")
+        mark = self._mark("salvage" if self.duty is HookAction.SALVAGE else "remind")
         if (events_before := mark.take()) is None:
             return ""
         from unabridged.clients import reminders
 
         log, last = self.host.find_log(self.call), int(events_before) if events_before else None
-        if self.duty is Duty.SALVAGE:
+        if self.duty is HookAction.SALVAGE:
             return reminders.salvage(log, string(self.call.event.get("compact_summary")), last)
         return reminders.remind(log, last, comes_late=self.host.summary_comes_late)
 
@@ -153,24 +153,24 @@ class _Run:
         """The host is writing a summary of its own."""
         gave_up = float(self._mark("fell-back").take() or 0)
         if not self.host.is_replacing():
-            record(HostCompaction(self.host.name, time.time(), Ending.SUMMARY))
+            record(HostCompaction(self.host.name, time.time(), CompactionEnding.SUMMARY))
         elif gave_up < time.time() - _SAME_COMPACTION:
             cause = f"the plugin did not run, or got no answer. Restart {self.host.name}, and run `unabridged doctor`."
-            record(HostCompaction(self.host.name, time.time(), Ending.FALLBACK, cause))
+            record(HostCompaction(self.host.name, time.time(), CompactionEnding.FALLBACK, cause))
 
-    def _record(self, ending: Ending, *, cause: str = "", tokens: int = 0, session: str = "") -> None:
+    def _record(self, ending: CompactionEnding, *, cause: str = "", tokens: int = 0, session: str = "") -> None:
         seconds = round(time.monotonic() - self.started, 2)
         try:
             record(HostCompaction(self.host.name, time.time(), ending, cause, seconds, tokens, session))
         except OSError as error:  # A full disk must not cost the agent its answer.
             _log_failure(self.host.name, error)
 
-    def _mark(self, purpose: str) -> Mark:
-        return Mark(purpose, self.call.conversation, self.call.subagent)
+    def _mark(self, purpose: str) -> HookMark:
+        return HookMark(purpose, self.call.conversation, self.call.subagent)
 
-    def _cleared_mark(self) -> Mark:
+    def _cleared_mark(self) -> HookMark:
         """The conversation after a clear has a new id, and only its folder in common with the one before."""
-        return Mark("cleared", self.host.name, self.call.project)
+        return HookMark("cleared", self.host.name, self.call.project)
 
 
 def _without_a_card(call: Call, cause: str) -> str:

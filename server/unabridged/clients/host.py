@@ -34,7 +34,7 @@ class Mode(StrEnum):
         return "a card replaces its summary" if self is Mode.REPLACE else "it keeps its own summary"
 
 
-class Duty(Enum):
+class HookAction(Enum):
     """What our hook does at a host's event."""
 
     HAND_OVER = auto()  # A plugin asks for what is to replace the history. If we fail, the host writes its summary.
@@ -54,7 +54,7 @@ class Duty(Enum):
 
 class Hook(NamedTuple):
     event: str
-    duty: Duty
+    duty: HookAction
     matcher: str = ""
     options: Mapping[str, Any] = {}
 
@@ -184,9 +184,9 @@ class Host(ABC):
 
     # Answering its hooks.
 
-    def duty(self, call: Call) -> Duty:
+    def duty(self, call: Call) -> HookAction:
         if call.name == PLUGIN_EVENT and self.can_replace:
-            return Duty.HAND_OVER
+            return HookAction.HAND_OVER
         for hook in self.hooks:
             if hook.event == call.name:
                 return hook.duty
@@ -221,4 +221,4 @@ class Host(ABC):
     @property
     def summary_comes_late(self) -> bool:
         """When it first takes text after a compaction, its summary is nowhere to be read yet."""
-        return any(hook.duty is Duty.SALVAGE for hook in self.hooks)
+        return any(hook.duty is HookAction.SALVAGE for hook in self.hooks)

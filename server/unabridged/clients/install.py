@@ -18,7 +18,7 @@ from unabridged.errors import BadInputError
 from unabridged.text.masking import mask_secrets
 
 
-class Change(NamedTuple):
+class ConfigChange(NamedTuple):
     """A file's bytes before and after. No bytes means no file."""
 
     path: Path
@@ -31,10 +31,10 @@ class Change(NamedTuple):
         return mask_secrets("\n".join(difflib.unified_diff(old, new, before, after, n=1, lineterm="")))
 
 
-class Plan(NamedTuple):
+class InstallPlan(NamedTuple):
     host: Host
     mode: Mode | None  # None for a removal.
-    changes: list[Change]
+    changes: list[ConfigChange]
     obstacle: str = ""  # What stands in the way of the mode that was asked for.
 
 
@@ -45,7 +45,7 @@ def installed_mode(host: Host) -> Mode | None:
     return Mode.REPLACE if host.is_replacing() else Mode.KEEP
 
 
-def plan_hosts(name: str, replacing: bool | None, *, remove: bool = False) -> list[Plan]:
+def plan_hosts(name: str, replacing: bool | None, *, remove: bool = False) -> list[InstallPlan]:
     """For the host of that name, or with none, for every host on this machine."""
     hosts = [get_host(name)] if name else [host for host in all_hosts() if host.folder.is_dir()]
     if not hosts:
@@ -53,12 +53,14 @@ def plan_hosts(name: str, replacing: bool | None, *, remove: bool = False) -> li
     if remove and not replacing:
         return [plan_removal(host) for host in hosts]
     if remove:  # Only the replacing is undone.
-        return [plan_install(host, Mode.KEEP) if installed_mode(host) else Plan(host, None, []) for host in hosts]
+        return [
+            plan_install(host, Mode.KEEP) if installed_mode(host) else InstallPlan(host, None, []) for host in hosts
+        ]
     mode = None if replacing is None else Mode.REPLACE if replacing else Mode.KEEP
     return [plan_install(host, mode if name or host.can_replace else None) for host in hosts]
 
 
-def plan_install(host: Host, mode: Mode | None = None) -> Plan:
+def plan_install(host: Host, mode: Mode | None = None) -> InstallPlan:
     """With no `mode`, the one that was chosen before, or else the host's default."""
     if mode is Mode.REPLACE and not host.can_replace:
         raise BadInputError(f"{host.name} does not let a card replace its summary. Set it up without that option.")
@@ -74,15 +76,15 @@ def plan_install(host: Host, mode: Mode | None = None) -> Plan:
     changes = _changes(steps)
     if mode is Mode.KEEP and (path := _left_replacing(host, changes)):
         own = f"A setting of your own in {path} turns {host.name}'s summary off. To keep the summary, take that out."
-        return Plan(host, Mode.REPLACE, changes, f"{own} {obstacle}".strip())
-    return Plan(host, mode, changes, obstacle)
+        return InstallPlan(host, Mode.REPLACE, changes, f"{own} {obstacle}".strip())
+    return InstallPlan(host, mode, changes, obstacle)
 
 
-def plan_removal(host: Host) -> Plan:
-    return Plan(host, None, _changes((part, False) for part in (*_parts(host), _choice_to_keep(host))))
+def plan_removal(host: Host) -> InstallPlan:
+    return InstallPlan(host, None, _changes((part, False) for part in (*_parts(host), _choice_to_keep(host))))
 
 
-def apply(change: Change) -> None:
+def apply(change: ConfigChange) -> None:
     path = change.path.resolve()  # A linked file, as in a dotfiles repository, stays linked.
     try:
         if read_bytes(path) != change.old:
@@ -99,7 +101,7 @@ def _parts(host: Host) -> list[Part]:
     return [host.server(), *host.other_parts()]
 
 
-def _left_replacing(host: Host, changes: list[Change]) -> Path | None:
+def _left_replacing(host: Host, changes: list[ConfigChange]) -> Path | None:
     """The file that would go on replacing the summary after these changes."""
     planned = {change.path: change.new.decode("utf-8-sig") for change in changes}
     for part in host.other_parts():
@@ -121,14 +123,14 @@ def _adopt_python(host: Host) -> None:
             host.python = str(installed)
 
 
-def _changes(steps: Iterable[tuple[Part, bool]]) -> list[Change]:
+def _changes(steps: Iterable[tuple[Part, bool]]) -> list[ConfigChange]:
     """Each step is a part, and whether it is to be there."""
-    changes: dict[Path, Change] = {}
+    changes: dict[Path, ConfigChange] = {}
     for part, is_wanted in steps:
         with parsing(part.path):
             if part.path not in changes:
                 old = read_bytes(part.path)
-                changes[part.path] = Change(part.path, old, old)
+                changes[part.path] = ConfigChange(part.path, old, old)
             change = changes[part.path]
             changes[part.path] = change._replace(new=_edited(change.new, part, is_wanted))
     return [change for change in changes.values() if change.new != change.old]

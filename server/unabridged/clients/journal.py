@@ -16,7 +16,7 @@ from unabridged.settings import archive_settings
 _MOST_BYTES = 512 << 10
 
 
-class Ending(StrEnum):
+class CompactionEnding(StrEnum):
     CARD = "card"
     FALLBACK = "fallback"  # The summary was to be replaced, and was not.
     SUMMARY = "summary"  # The host's own, as it is set up to.
@@ -25,7 +25,7 @@ class Ending(StrEnum):
 class HostCompaction(msgspec.Struct):
     host: str
     time: float
-    ending: Ending
+    ending: CompactionEnding
     cause: str = ""
     seconds: float | None = None  # That our hook took.
     tokens: int = 0  # That no summariser had to read.

@@ -20,7 +20,7 @@ _SPACE = re.compile(r"[ \t]*")
 _DECODER = json.JSONDecoder()
 
 
-class _Item(NamedTuple):
+class _JsonItem(NamedTuple):
     """A member of an object, or an element of an array."""
 
     key: str | None
@@ -74,10 +74,10 @@ def _step(text: str, wanted: Any) -> str | None:
     strict = _strict(text)
     start = len(strict) - len(strict.lstrip())
     value, end = _decode(strict, start)
-    return None if value == wanted else _mend(text, strict, _Item(None, value, start, start, end), wanted)
+    return None if value == wanted else _mend(text, strict, _JsonItem(None, value, start, start, end), wanted)
 
 
-def _mend(text: str, strict: str, node: _Item, wanted: Any) -> str:
+def _mend(text: str, strict: str, node: _JsonItem, wanted: Any) -> str:
     if type(node.value) is not type(wanted) or not isinstance(wanted, dict | list):
         return text[: node.value_start] + _dump(text, wanted, _indent_at(text, node.start)) + text[node.end :]
     items = list(_items(strict, node))
@@ -98,16 +98,16 @@ def _mend(text: str, strict: str, node: _Item, wanted: Any) -> str:
     return _append(text, node, items, f"{json.dumps(key)}: ", wanted[key])
 
 
-def _items(strict: str, node: _Item) -> Iterator[_Item]:
+def _items(strict: str, node: _JsonItem) -> Iterator[_JsonItem]:
     at = node.value_start + 1
     while (start := _skip(_PUNCTUATION, strict, at)) < node.end - 1:
         key, at = _decode(strict, start) if isinstance(node.value, dict) else (None, start)
         value_start = _skip(_PUNCTUATION, strict, at)
         value, at = _decode(strict, value_start)
-        yield _Item(key, value, start, value_start, at)
+        yield _JsonItem(key, value, start, value_start, at)
 
 
-def _append(text: str, node: _Item, items: list[_Item], label: str, value: Any) -> str:
+def _append(text: str, node: _JsonItem, items: list[_JsonItem], label: str, value: Any) -> str:
     outer = _indent_at(text, node.value_start)
     on_own_lines = items and "\n" in text[node.value_start : items[-1].start]
     indent = _indent_at(text, items[-1].start) if on_own_lines else outer + _indent_unit(text)
@@ -120,7 +120,7 @@ def _append(text: str, node: _Item, items: list[_Item], label: str, value: Any) 
     return f"{text[: items[-1].end]},{text[items[-1].end : at]}{new}{text[at:]}"
 
 
-def _cut(text: str, node: _Item, items: list[_Item], place: int) -> str:
+def _cut(text: str, node: _JsonItem, items: list[_JsonItem], place: int) -> str:
     item = items[place]
     before, after = text[: item.start], text[item.end :]
     if (comma := _comma(text, item.end, node.end if item is items[-1] else items[place + 1].start)) is not None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from unabridged.settings import archive_settings
 
 
-class Mark:
+class HookMark:
     """Whoever takes a mark does the work that it stands for, so the work is done once."""
 
     def __init__(self, purpose: str, *owner: str) -> None:

@@ -3,7 +3,7 @@
 import json
 from typing import ClassVar
 
-from unabridged.clients.host import Call, Conversation, Duty, Hook, Host
+from unabridged.clients.host import Call, Conversation, Hook, HookAction, Host
 from unabridged.clients.kept import Message
 from unabridged.clients.parts import NAME, OwnFile
 from unabridged.logs.values import Json, string
@@ -14,11 +14,11 @@ class PluginHost(Host):
 
     can_replace = True
     hooks: ClassVar[tuple[Hook, ...]] = (
-        Hook("summarising", Duty.BEFORE),
-        Hook("summarised", Duty.AFTER),
-        Hook("ended", Duty.ARCHIVE),
-        Hook("clearing", Duty.CLEARING),
-        Hook("cleared", Duty.CLEARED),
+        Hook("summarising", HookAction.BEFORE),
+        Hook("summarised", HookAction.AFTER),
+        Hook("ended", HookAction.ARCHIVE),
+        Hook("clearing", HookAction.CLEARING),
+        Hook("cleared", HookAction.CLEARED),
     )
 
     def switch(self) -> OwnFile:

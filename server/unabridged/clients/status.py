@@ -8,7 +8,7 @@ from msgspec import Struct
 from unabridged.clients.host import Host, Mode
 from unabridged.clients.hosts import all_hosts
 from unabridged.clients.install import installed_mode, plan_install
-from unabridged.clients.journal import Ending, HostCompaction, read_journal
+from unabridged.clients.journal import CompactionEnding, HostCompaction, read_journal
 from unabridged.errors import UnabridgedError
 
 _LATEST = 5
@@ -64,6 +64,6 @@ def _notice(host: Host, mode: Mode | None) -> str:
 def _line(compaction: HostCompaction) -> str:
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(compaction.time))
     seconds = "" if compaction.seconds is None else f"{compaction.seconds:.1f} s"
-    tokens = f"{compaction.tokens:,} tokens" if compaction.ending is Ending.CARD else ""
+    tokens = f"{compaction.tokens:,} tokens" if compaction.ending is CompactionEnding.CARD else ""
     details = (seconds, tokens, compaction.session, compaction.cause)
     return "  ".join(["", when, f"{compaction.ending:8}", *filter(None, details)]).rstrip()

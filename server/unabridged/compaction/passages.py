@@ -36,7 +36,7 @@ class Passage(Struct, frozen=True, gc=False):
     unit: tuple[int, ...] = ()  # The passages to keep with it, itself included.
 
 
-class _Line(NamedTuple):
+class _TextLine(NamedTuple):
     text: str
     indent: int
     is_prose: bool
@@ -72,7 +72,7 @@ def split_output(text: str) -> tuple[Passage, ...]:
     return tuple(passages)
 
 
-def _lines(text: str, *, is_output: bool = False) -> Iterator[_Line]:
+def _lines(text: str, *, is_output: bool = False) -> Iterator[_TextLine]:
     is_fenced = is_pasted = False
     for raw in text.splitlines():
         if words := raw.split():
@@ -82,7 +82,7 @@ def _lines(text: str, *, is_output: bool = False) -> Iterator[_Line]:
             if not _FRAME.match(line) or (len(line) < 3 and line[0] not in "-=*_"):
                 indent = min(len(raw) - len(raw.lstrip()), _DEEPEST_INDENT)
                 is_pasted = is_output or (not is_fenced and not _is_prose(line, after_paste=is_pasted))
-                yield _Line(line, indent, not (is_fenced or is_pasted))
+                yield _TextLine(line, indent, not (is_fenced or is_pasted))
 
 
 def _is_prose(line: str, *, after_paste: bool) -> bool:
@@ -97,7 +97,7 @@ def _is_prose(line: str, *, after_paste: bool) -> bool:
     return not line.endswith("\\") and len(_MARK.findall(words)) <= _LEAST_MARKS + _MOST_MARKS * len(words)
 
 
-def _add_prose(passages: list[Passage], line: _Line, opener: tuple[int, ...]) -> tuple[int, ...]:
+def _add_prose(passages: list[Passage], line: _TextLine, opener: tuple[int, ...]) -> tuple[int, ...]:
     """Add a line outside any list, and give what introduces the next one."""
     is_heading = _HEADING.match(line.text) is not None
     is_announced = bool(opener) and opener[-1] == len(passages) - 1
@@ -108,7 +108,7 @@ def _add_prose(passages: list[Passage], line: _Line, opener: tuple[int, ...]) ->
     return ()
 
 
-def _add_list(passages: list[Passage], lines: list[_Line], opener: tuple[int, ...]) -> None:
+def _add_list(passages: list[Passage], lines: list[_TextLine], opener: tuple[int, ...]) -> None:
     """An item can mean the opposite without the "must not:" above it."""
     first = len(passages)
     above: list[tuple[int, int]] = []  # The indent and number of each item that the next may stand under.
@@ -128,7 +128,7 @@ def _add_list(passages: list[Passage], lines: list[_Line], opener: tuple[int, ..
         passages[first:] = [replace(passage, unit=unit) for passage in passages[first:]]
 
 
-def _add_line(passages: list[Passage], line: _Line, context: tuple[int, ...], *, whole: bool = False) -> range:
+def _add_line(passages: list[Passage], line: _TextLine, context: tuple[int, ...], *, whole: bool = False) -> range:
     pieces = split_sentences(line.text) if line.is_prose and not whole else [line.text]
     if len(line.text) > _LONGEST:
         pieces = [chunk for piece in pieces for chunk in _CHUNK.findall(piece)]

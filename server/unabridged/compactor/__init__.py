@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
 from unabridged.compactor.loop import submit
-from unabridged.compactor.pieces import AS_THEY_ARE, Converter, Piece, assemble, encode_each
+from unabridged.compactor.pieces import AS_THEY_ARE, CompactedMessage, Converter, assemble, encode_each
 from unabridged.compactor.worker import Options, Worker
 from unabridged.errors import BadInputError
 from unabridged.settings import Settings
@@ -68,7 +68,9 @@ class Compactor:
         """`fit`, for asyncio."""
         return assemble(messages, await asyncio.wrap_future(self._start(messages, thread, converter)), converter)
 
-    def _start(self, messages: Sequence[M], thread: str, converter: Converter[M]) -> Future[list[Piece] | None]:
+    def _start(
+        self, messages: Sequence[M], thread: str, converter: Converter[M]
+    ) -> Future[list[CompactedMessage] | None]:
         check_thread(thread)
         if isinstance(messages, str | dict):
             raise BadInputError(f"`messages` is a {type(messages).__name__}. Give a list of messages.")

@@ -24,14 +24,14 @@ class Converter(Generic[M]):
 AS_THEY_ARE: Converter[Any] = Converter(lambda message: message, lambda message, _: message)
 
 
-class Piece(NamedTuple):
+class CompactedMessage(NamedTuple):
     """One message of a compacted list."""
 
     origin: int | None  # Its index in the list that was sent. A card has none.
     written: str = ""  # Its JSON, if we wrote or changed it.
 
 
-def assemble(messages: Sequence[M], pieces: list[Piece] | None, converter: Converter[M]) -> list[M]:
+def assemble(messages: Sequence[M], pieces: list[CompactedMessage] | None, converter: Converter[M]) -> list[M]:
     """With no `pieces`, the list is untouched."""
     if pieces is None:
         return messages if isinstance(messages, list) else list(messages)

@@ -21,7 +21,7 @@ import anyio.to_thread
 from unabridged.compactor.archives import LocalArchive, RemoteArchive
 from unabridged.compactor.last_fit import LastFit, measure, pieces_of
 from unabridged.compactor.loop import submit
-from unabridged.compactor.pieces import Piece
+from unabridged.compactor.pieces import CompactedMessage
 from unabridged.errors import BadInputError, NotFoundError, UnabridgedError
 from unabridged.events import parse_ref
 from unabridged.settings import Settings
@@ -62,10 +62,10 @@ class Worker:
         self._waiting: dict[str, deque[_Waiting]] = {}
         self._is_due = False
 
-    def fit(self, thread: str, encoded: list[bytes]) -> Future[list[Piece] | None]:
+    def fit(self, thread: str, encoded: list[bytes]) -> Future[list[CompactedMessage] | None]:
         """None stands for the list as it is."""
         self._notice_fork()
-        answer: Future[list[Piece] | None] = Future()
+        answer: Future[list[CompactedMessage] | None] = Future()
         if not encoded:
             answer.set_result(None)
             return answer
@@ -84,7 +84,7 @@ class Worker:
         if self._pid != os.getpid():  # The parent's connections and waiting lists stay the parent's.
             self._begin()
 
-    async def _compact(self, thread: str, encoded: list[bytes], last: LastFit | None) -> list[Piece] | None:
+    async def _compact(self, thread: str, encoded: list[bytes], last: LastFit | None) -> list[CompactedMessage] | None:
         options, messages = self._options, [json.loads(each) for each in encoded]
         async with self._turn(thread):
             await self._catch_up(thread)

@@ -15,7 +15,7 @@ def split_branches(events: Sequence[Event]) -> tuple[list[Event], list[Event]]:
         events = _as_sent(events)
     if not any(event.detail.rewind for event in events):
         return list(events), []
-    tree = _Tree(events)
+    tree = _EventTree(events)
     for at, event in enumerate(events):
         tree.grow(at, event)
     path = tree.path(len(events) - 1)
@@ -41,7 +41,7 @@ def _as_sent(events: Sequence[Event]) -> list[Event]:
     return ordered
 
 
-class _Tree:
+class _EventTree:
     """The events by index, each hanging from the one that it follows."""
 
     def __init__(self, events: Sequence[Event]) -> None:

@@ -20,10 +20,10 @@ from unabridged.facts.verdicts import find_verdicts
 _ANNOUNCED = re.compile(r"\s*(?:> \S+ \S+.*\n> |(?:\[[\w:-]+\] )?\$ )(.+)")
 
 
-class _Run(Struct):
+class _CheckRun(Struct):
     check: Check
     scopes: list[Scope]  # Its own, then any others that it ran on the way.
-    covered_by: "_Run | None" = None
+    covered_by: "_CheckRun | None" = None
 
 
 class _Stash:
@@ -38,8 +38,8 @@ class _Stash:
 
 def find_checks(actions: Iterable[Action]) -> list[Check]:
     """Every run but those that were refused, or are still going."""
-    runs: list[_Run] = []
-    uncovered: dict[str, list[_Run]] = {}  # By runner.
+    runs: list[_CheckRun] = []
+    uncovered: dict[str, list[_CheckRun]] = {}  # By runner.
     stash = _Stash()
     for action in actions:
         for run in _runs(action, stash):
@@ -55,14 +55,14 @@ def find_checks(actions: Iterable[Action]) -> list[Check]:
     return [run.check for run in runs]
 
 
-def _covers(run: _Run, scope: Scope, earlier: _Run) -> bool:
+def _covers(run: _CheckRun, scope: Scope, earlier: _CheckRun) -> bool:
     # A run that failed may have stopped before it came to what failed earlier.
     if not run.check.passed and earlier.check.passed is False:
         return scope == earlier.scopes[0]
     return scope.covers(earlier.scopes[0])
 
 
-def _runs(action: Action, stash: _Stash) -> Iterator[_Run]:
+def _runs(action: Action, stash: _Stash) -> Iterator[_CheckRun]:
     stash.is_on &= action.act is not Act.EDIT  # The work goes on from here.
     if action.act is not Act.RUN or action.only_reads or action.outcome in (Outcome.REJECTED, Outcome.RUNNING):
         return
@@ -84,7 +84,7 @@ def _runs(action: Action, stash: _Stash) -> Iterator[_Run]:
             folder=action.folder_of(action.commands[at]),
         )
         announced = _announced(action, scopes[at]) if verdict.passed and len(scopes) == 1 else []
-        yield _Run(check, [scopes[at], *announced, *(implied_scopes(scopes[at]) if verdict.passed else ())])
+        yield _CheckRun(check, [scopes[at], *announced, *(implied_scopes(scopes[at]) if verdict.passed else ())])
 
 
 def _announced(action: Action, script: Scope) -> list[Scope]:

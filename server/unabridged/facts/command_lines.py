@@ -10,7 +10,7 @@ from unabridged.caching import cached
 from unabridged.facts.effects import effect_of, is_file
 from unabridged.facts.paths import resolve
 from unabridged.facts.shell import Command, Effect
-from unabridged.facts.syntax import Unit, read_script
+from unabridged.facts.syntax import ShellUnit, read_script
 from unabridged.facts.wrappers import unwrap
 
 CHANGES_FOLDER = frozenset({"cd", "pushd", "popd", "set-location", "chdir"})
@@ -38,8 +38,8 @@ def read_command_line(line: str) -> CommandLine:
     if len(line) > _LONGEST_LINE:
         return unread
     try:
-        script, walk = read_script(line), _Walk()
-        walk.statements(script.units, _Place(line, success_proves=not script.is_garbled), _Shell())
+        script, walk = read_script(line), _ShellWalk()
+        walk.statements(script.units, _StatementContext(line, success_proves=not script.is_garbled), _Shell())
     except RecursionError:
         return unread
     # What the grammar could not read may have done anything.
@@ -86,7 +86,7 @@ class _Shell(Struct):
             self.exported[f"source {command.words[-1]}"] = ""
 
 
-class _Place(Struct, frozen=True):
+class _StatementContext(Struct, frozen=True):
     """How a statement stands in the whole line. The fields are those of `Command`."""
 
     line: str
@@ -101,7 +101,7 @@ class _Place(Struct, frozen=True):
     is_remote: bool = False
 
 
-def _split(units: list[Unit], joints: tuple[str, ...]) -> Iterator[list[Unit]]:
+def _split(units: list[ShellUnit], joints: tuple[str, ...]) -> Iterator[list[ShellUnit]]:
     """The runs of units that `joints` hold together."""
     start = 0
     for end, unit in enumerate(units, 1):
@@ -110,11 +110,11 @@ def _split(units: list[Unit], joints: tuple[str, ...]) -> Iterator[list[Unit]]:
             start = end
 
 
-class _Walk:
+class _ShellWalk:
     def __init__(self) -> None:
         self.commands: list[Command] = []
 
-    def statements(self, units: list[Unit], place: _Place, shell: _Shell) -> None:
+    def statements(self, units: list[ShellUnit], place: _StatementContext, shell: _Shell) -> None:
         for chain in _split(units, ("&&", "||", "|")):
             pipelines, is_last, detached = list(_split(chain, ("|",))), chain[-1] is units[-1], chain[-1].then == "&"
             # `set -e` stops at a failure, but not at one before the last `&&`.
@@ -133,7 +133,7 @@ class _Walk:
             if any(each.program in ("exit", "return") for _, each in added):  # The line may have ended here.
                 place = replace(place, success_proves=False, is_optional=True)
 
-    def _chain(self, pipelines: list[list[Unit]], place: _Place, shell: _Shell) -> None:
+    def _chain(self, pipelines: list[list[ShellUnit]], place: _StatementContext, shell: _Shell) -> None:
         last_or = max((at for at, each in enumerate(pipelines) if each[-1].then == "||"), default=-1)
         needs = place.needs
         for at, pipeline in enumerate(pipelines):
@@ -151,7 +151,7 @@ class _Walk:
             if len(self.commands) > first and not is_fallback and not pipeline[0].is_negated:
                 needs = (*needs, len(self.commands) - 1)[-_MOST_NEEDS:]
 
-    def _pipeline(self, units: list[Unit], place: _Place, shell: _Shell) -> None:
+    def _pipeline(self, units: list[ShellUnit], place: _StatementContext, shell: _Shell) -> None:
         span = place.span or (units[0].start, units[-1].end)
         if len(units) == 1:
             self._unit(units[0], place, shell, span)
@@ -173,7 +173,7 @@ class _Walk:
             for at in range(start, end):
                 self.commands[at] = replace(self.commands[at], filters=(*self.commands[at].filters, *stages[stage:]))
 
-    def _unit(self, unit: Unit, place: _Place, shell: _Shell, span: tuple[int, int]) -> None:
+    def _unit(self, unit: ShellUnit, place: _StatementContext, shell: _Shell, span: tuple[int, int]) -> None:
         place = replace(place, is_captured=True) if unit.is_captured else place
         if unit.is_simple:
             if unit.body:
@@ -188,13 +188,13 @@ class _Walk:
         self.statements(unit.body, inner, shell.copy() if unit.kind == "subshell" else shell)
         self._redirection(unit, place, shell, span)
 
-    def _redirection(self, unit: Unit, place: _Place, shell: _Shell, span: tuple[int, int]) -> None:
+    def _redirection(self, unit: ShellUnit, place: _StatementContext, shell: _Shell, span: tuple[int, int]) -> None:
         """That of a whole group stands as a command of its own."""
         if unit.outputs:
             alone = replace(unit, kind="command", words=[":"])
             self._simple(alone, replace(place, success_proves=False, may_fail_line=False), shell, span)
 
-    def _simple(self, unit: Unit, place: _Place, shell: _Shell, span: tuple[int, int]) -> None:
+    def _simple(self, unit: ShellUnit, place: _StatementContext, shell: _Shell, span: tuple[int, int]) -> None:
         words = [shell.expand(word) for word in unit.words] or [":"]
         if unit.kind == "declaration_command" or all(map(_ASSIGNMENT.fullmatch, words)):
             shell.assign(words, exports=words[0] == "export")

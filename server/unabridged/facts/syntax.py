@@ -22,14 +22,14 @@ _SKIPPED = frozenset({"comment", "function_definition"})
 _SUBSTITUTIONS = frozenset({"command_substitution", "process_substitution"})
 
 
-class Unit(Struct):
+class ShellUnit(Struct):
     """A simple command, or a group of statements."""
 
     start: int
     end: int
     kind: str  # tree-sitter's name for it.
     words: list[str] = []
-    body: "list[Unit]" = []  # A group's statements, or the commands substituted into the words.
+    body: "list[ShellUnit]" = []  # A group's statements, or the commands substituted into the words.
     then: str = ";"  # The operator that follows it.
     is_negated: bool = False
     stdin: str = ""
@@ -45,20 +45,20 @@ class Unit(Struct):
         return self.kind in _BRANCHING
 
 
-class Script(Struct):
-    units: list[Unit]
+class ShellScript(Struct):
+    units: list[ShellUnit]
     is_garbled: bool  # The grammar could not read all of it.
     heredocs: list[tuple[int, int]]  # Where their bodies stand.
 
 
-def read_script(line: str) -> Script:
+def read_script(line: str) -> ShellScript:
     # One byte for each character keeps tree-sitter's offsets the same as the line's.
     source = _CALL_OPERATOR.sub(r"\1 ", _NOT_ASCII.sub("x", line)).encode()
     root = _parse(source)
-    reader = _Reader(line)
+    reader = _SyntaxReader(line)
     if b"<<" in source and (plain := reader.lift_heredocs(root, source)) != source:
         root = _parse(plain)
-    return Script(reader.statements(root), root.has_error, reader.bodies)
+    return ShellScript(reader.statements(root), root.has_error, reader.bodies)
 
 
 @cache
@@ -85,7 +85,7 @@ def _descendants(node: "Node", stop: frozenset[str] = frozenset()) -> Iterator["
             stack += reversed(node.children)
 
 
-class _Reader:
+class _SyntaxReader:
     def __init__(self, line: str) -> None:
         self.line = line
         self.bodies: list[tuple[int, int]] = []
@@ -107,9 +107,9 @@ class _Reader:
                     self.bodies.append((start, end))
         return bytes(plain)
 
-    def statements(self, parent: "Node") -> list[Unit]:
+    def statements(self, parent: "Node") -> list[ShellUnit]:
         """Flat and in order: the grammar's own nesting of lists and redirections is not the shell's."""
-        units: list[Unit] = []
+        units: list[ShellUnit] = []
         negated = False
         stack = parent.children[::-1]
         while stack:
@@ -122,15 +122,15 @@ class _Reader:
                 units[-1].then = kind.replace("|&", "|")
             elif kind.endswith("_redirect"):
                 if not units or self.line[units[-1].end : node.start_byte].strip(" \t\\\n"):
-                    units.append(Unit(node.start_byte, node.end_byte, "command", [":"]))
+                    units.append(ShellUnit(node.start_byte, node.end_byte, "command", [":"]))
                 self._redirect(node, units[-1])
             elif kind not in _SKIPPED:
                 negated |= kind == "!"
                 stack += node.children[::-1]
         return units
 
-    def _unit(self, node: "Node") -> Unit:
-        unit = Unit(node.start_byte, node.end_byte, node.type)
+    def _unit(self, node: "Node") -> ShellUnit:
+        unit = ShellUnit(node.start_byte, node.end_byte, node.type)
         if not unit.is_simple:
             unit.body = self.statements(node)
             return unit
@@ -145,7 +145,7 @@ class _Reader:
             unit.body = [each for each in unit.body if each.words != ["cat"] or not each.stdin]  # That only quotes.
         return unit
 
-    def _redirect(self, node: "Node", unit: Unit) -> None:
+    def _redirect(self, node: "Node", unit: ShellUnit) -> None:
         unit.end = max(unit.end, node.end_byte)
         arrow = next((child.type for child in node.children if not child.is_named), "")
         words = [self._word(child) for child in node.named_children if child.type != "file_descriptor"]

@@ -31,7 +31,7 @@ class CompactorCapability(AbstractCapability[Any]):
         self, ctx: RunContext[Any], request_context: ModelRequestContext
     ) -> ModelRequestContext:
         instructions = request_context.model_request_parameters.instruction_parts or ()
-        lead = [_Unit(ai.ModelRequest([]), ai.SystemPromptPart(each.content)) for each in instructions]
+        lead = [_ApiMessage(ai.ModelRequest([]), ai.SystemPromptPart(each.content)) for each in instructions]
         units = lead + [unit for message in request_context.messages for unit in _units(message)]
         fitted = await self.compactor.afit(units, _thread(ctx), converter=_CONVERTER)
         return request_context if fitted is units else replace(request_context, messages=_joined(fitted[len(lead) :]))
@@ -41,18 +41,20 @@ def _thread(ctx: RunContext[Any]) -> str:
     return str(ctx.conversation_id)
 
 
-class _Unit(NamedTuple):
+class _ApiMessage(NamedTuple):
     """A response, or one part of a request, since an API takes each such part as a message."""
 
     message: ai.ModelMessage
     part: ai.ModelRequestPart | None = None
 
 
-def _units(message: ai.ModelMessage) -> list[_Unit]:
-    return [_Unit(message, part) for part in message.parts] if message.kind == "request" else [_Unit(message)]
+def _units(message: ai.ModelMessage) -> list[_ApiMessage]:
+    return (
+        [_ApiMessage(message, part) for part in message.parts] if message.kind == "request" else [_ApiMessage(message)]
+    )
 
 
-def _joined(units: list[_Unit]) -> list[ai.ModelMessage]:
+def _joined(units: list[_ApiMessage]) -> list[ai.ModelMessage]:
     messages = []
     for _, (first, *rest) in groupby(units, lambda unit: id(unit.message)):
         message, parts = first.message, [unit.part for unit in (first, *rest) if unit.part]
@@ -61,7 +63,7 @@ def _joined(units: list[_Unit]) -> list[ai.ModelMessage]:
     return messages
 
 
-def _to_json(unit: _Unit) -> Json:
+def _to_json(unit: _ApiMessage) -> Json:
     match unit.part:
         case None:
             return {"role": "assistant", "content": [_block(part) for part in unit.message.parts]}
@@ -114,12 +116,12 @@ def _block(part: Any) -> Json:
     return {"type": "text", "text": ""} if isinstance(part, ai.CachePoint) else {"type": "other", "text": repr(part)}
 
 
-def _from_json(message: Json, original: _Unit | None) -> _Unit:
+def _from_json(message: Json, original: _ApiMessage | None) -> _ApiMessage:
     if original is None or original.message.kind == "request":
         card = ai.UserPromptPart(message["content"])
-        return _Unit(ai.ModelRequest([card]), card)
+        return _ApiMessage(ai.ModelRequest([card]), card)
     kinds = {block["type"] for block in message["content"]}
-    return _Unit(
+    return _ApiMessage(
         replace(original.message, parts=[each for each in original.message.parts if _block(each)["type"] in kinds])
     )
 

@@ -28,7 +28,7 @@ class Thread(Struct):
     rewritten: bool = False  # Its client takes turns back by saving the file again without them.
 
 
-class Entry(Struct, gc=False):
+class LogEntry(Struct, gc=False):
     """An event and its place. `start` and `part` identify it in its source for ever."""
 
     event: Event
@@ -50,7 +50,7 @@ class Batch(Struct):
     """What one more block of a file yielded."""
 
     format: str  # Empty until the format is recognised.
-    entries: list[Entry]
+    entries: list[LogEntry]
     threads: dict[str, Thread]  # Every thread that `entries` names, and any whose title or project changed.
     bookmark: Bookmark
     unknown: dict[str, int]  # Records that were not understood, counted by their type.

@@ -29,7 +29,7 @@ class Layout(Enum):
     ZIP = auto()
 
 
-class Piece(NamedTuple):
+class LineValue(NamedTuple):
     """One value of a line, or the error that stands in its place."""
 
     start: int  # In bytes.
@@ -67,7 +67,7 @@ def _after_padding(text: str, position: int) -> int:
     return padding.end() if padding else position
 
 
-def split_line(line: bytes | memoryview) -> Iterator[Piece]:
+def split_line(line: bytes | memoryview) -> Iterator[LineValue]:
     """The values on a line that is not one clean object."""
     text = _text(line)
     measured = size = 0
@@ -79,13 +79,13 @@ def split_line(line: bytes | memoryview) -> Iterator[Piece]:
             value, end = _LENIENT.raw_decode(text, position)
         except json.JSONDecodeError as error:
             cause = f"not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno})"
-            yield Piece(size, None, ValueError(cause))
+            yield LineValue(size, None, ValueError(cause))
             position = _record_after_torn(text, position)
         except (ValueError, RecursionError) as error:  # Too deep, or a number too long.
-            yield Piece(size, None, error)
+            yield LineValue(size, None, error)
             return
         else:
-            yield Piece(size, value)
+            yield LineValue(size, value)
             position = _after_padding(text, end)
 
 

@@ -9,7 +9,7 @@ from unabridged.logs.messages import COMPACTION_ITEMS, SPEAKERS, is_message, rol
 from unabridged.logs.values import Json, content_text, first_string, mapping, objects, string
 
 # What becomes of a part: nothing is left, this text stands for all of it, or each text in it is changed.
-Change = None | str | Callable[[str], str]
+TextChange = None | str | Callable[[str], str]
 
 _TEXT_OUTPUTS = ("function_call_output", "custom_tool_call_output", "local_shell_call_output")
 _REASONING_KEYS = ("reasoning_content", "reasoning", "reasoning_details", "thinking_blocks")
@@ -19,7 +19,7 @@ _PASSING_ITEMS = ("current_time_reminder", "reasoning_deadline")  # They mean no
 _CALL_ITEMS = ("program", "mcp_approval_request")  # Calls whose types do not end in `_call`.
 
 
-class Part(NamedTuple):
+class MessagePart(NamedTuple):
     kind: Kind
     text: str = ""  # Empty for calls and reasoning, which are never edited.
     call_id: str = ""
@@ -54,13 +54,13 @@ def opaque_part(message: Json) -> Json | None:
     return {"role": message["role"], "content": blocks} if blocks else None
 
 
-def parts_of(message: Json) -> list[Part]:
+def parts_of(message: Json) -> list[MessagePart]:
     """Its reasoning, its calls, its results, and all the rest as one text."""
     role, content = role_of(message), message.get("content")
     if not role:
         return [_item(message)]
     if role == "tool":
-        return [Part(Kind.RESULT, content_text(content), string(message.get("tool_call_id")), editable=True)]
+        return [MessagePart(Kind.RESULT, content_text(content), string(message.get("tool_call_id")), editable=True)]
     places: dict[Kind | None, list[int]] = {Kind.REASONING: [], Kind.CALL: [], Kind.RESULT: [], None: []}
     blocks = content if isinstance(content, list) else []
     for at, block in enumerate(blocks):
@@ -69,19 +69,19 @@ def parts_of(message: Json) -> list[Part]:
     if places[Kind.REASONING] or any(message.get(key) for key in _REASONING_KEYS):
         signed = bool(places[Kind.REASONING] or message.get("reasoning_details") or message.get("thinking_blocks"))
         parts.append(
-            Part(Kind.REASONING, blocks=tuple(places[Kind.REASONING]), signed=signed, bound=_is_claudes(message))
+            MessagePart(Kind.REASONING, blocks=tuple(places[Kind.REASONING]), signed=signed, bound=_is_claudes(message))
         )
-    parts += [Part(Kind.CALL, "", string(blocks[at].get("id")), (at,)) for at in places[Kind.CALL]]
+    parts += [MessagePart(Kind.CALL, "", string(blocks[at].get("id")), (at,)) for at in places[Kind.CALL]]
     for at, call in enumerate(_chat_calls(message)):
-        parts.append(Part(Kind.CALL, "", string(call.get("id")), call=at, signed="extra_content" in call))
+        parts.append(MessagePart(Kind.CALL, "", string(call.get("id")), call=at, signed="extra_content" in call))
     parts += [_result_block(blocks[at], at) for at in places[Kind.RESULT]]
     text = content_text([blocks[at] for at in places[None]] if blocks else content)
     if text or not parts:
-        parts.append(Part(SPEAKERS.get(role, Kind.INJECTED), text, blocks=tuple(places[None]), editable=True))
+        parts.append(MessagePart(SPEAKERS.get(role, Kind.INJECTED), text, blocks=tuple(places[None]), editable=True))
     return parts
 
 
-def edit_message(message: Json, changes: Mapping[int, Change]) -> Json:
+def edit_message(message: Json, changes: Mapping[int, TextChange]) -> Json:
     """A copy with its parts changed by index. At least one part must be left."""
     parts, edited = parts_of(message), dict(message)
     if (role := role_of(message)) in ("", "tool"):
@@ -114,7 +114,7 @@ def _is_claudes(message: Json) -> bool:
     )
 
 
-def _edit_blocks(blocks: dict[int, Any], part: Part, change: Change) -> None:
+def _edit_blocks(blocks: dict[int, Any], part: MessagePart, change: TextChange) -> None:
     if change is not None and part.kind is Kind.RESULT:
         (at,) = part.blocks
         blocks[at] = blocks[at] | {"content": _changed(blocks[at].get("content"), change)}
@@ -127,7 +127,7 @@ def _edit_blocks(blocks: dict[int, Any], part: Part, change: Change) -> None:
             del blocks[at]
 
 
-def _changed(content: Any, change: Change) -> Any:
+def _changed(content: Any, change: TextChange) -> Any:
     """Content that is a string or a list of blocks, in the same form."""
     if change is None:
         return None
@@ -162,18 +162,22 @@ def _block_kind(block: Json) -> Kind | None:
     return Kind.RESULT if kind.endswith(RESULT_BLOCKS) else None
 
 
-def _result_block(block: Json, at: int) -> Part:
+def _result_block(block: Json, at: int) -> MessagePart:
     call_id = first_string(block, "tool_use_id", "toolCallId")
     # The results of tools that the API runs itself have fixed forms.
-    return Part(
+    return MessagePart(
         Kind.RESULT, content_text(block.get("content")), call_id, (at,), editable=block["type"] == "tool_result"
     )
 
 
-def _item(item: Json) -> Part:
+def _item(item: Json) -> MessagePart:
     kind, call_id = string(item.get("type")), first_string(item, "call_id", "id")
     if kind.endswith("_output"):
-        return Part(Kind.RESULT, content_text(item.get("output")), call_id, editable=kind in _TEXT_OUTPUTS)
+        return MessagePart(Kind.RESULT, content_text(item.get("output")), call_id, editable=kind in _TEXT_OUTPUTS)
     if kind.endswith("_call") or kind in _CALL_ITEMS:
-        return Part(Kind.CALL, "", call_id)
-    return Part(Kind.REASONING, signed=True, bound=_is_claudes(item)) if is_from_model(item) else Part(Kind.INJECTED)
+        return MessagePart(Kind.CALL, "", call_id)
+    return (
+        MessagePart(Kind.REASONING, signed=True, bound=_is_claudes(item))
+        if is_from_model(item)
+        else MessagePart(Kind.INJECTED)
+    )

@@ -17,7 +17,7 @@ _KEY = "unabridged"
 _ACTS = {"note": None, "pin": Act.PIN, "unpin": Act.UNPIN}
 
 
-class Place(NamedTuple):
+class ThreadPosition(NamedTuple):
     """Where a message stands in its thread."""
 
     number: int
@@ -30,7 +30,7 @@ def encode_note(text: str, time: float, act: Act | None = None) -> bytes:
     return _encode({_KEY: act or "note", "text": text, "time": time})
 
 
-def encode_message(message: Json, time: float, *, relayed: bool, place: Place | None = None) -> bytes:
+def encode_message(message: Json, time: float, *, relayed: bool, place: ThreadPosition | None = None) -> bytes:
     """The record of a message. `time` stands in where the message has no timestamp of its own."""
     record = {_KEY: "message", "message": message, "relayed": relayed, "time": time}
     return _encode(record | {"place": place._asdict()} if place else record)
@@ -52,7 +52,7 @@ def _encode(record: Json) -> bytes:
     return json.dumps(record, separators=(",", ":")).encode() + b"\n"
 
 
-class Notes(Reader):
+class NotesReader(Reader):
     format: ClassVar[str] = "notes"
 
     @staticmethod
@@ -71,7 +71,7 @@ class Notes(Reader):
                 for event in events:
                     event.detail = replace(event.detail, voice=Voice.RELAYED)
             if "place" in record:
-                events = _placed(events, Place(**record["place"]))
+                events = _placed(events, ThreadPosition(**record["place"]))
             out.add(events, stamp(message) or record.get("time"))
         elif kind == "event":
             event = msgspec.convert(record["event"], Event)
@@ -80,7 +80,7 @@ class Notes(Reader):
             out.skip(kind)
 
 
-def _placed(events: list[Event], place: Place) -> list[Event]:
+def _placed(events: list[Event], place: ThreadPosition) -> list[Event]:
     if place.inserted:
         events = [each if each.kind is Kind.SUMMARY else injected(each.text) for each in events]
     if place.withdraws:

@@ -21,7 +21,7 @@ _START = Bookmark()
 _OPENING_BRACE = ord("{")
 
 
-class _Progress(Struct):
+class _BookmarkState(Struct):
     """The content of a bookmark."""
 
     format: str = ""
@@ -38,7 +38,7 @@ class Parser:
 
     def __init__(self, path: Path, bookmark: Bookmark = _START) -> None:
         self._out = Output(path)
-        self._progress = _Progress()
+        self._progress = _BookmarkState()
         self._pending = bytearray()  # Decoded, and not yet read.
         self._magic: bytes | None = b""  # The first bytes, until they tell whether it is zstd.
         self._frames: Frames | None = None
@@ -52,7 +52,7 @@ class Parser:
             self._resume(bookmark)
 
     def _resume(self, bookmark: Bookmark) -> None:
-        progress = self._progress = msgspec.convert(json.loads(bookmark.state), _Progress)
+        progress = self._progress = msgspec.convert(json.loads(bookmark.state), _BookmarkState)
         self._magic, self._layout = None, Layout.LINES
         self._adopt(msgspec.convert(progress.reader, READERS[progress.format]))
         if progress.frame is not None:

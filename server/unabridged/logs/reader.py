@@ -11,7 +11,7 @@ from msgspec import Struct, field
 from unabridged.events import Event
 from unabridged.logs import limits
 from unabridged.logs.dialogue import Dialogue
-from unabridged.logs.entries import Entry, Thread
+from unabridged.logs.entries import LogEntry, Thread
 from unabridged.logs.values import Json, parse_time, string
 
 # What reading a record raises when its fields are not what the format promises.
@@ -24,7 +24,7 @@ class Output:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.entries: list[Entry] = []
+        self.entries: list[LogEntry] = []
         self.threads: dict[str, Thread] = {}  # Besides the reader's main thread, whose key is empty.
         self.unknown: Counter[str] = Counter()
         self.problems: list[str] = []
@@ -42,7 +42,7 @@ class Output:
         for number, event in enumerate(events):
             event.time = time
             native_id = f"{record_id}/{number}" if number and record_id else record_id
-            self.entries.append(Entry(event, thread, self.start, self.part, native_id))
+            self.entries.append(LogEntry(event, thread, self.start, self.part, native_id))
             self.part += 1
 
     def skip(self, kind: object) -> None:

@@ -26,7 +26,7 @@ class TokenCount(NamedTuple):
     tokens: int
 
 
-class _Message(Struct, gc=False):
+class _UsageMessage(Struct, gc=False):
     usage: Any = None
 
 
@@ -34,59 +34,59 @@ class _Payload(Struct, gc=False):
     info: Any = None
 
 
-class _Record(Struct, rename="camel", gc=False):
+class _UsageRecord(Struct, rename="camel", gc=False):
     """The fields that hold counts, in any format."""
 
     type: Any = None
-    message: _Message | None = None
+    message: _UsageMessage | None = None
     compact_metadata: Any = None
     tokens_before: Any = None
     payload: _Payload | None = None
     tokens: Any = None
-    data: _Message | None = None
+    data: _UsageMessage | None = None
 
 
 def _total(counts: object, *names: str) -> int:
     return sum(whole_number(mapping(counts).get(name)) or 0 for name in names)
 
 
-def _claude_code(record: _Record) -> tuple[Counted, int]:
+def _claude_code(record: _UsageRecord) -> tuple[Counted, int]:
     if record.message is None:
         return Counted.BEFORE_SUMMARY, _total(record.compact_metadata, "preTokens")
     names = "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"
     return Counted.THIS_REQUEST, _total(record.message.usage, *names)
 
 
-def _pi(record: _Record) -> tuple[Counted, int]:
+def _pi(record: _UsageRecord) -> tuple[Counted, int]:
     if record.message is None:
         return Counted.BEFORE_SUMMARY, whole_number(record.tokens_before) or 0
     return Counted.THIS_REQUEST, _total(record.message.usage, "input", "cacheRead", "cacheWrite")
 
 
-def _codex(record: _Record) -> tuple[Counted, int]:
+def _codex(record: _UsageRecord) -> tuple[Counted, int]:
     """Its input includes what was cached."""
     info = mapping(record.payload.info if record.payload else None)
     return Counted.LAST_REQUEST, _total(info.get("last_token_usage"), "input_tokens")
 
 
-def _gemini(record: _Record) -> tuple[Counted, int]:
+def _gemini(record: _UsageRecord) -> tuple[Counted, int]:
     """A message may gain its count only when it is written a second time."""
     return Counted.LAST_REQUEST, _total(record.tokens, "input")
 
 
-def _dsh(record: _Record) -> tuple[Counted, int]:
+def _dsh(record: _UsageRecord) -> tuple[Counted, int]:
     usage = record.data.usage if record.data and record.type == "assistant/message" else None
     return Counted.THIS_REQUEST, _total(usage, "inputTokens", "cacheReadTokens", "cacheWriteTokens")
 
 
-COUNTING_FORMATS: dict[str, Callable[[_Record], tuple[Counted, int]]] = {
+COUNTING_FORMATS: dict[str, Callable[[_UsageRecord], tuple[Counted, int]]] = {
     "claude-code": _claude_code,
     "codex": _codex,
     "dsh": _dsh,
     "gemini": _gemini,
     "pi": _pi,
 }
-_decode = msgspec.json.Decoder(_Record).decode
+_decode = msgspec.json.Decoder(_UsageRecord).decode
 
 
 def token_counts(log_format: str, blocks: Iterable[bytes]) -> Iterator[TokenCount]:

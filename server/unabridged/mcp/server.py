@@ -29,7 +29,7 @@ To carry on from k3f9a2, call toc(session="k3f9a2", resume=true). `session` defa
 TOKEN_KEY = "unabridged.token"  # Where the ASGI scope of a request holds its token.
 _MOST_COMPLETIONS = 100  # The protocol's limit.
 
-Request = ServerRequestContext[Any, Any]
+RequestContext = ServerRequestContext[Any, Any]
 Page = types.PaginatedRequestParams | None
 
 
@@ -55,7 +55,7 @@ class _Handlers:
     def __init__(self, open_library: Callable[[], Library], remote: bool) -> None:
         self.open_library, self.remote = open_library, remote
 
-    async def answering(self, request: Request, structured: bool = False) -> Library:
+    async def answering(self, request: RequestContext, structured: bool = False) -> Library:
         client, library = request.session.client_params, self.open_library()
         token = request.request.scope[TOKEN_KEY] if request.request else None
         if self.remote and not token:
@@ -63,11 +63,11 @@ class _Handlers:
         caller = Caller(client.client_info.name if client else "", request.meta or {}, token, structured=structured)
         return library.for_caller(await locate_caller(library.for_caller(caller)))
 
-    async def list_tools(self, _: Request, page: Page) -> types.ListToolsResult:
+    async def list_tools(self, _: RequestContext, page: Page) -> types.ListToolsResult:
         _refuse_cursor(page)
         return types.ListToolsResult(tools=tools.list_tools())
 
-    async def call_tool(self, request: Request, params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(self, request: RequestContext, params: types.CallToolRequestParams) -> types.CallToolResult:
         arguments = params.arguments or {}
         with _as_protocol_errors():
             tools.check_name(params.name)
@@ -78,33 +78,33 @@ class _Handlers:
         except UnabridgedError as error:  # As a result, it reaches the model, which can act on it.
             return tools.failure(error)
 
-    async def list_resources(self, request: Request, page: Page) -> types.ListResourcesResult:
+    async def list_resources(self, request: RequestContext, page: Page) -> types.ListResourcesResult:
         _refuse_cursor(page)
         with _as_protocol_errors():
             return types.ListResourcesResult(resources=await resources.list_resources(await self.answering(request)))
 
-    async def list_templates(self, _: Request, page: Page) -> types.ListResourceTemplatesResult:
+    async def list_templates(self, _: RequestContext, page: Page) -> types.ListResourceTemplatesResult:
         _refuse_cursor(page)
         return types.ListResourceTemplatesResult(resource_templates=resources.TEMPLATES)
 
     async def read_resource(
-        self, request: Request, params: types.ReadResourceRequestParams
+        self, request: RequestContext, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
         with _as_protocol_errors():
             text = await resources.read_resource(await self.answering(request), params.uri)
         contents = types.TextResourceContents(uri=params.uri, text=text, mime_type=resources.MIME_TYPE)
         return types.ReadResourceResult(contents=[contents])
 
-    async def list_prompts(self, _: Request, page: Page) -> types.ListPromptsResult:
+    async def list_prompts(self, _: RequestContext, page: Page) -> types.ListPromptsResult:
         _refuse_cursor(page)
         return types.ListPromptsResult(prompts=prompts.PROMPTS)
 
-    async def get_prompt(self, _: Request, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+    async def get_prompt(self, _: RequestContext, params: types.GetPromptRequestParams) -> types.GetPromptResult:
         with _as_protocol_errors():
             content = types.TextContent(type="text", text=prompts.prompt_text(params.name, params.arguments or {}))
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=content)])
 
-    async def complete(self, request: Request, params: types.CompleteRequestParams) -> types.CompleteResult:
+    async def complete(self, request: RequestContext, params: types.CompleteRequestParams) -> types.CompleteResult:
         chosen = (params.context and params.context.arguments) or {}
         with _as_protocol_errors():
             values = await resources.complete(

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Sequence
 
-from unabridged.models.usage import ModelError, Usage, in_parallel
+from unabridged.models.usage import ModelError, ModelUsage, in_parallel
 from unabridged.settings import Settings
 from unabridged.text.shown import shown
 
 _OPENAI = "https://api.openai.com/v1"
 
 
-async def ask_each(settings: Settings, usage: Usage, prompts: Sequence[str]) -> list[str]:
+async def ask_each(settings: Settings, usage: ModelUsage, prompts: Sequence[str]) -> list[str]:
     """The answer to each prompt, each sent as one fresh message."""
     if not settings.model:
         raise ModelError("no model is set (UNABRIDGED_MODEL)")

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from unabridged.audit.sections import FIVE, split_sections
-from unabridged.compaction.messages.conversation import Conversation, Item
+from unabridged.compaction.messages.conversation import Conversation, PlacedPart
 from unabridged.compaction.messages.from_events import numbered
 from unabridged.compaction.messages.manifest import NO_CHANGE, Operation, read_manifest
 from unabridged.errors import BadInputError
 from unabridged.events import Event, Kind, Ref, as_ranges
 from unabridged.logs.message_parts import is_system
 from unabridged.models.chat import ask_each
-from unabridged.models.usage import ModelError, Usage
+from unabridged.models.usage import ModelError, ModelUsage
 from unabridged.settings import Settings
 from unabridged.text.shown import shown
 from unabridged.text.tokens import clip_tokens, count_tokens
@@ -59,7 +59,7 @@ Exact paths, flags, error codes and ids, each with its event, as in: src/app.py 
 
 
 async def model_operations(
-    settings: Settings, usage: Usage, conversation: Conversation, session: str, requirement: str
+    settings: Settings, usage: ModelUsage, conversation: Conversation, session: str, requirement: str
 ) -> list[Operation]:
     head = _TRIM.replace("{requirement}", requirement)
     chunks = list(_chunks(conversation, session, CHUNK_TOKENS - count_tokens(head)))
@@ -72,9 +72,9 @@ async def model_operations(
     return [each for chunk, answer in zip(chunks, answers, strict=True) for each in _read(answer, list(chunk), session)]
 
 
-def _chunks(conversation: Conversation, session: str, room: int) -> Iterator[dict[Item, str]]:
+def _chunks(conversation: Conversation, session: str, room: int) -> Iterator[dict[PlacedPart, str]]:
     """Cut between steps where that is possible. Of an event too large for a chunk, the model sees the start."""
-    chunk: dict[Item, str] = {}
+    chunk: dict[PlacedPart, str] = {}
     left, boundaries = room, set(conversation.boundaries)
     for item in conversation.items:
         stays = item.at >= conversation.unseen or item.at in conversation.held
@@ -91,12 +91,12 @@ def _chunks(conversation: Conversation, session: str, room: int) -> Iterator[dic
         yield chunk
 
 
-def _numbered(item: Item, session: str) -> str:
+def _numbered(item: PlacedPart, session: str) -> str:
     text = shown(item.part.text) if item.part.editable else "\n".join(event.text for event in item.events)
     return f"{item.ref.seen_from(session)} {numbered(item.events[0], text, session).partition(' ')[2]}"
 
 
-def _read(answer: str, items: list[Item], session: str) -> list[Operation]:
+def _read(answer: str, items: list[PlacedPart], session: str) -> list[Operation]:
     refs = [event.ref for item in items for event in item.events]
     if answer.lstrip().startswith(_REWRITE) and (text := answer.strip().removeprefix(_REWRITE).strip()):
         return [Operation(1, "summarize", as_ranges(refs), text)]
@@ -111,7 +111,7 @@ def _read(answer: str, items: list[Item], session: str) -> list[Operation]:
 
 
 async def model_summary(
-    settings: Settings, usage: Usage, events: Sequence[Event], session: str, requirement: str
+    settings: Settings, usage: ModelUsage, events: Sequence[Event], session: str, requirement: str
 ) -> str:
     said = [event for event in events if event.text and not event.detail.echo and event.kind is not Kind.REASONING]
     if (size := sum(len(event.text) for event in said)) > MOST_SUMMARISED:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from unabridged.compaction.messages.conversation import Conversation
 from unabridged.compaction.messages.prune import Candidate, Scores
 from unabridged.events import Event, Kind
-from unabridged.models.usage import ModelError, Usage, in_parallel
+from unabridged.models.usage import ModelError, ModelUsage, in_parallel
 from unabridged.settings import Settings
 from unabridged.text.screen import shorten
 from unabridged.text.shown import shown
@@ -19,7 +19,7 @@ _QUESTION_OVERHEAD = 25  # Tokens of JSON around each question, and of the reque
 
 
 async def judge_with_jev(
-    settings: Settings, usage: Usage, conversation: Conversation, candidates: Sequence[Candidate], requirement: str
+    settings: Settings, usage: ModelUsage, conversation: Conversation, candidates: Sequence[Candidate], requirement: str
 ) -> dict[Candidate, Scores]:
     if not os.environ.get("TYPESAFE_API_KEY"):
         raise ModelError("Jev's key is missing (TYPESAFE_API_KEY)")

@@ -22,7 +22,7 @@ class ModelError(Exception):
 
 
 @dataclass
-class Usage:
+class ModelUsage:
     tokens: int = 0
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from unabridged.archive.ingest.supplied import supplied_messages
 from unabridged.archive.read.replay import original_texts
-from unabridged.archive.store.lineage import Stretch, lineage
+from unabridged.archive.store.lineage import SessionUpTo, lineage
 from unabridged.compaction.messages.from_events import as_messages
 from unabridged.compaction.trims import Remembered
 from unabridged.events import Event, Link
@@ -27,7 +27,7 @@ async def export_markdown(context: Context, session: str) -> AsyncIterator[str]:
     current = (await need_session(context, session)).session
     openings = {chapter.ref.first: chapter for chapter in await chapters_of(context, current)}
     yield f"# {current.handle}\n"
-    for event in await _originals(context, Stretch(current, current.events)):
+    for event in await _originals(context, SessionUpTo(current, current.events)):
         if chapter := openings.pop(event.place, None):
             yield f"\n## Chapter {chapter.number}: {chapter.ref}\n\n{fenced(f'{chapter.label}: {chapter.title}')}\n"
         head = " ".join(filter(None, (f"#{event.seq}", event.who, when(event.time))))
@@ -47,7 +47,7 @@ async def export_messages(context: Context, session: str, before: int | None = N
         if record.detail:
             last = msgspec.json.decode(record.detail, type=Remembered).through
     messages: list[Json] = []
-    for stretch in [*(await lineage(db, current))[:-1], Stretch(current, last)]:
+    for stretch in [*(await lineage(db, current))[:-1], SessionUpTo(current, last)]:
         if stretch.session.link is Link.SUBAGENT:
             messages = []
         sent = await supplied_messages(db, stretch)
@@ -55,7 +55,7 @@ async def export_messages(context: Context, session: str, before: int | None = N
     return messages
 
 
-async def _originals(context: Context, stretch: Stretch) -> list[Event]:
+async def _originals(context: Context, stretch: SessionUpTo) -> list[Event]:
     """In the conversation's order, each with the log's own text."""
     session = stretch.session
     events = [event for event in (await context.transcripts.of(session)).events if event.place <= stretch.last]

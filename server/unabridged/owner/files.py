@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from unabridged.archive.ingest.batch_import import ImportReport, Progress, import_files
+from unabridged.archive.ingest.batch_import import ImportReport, ProgressCallback, import_files
 from unabridged.archive.ingest.importing import import_file
 from unabridged.archive.ingest.log_file import source_name
 from unabridged.archive.ingest.withholding import WITHHELD
@@ -13,7 +13,7 @@ from unabridged.logs.folders import find_logs
 from unabridged.sessions.context import Context
 
 
-async def import_logs(context: Context, *paths: Path | str, progress: Progress | None = None) -> ImportReport:
+async def import_logs(context: Context, *paths: Path | str, progress: ProgressCallback | None = None) -> ImportReport:
     """Archive these files and folders, or with none, the logs of every installed client."""
     found = find_logs([Path(path) for path in paths], context.settings.log_folders)
     return await import_files(context.archive, found.files, progress, skipped=found.skipped)

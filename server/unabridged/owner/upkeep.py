@@ -68,7 +68,7 @@ async def _matching(context: Context, project: Path | str | None, before: float 
     return chosen if before is None else await choosing.last_active_before(db, chosen, before)
 
 
-async def _carry_out(context: Context, plan: forgetting.Plan) -> forgetting.Plan:
+async def _carry_out(context: Context, plan: forgetting.ForgetPlan) -> forgetting.ForgetPlan:
     """The files go first: once the sessions are gone, a second run could not tell which files held them."""
     state = "Nothing was forgotten yet."
     try:

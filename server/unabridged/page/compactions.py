@@ -12,7 +12,7 @@ from unabridged.audit.client_summaries import client_summaries
 from unabridged.audit.mentions import mentions
 from unabridged.audit.probes import Findings
 from unabridged.audit.required import Evidence
-from unabridged.audit.verdict import Verdict
+from unabridged.audit.verdict import GuardVerdict
 from unabridged.compaction.card.write import Card, write_card
 from unabridged.events import Chapter, Compaction, Event, Kind, Ref, Session
 from unabridged.facts.branches import history_until
@@ -46,10 +46,10 @@ class Account(Struct, frozen=True):
     stayed: list[Event]  # Newer than what it replaced, and older than the summary.
     added: list[Event]  # What the client put in just after the summary.
     faults: list[str]  # Why the replaced events cannot be read back, if they cannot.
-    verdict: Verdict | None = None
+    verdict: GuardVerdict | None = None
     left_out: list[Evidence] = []  # What the verdict misses, and the events beside the summary do not hold either.
     card: Card | None = None  # Ours for the same events.
-    card_verdict: Verdict | None = None
+    card_verdict: GuardVerdict | None = None
 
 
 async def list_all(timeline: Timeline) -> list[Listed]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from unabridged.archive.read.usage import Usage
+from unabridged.archive.read.usage import LoggedUsage
 from unabridged.events import Compaction, Event, Kind
 from unabridged.text.tokens import count_each
 
@@ -30,7 +30,7 @@ class Figure(NamedTuple):
 class ContextSizes:
     """Places are indexes into the events, which are those that the model saw."""
 
-    def __init__(self, events: Sequence[Event], usage: Usage, applied: Sequence[Compaction]) -> None:
+    def __init__(self, events: Sequence[Event], usage: LoggedUsage, applied: Sequence[Compaction]) -> None:
         self.events, self._applied = events, applied
         self.places = {event.ref: at for at, event in enumerate(events)}
         self._summaries = [at for at, event in enumerate(events) if event.kind is Kind.SUMMARY]

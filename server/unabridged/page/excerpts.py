@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from unabridged.events import Event, Kind, Outcome
-from unabridged.page.links import Run, element_id
+from unabridged.page.links import StyledText, element_id
 from unabridged.page.timeline import Timeline
 from unabridged.search.patterns import Literal
 from unabridged.text.screen import shorten
@@ -21,13 +21,13 @@ _ALL_IN_FILE = 20_000_000
 _OUTCOMES = {Outcome.REJECTED: "refused", Outcome.RUNNING: "in the background"}
 
 
-class Stretch(Struct):
+class ShownRange(Struct):
     start: int
     end: int
-    runs: list[Run]
+    runs: list[StyledText]
 
 
-class Row(Struct, omit_defaults=True):
+class TimelineRow(Struct, omit_defaults=True):
     id: str
     who: str
     kind: Kind
@@ -37,10 +37,10 @@ class Row(Struct, omit_defaults=True):
     labels: list[str] = []
     taken_back: bool = False
     is_open: bool = False
-    text: list[Stretch] | None = None  # None where it is fetched when the row is opened.
+    text: list[ShownRange] | None = None  # None where it is fetched when the row is opened.
 
 
-def row_of(timeline: Timeline, event: Event, phrase: Sequence[Literal] = ()) -> Row:
+def row_of(timeline: Timeline, event: Event, phrase: Sequence[Literal] = ()) -> TimelineRow:
     """With a phrase, the row opens at the match."""
     detail, match = event.detail, _find(event, phrase)
     start = max(0, match - _BEFORE_MATCH) if match else 0
@@ -52,7 +52,7 @@ def row_of(timeline: Timeline, event: Event, phrase: Sequence[Literal] = ()) -> 
         detail.private and "kept from the model",
     ]
     is_open = event.kind in (Kind.PROMPT, Kind.REPLY) and len(event.text) < _SHOWN_AT_ONCE
-    return Row(
+    return TimelineRow(
         id=element_id(event.ref),
         who=event.who,
         kind=event.kind,
@@ -66,7 +66,7 @@ def row_of(timeline: Timeline, event: Event, phrase: Sequence[Literal] = ()) -> 
     )
 
 
-def first_stretches(timeline: Timeline, event: Event, phrase: Sequence[Literal], ends: int = _ENDS) -> list[Stretch]:
+def first_stretches(timeline: Timeline, event: Event, phrase: Sequence[Literal], ends: int = _ENDS) -> list[ShownRange]:
     """A long text's start, its first match, and its end, where a verdict or an error mostly stands."""
     size, match = len(event.text), _find(event, phrase) or 0
     spans: list[tuple[int, int]] = []
@@ -78,9 +78,9 @@ def first_stretches(timeline: Timeline, event: Event, phrase: Sequence[Literal],
     return [stretch_of(timeline, event, start, end) for start, end in spans]
 
 
-def stretch_of(timeline: Timeline, event: Event, start: int, end: int) -> Stretch:
+def stretch_of(timeline: Timeline, event: Event, start: int, end: int) -> ShownRange:
     text = event.text[start:end]
-    return Stretch(start, start + len(text), timeline.links.runs(text))
+    return ShownRange(start, start + len(text), timeline.links.runs(text))
 
 
 def longest_in_file(lengths: Sequence[int]) -> int:

@@ -13,14 +13,14 @@ _CARD_PART = re.compile(
 )
 
 
-class Piece(NamedTuple):
+class LinkedText(NamedTuple):
     text: str
     target: str = ""  # The id of the element that it links to.
 
 
-class Run(NamedTuple):
+class StyledText(NamedTuple):
     style: str  # On a card: heading, quote, or lead for our own words. Empty in any other text.
-    pieces: list[Piece]
+    pieces: list[LinkedText]
 
 
 def element_id(ref: Ref) -> str:
@@ -35,21 +35,21 @@ class Links:
         self._targets = ids
         self._prefixes = {target.partition("-")[0] + "#" for target in self._targets}
 
-    def runs(self, text: str) -> list[Run]:
+    def runs(self, text: str) -> list[StyledText]:
         """A bare `#42` is a ref only in a card's own words. Anywhere else it may well be a pull request."""
         head = _OUR_HEAD.match(text)
         if head is None:
             cites = any(prefix in text for prefix in self._prefixes)
-            return [Run("", list(self._pieces(text, "")) if cites else [Piece(text)])]
+            return [StyledText("", list(self._pieces(text, "")) if cites else [LinkedText(text)])]
         return [
-            Run(part.lastgroup or "", list(self._pieces(part[0], "" if part["quote"] else head[1])))
+            StyledText(part.lastgroup or "", list(self._pieces(part[0], "" if part["quote"] else head[1])))
             for part in _CARD_PART.finditer(text)
         ]
 
-    def _pieces(self, text: str, session: str) -> Iterator[Piece]:
+    def _pieces(self, text: str, session: str) -> Iterator[LinkedText]:
         done = 0
         for match in _POINTER.finditer(text):
             if (ref := parse_ref(match[0], session)) and element_id(ref) in self._targets:
-                yield from (Piece(text[done : match.start()]), Piece(match[0], element_id(ref)))
+                yield from (LinkedText(text[done : match.start()]), LinkedText(match[0], element_id(ref)))
                 done = match.end()
-        yield Piece(text[done:])
+        yield LinkedText(text[done:])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from unabridged.archive.read.lookup import Filter, events_by_id
 from unabridged.archive.read.scopes import Extent
-from unabridged.archive.read.texts import Place, Texts
+from unabridged.archive.read.texts import TextRange, Texts
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.database import Archive
 from unabridged.archive.store.event_rows import Stored
@@ -72,7 +72,9 @@ class SearchArea:
         """The text of each event, or its first `most` bytes."""
         return await self.texts.read(
             [
-                Place(self.by_session[event_id >> SEQ_BITS], each.start, each.start + min(each.size, most or each.size))
+                TextRange(
+                    self.by_session[event_id >> SEQ_BITS], each.start, each.start + min(each.size, most or each.size)
+                )
                 for event_id, each in events.items()
             ]
         )

@@ -6,21 +6,21 @@ from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 
-from unabridged.archive.read.texts import Place, seq_at
+from unabridged.archive.read.texts import TextRange, seq_at
 from unabridged.archive.read.vocabularies import store_vocabularies
 from unabridged.archive.store.pages import row_id
 from unabridged.errors import ArchiveError
 from unabridged.search.area import SearchArea
 from unabridged.search.hits import Hits, Match, Snippet, cut_snippet
 from unabridged.search.narrowing import SLAB_BYTES, Narrowed, narrow
-from unabridged.search.patterns import Literal, Matches, Pattern, Span
+from unabridged.search.patterns import Literal, Matches, MatchSpan, Pattern
 from unabridged.threads import all_at_once, map_in_threads
 
 _FIRST_AT_ONCE, _AT_ONCE = 25, 100  # Matches whose events are looked up together. Repeats are counted among these.
 _SLABS_AT_ONCE = 8
 _NEWEST_BYTES = 1 << 20  # Of a large area, read before anything is ruled out: common text is found there at once.
 
-Found = tuple[Place, bytes, Matches | None]
+RangeMatches = tuple[TextRange, bytes, Matches | None]
 
 
 async def add_exact(area: SearchArea, pattern: Pattern, hits: Hits) -> None:
@@ -50,7 +50,7 @@ async def first_occurrence(area: SearchArea, pattern: Pattern) -> Match | None:
     return min(reversed(oldest), key=lambda match: match.event.time or 0, default=None)
 
 
-async def _first_live(area: SearchArea, place: Place, run: bytes, spans: Iterator[Span]) -> Match | None:
+async def _first_live(area: SearchArea, place: TextRange, run: bytes, spans: Iterator[MatchSpan]) -> Match | None:
     size = 1
     while batch := list(islice(spans, size)):
         if live := [match for match in await _matches_at(area, place, run, batch, set()) if not match.taken_back]:
@@ -67,7 +67,7 @@ async def _learn_words(area: SearchArea, narrowed: Narrowed, seconds: float) -> 
             await area.archive.background.run("Listing words", job, seconds)
 
 
-async def _scan(area: SearchArea, slabs: list[list[Place]], pattern: Pattern, hits: Hits) -> None:
+async def _scan(area: SearchArea, slabs: list[list[TextRange]], pattern: Pattern, hits: Hits) -> None:
     for slab in slabs[:1]:  # The one that is most often asked for again, and so is kept.
         runs = await area.texts.read(slab)
         matches = await map_in_threads(pattern.matches, runs, sum(map(len, runs)))
@@ -80,7 +80,7 @@ async def _scan(area: SearchArea, slabs: list[list[Place]], pattern: Pattern, hi
         at += len(batch)
 
 
-async def _add_found(area: SearchArea, found: Sequence[Found], hits: Hits) -> None:
+async def _add_found(area: SearchArea, found: Sequence[RangeMatches], hits: Hits) -> None:
     for rank in range(len(Matches._fields)):
         for place, run, matches in found:
             size = _FIRST_AT_ONCE
@@ -91,7 +91,9 @@ async def _add_found(area: SearchArea, found: Sequence[Found], hits: Hits) -> No
                 size = _AT_ONCE
 
 
-async def _matches_at(area: SearchArea, place: Place, run: bytes, spans: list[Span], examined: set[int]) -> list[Match]:
+async def _matches_at(
+    area: SearchArea, place: TextRange, run: bytes, spans: list[MatchSpan], examined: set[int]
+) -> list[Match]:
     starts = await area.texts.starts(place.extent)
     snippets: dict[int, Snippet] = {}
     for start, stop in spans:

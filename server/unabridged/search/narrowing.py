@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from unabridged.archive.read.lookup import all_of, term, text_spans
 from unabridged.archive.read.scopes import Extent
-from unabridged.archive.read.texts import Place, in_slabs
+from unabridged.archive.read.texts import TextRange, in_slabs
 from unabridged.archive.read.vocabularies import sessions_lacking
 from unabridged.archive.store.pages import PAGE_SIZE, SEQ_BITS
 from unabridged.search.area import SearchArea
@@ -25,7 +25,7 @@ _PART = re.compile(r"( ?[^ \0]+)(?=( ?))")
 
 
 class Narrowed(NamedTuple):
-    slabs: list[list[Place]]
+    slabs: list[list[TextRange]]
     without_vocabulary: list[Extent]  # Those that had to be read whole for want of one.
 
 
@@ -52,14 +52,14 @@ def inner_words(text: str) -> list[str]:
     return list(dict.fromkeys(_INNER_WORD.findall(text)))[:_MOST_WORDS]
 
 
-def _joined(extent: Extent, spans: Iterable[tuple[int, int, int]]) -> list[Place]:
+def _joined(extent: Extent, spans: Iterable[tuple[int, int, int]]) -> list[TextRange]:
     """Newest first. Events that lie close are read as one place, so that their page is unpacked once."""
-    places: list[Place] = []
+    places: list[TextRange] = []
     for _, start, stop in spans:
         if places and start - places[-1].stop < PAGE_SIZE and stop - places[-1].start < SLAB_BYTES:
             places[-1] = places[-1]._replace(stop=stop)
         else:
-            places.append(Place(extent, start, stop))
+            places.append(TextRange(extent, start, stop))
     return places[::-1]
 
 

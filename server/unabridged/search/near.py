@@ -15,7 +15,7 @@ from unabridged.archive.read.lookup import all_of, events_between, holders, spea
 from unabridged.events import Event, Kind
 from unabridged.search.area import SearchArea
 from unabridged.search.hits import Hits, Snippet, cut_snippet
-from unabridged.search.question import Question, read_question
+from unabridged.search.question import SearchQuestion, read_question
 
 _MOST_HOLDERS = 3000  # Of one word in one session, newest first.
 _LEAST_HOLDERS = 500  # Where there are many sessions.
@@ -60,7 +60,7 @@ async def add_near(area: SearchArea, query: str, hits: Hits) -> None:
 
 
 async def _score(
-    area: SearchArea, question: Question, reach: Sequence[tuple[int, float]]
+    area: SearchArea, question: SearchQuestion, reach: Sequence[tuple[int, float]]
 ) -> tuple[dict[str, float], dict[int, float]]:
     """The weight of each word, and the score of each event that holds one or stands beside one that does."""
     total = sum(len(extent.ids) for extent in area.extents)
@@ -84,7 +84,7 @@ async def _score(
     return dict(zip(question.words, rarity, strict=True)), shares
 
 
-async def _holders(area: SearchArea, question: Question) -> list[dict[int, int]]:
+async def _holders(area: SearchArea, question: SearchQuestion) -> list[dict[int, int]]:
     asked = list(map(term, question.words))
     most = max(_LEAST_HOLDERS, _MOST_HOLDERS // len(area.extents))
     found = await holders(area.db, asked, area.extents, area.only, most)
@@ -95,7 +95,7 @@ async def _holders(area: SearchArea, question: Question) -> list[dict[int, int]]
     return found
 
 
-def _count_phrases(question: Question, texts: list[bytes]) -> list[int]:
+def _count_phrases(question: SearchQuestion, texts: list[bytes]) -> list[int]:
     """For each text, how many pairs of the question's neighbouring words are neighbours in it too, or all but."""
     roots = [re.escape(_root(word)) for word in question.words]
     phrases = [
@@ -104,7 +104,7 @@ def _count_phrases(question: Question, texts: list[bytes]) -> list[int]:
     return [sum(bool(phrase.search(text)) for phrase in phrases) for text in map(bytes.lower, texts)]
 
 
-def _standing(event: Event, question: Question) -> float:
+def _standing(event: Event, question: SearchQuestion) -> float:
     """What people and agents say answers more questions than what tools print."""
     if question.speakers:
         return 2 if event.name in question.speakers else 1

@@ -17,7 +17,7 @@ from unabridged.events import AnchorKind
 from unabridged.text.anchors import anchors_in
 from unabridged.text.shown import shown
 
-Span = tuple[int, int]
+MatchSpan = tuple[int, int]
 
 _FEW = 32
 _SHORTEST_HASH = 7
@@ -27,8 +27,8 @@ _HASH = re.compile(r"(?=.*[a-fA-F])[0-9a-fA-F]{10,64}")
 class Matches(NamedTuple):
     """Each has one match for an event at most, newest first. An event may be in both."""
 
-    best: Iterator[Span]  # Spelt just as typed.
-    others: Iterator[Span]
+    best: Iterator[MatchSpan]  # Spelt just as typed.
+    others: Iterator[MatchSpan]
 
 
 class Literal:
@@ -42,7 +42,7 @@ class Literal:
         spelled = r"\s+".join(map(_spellings, words))
         self._compiled = _compile(f"(?i){spelled}", is_ascii=spelled.isascii())
 
-    def find(self, text: bytes, start: int = 0) -> Span | None:
+    def find(self, text: bytes, start: int = 0) -> MatchSpan | None:
         match = self._compiled.search(text, start)
         return match.span() if match else None
 
@@ -54,13 +54,13 @@ class Literal:
             return Matches(filter(None, reversed(typed)), reversed(few)) if few else None
         return Matches(self._as_typed(run, few[0][0], len(run)), _backwards(chain(few, forward)))
 
-    def oldest_first(self, run: bytes) -> Iterator[Span]:
+    def oldest_first(self, run: bytes) -> Iterator[MatchSpan]:
         at = 0
         while at < len(run) and (span := self.find(run, at)):
             yield span
             at = run.index(SEPARATOR, span[0]) + 1
 
-    def _as_typed(self, run: bytes, first: int, stop: int) -> Iterator[Span]:
+    def _as_typed(self, run: bytes, first: int, stop: int) -> Iterator[MatchSpan]:
         while (last := run.rfind(self._typed, first, stop)) >= 0:
             stop = run.rfind(SEPARATOR, 0, last) + 1
             start = run.find(self._typed, stop)
@@ -80,7 +80,7 @@ class ShortHash(Literal):
 class EventPattern:
     """A pattern that takes events one by one, so that no match runs from one into the next."""
 
-    def find(self, text: bytes) -> Span | None:
+    def find(self, text: bytes) -> MatchSpan | None:
         raise NotImplementedError
 
     def matches(self, run: bytes) -> Matches | None:
@@ -88,10 +88,10 @@ class EventPattern:
         newest = next(spans, None)
         return newest and Matches(chain([newest], spans), iter(()))
 
-    def oldest_first(self, run: bytes) -> Iterator[Span]:
+    def oldest_first(self, run: bytes) -> Iterator[MatchSpan]:
         return self._spans(run, _events(run))
 
-    def _spans(self, run: bytes, events: Iterator[Span]) -> Iterator[Span]:
+    def _spans(self, run: bytes, events: Iterator[MatchSpan]) -> Iterator[MatchSpan]:
         for start, stop in events:
             if span := self.find(run[start:stop]):
                 yield start + span[0], start + span[1]
@@ -108,7 +108,7 @@ class Regex(EventPattern):
                 "backreferences. Leave out `regex` to find the text as it stands."
             ) from None
 
-    def find(self, text: bytes) -> Span | None:
+    def find(self, text: bytes) -> MatchSpan | None:
         match = self._compiled.search(text)
         return match.span() if match else None
 
@@ -119,7 +119,7 @@ class InAnchor(EventPattern):
     def __init__(self, pattern: Literal | Regex, kind: AnchorKind) -> None:
         self._pattern, self._kind = pattern, kind
 
-    def find(self, text: bytes) -> Span | None:
+    def find(self, text: bytes) -> MatchSpan | None:
         if isinstance(self._pattern, Literal) and not self._pattern.find(text):
             return None
         values = (value.encode() for value, kind in anchors_in(text.decode()).items() if kind is self._kind)
@@ -135,11 +135,11 @@ def literals_for(query: str) -> list[Literal]:
     return [*literals, ShortHash(query.strip())] if _HASH.fullmatch(query.strip()) else literals
 
 
-def _backwards(spans: Iterator[Span]) -> Iterator[Span]:
+def _backwards(spans: Iterator[MatchSpan]) -> Iterator[MatchSpan]:
     yield from reversed(list(spans))
 
 
-def _events(run: bytes) -> Iterator[Span]:
+def _events(run: bytes) -> Iterator[MatchSpan]:
     start = 0
     while (stop := run.find(SEPARATOR, start)) >= 0:
         yield start, stop

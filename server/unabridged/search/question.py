@@ -26,7 +26,7 @@ _ABOUT_USER = re.compile(
 _ABOUT_AGENT = re.compile(r"\b(?:agent|assistant) (?:sa(?:y|id)|suggest|recommend|propos|explain|answer|repl)", re.I)
 
 
-class Question(NamedTuple):
+class SearchQuestion(NamedTuple):
     words: list[str]
     speakers: set[str]
     kind: Kind | None  # Whose turns it asks about.
@@ -38,7 +38,7 @@ def is_prose(query: str) -> bool:
     return _PROSE.fullmatch(query.strip()) is not None
 
 
-def read_question(query: str, speakers: Collection[str]) -> Question:
+def read_question(query: str, speakers: Collection[str]) -> SearchQuestion:
     about = _ABOUT_USER.search(query) or _ABOUT_AGENT.search(query)
     kind = about and (Kind.PROMPT if about.re is _ABOUT_USER else Kind.REPLY)
     topic = CJK_FILLERS.sub(" ", re.sub(rf"{re.escape(about[0])}[a-z]*", " ", query) if about else query)
@@ -47,7 +47,7 @@ def read_question(query: str, speakers: Collection[str]) -> Question:
     # A speaker's name stands mostly in what the others say to them.
     passed_over = STOP_WORDS.union(*map(words_in, named))
     words = [word for word in every if word not in passed_over] or every or words_in(query)
-    return Question(words[:_MOST_WORDS], named, kind, _period(query))
+    return SearchQuestion(words[:_MOST_WORDS], named, kind, _period(query))
 
 
 def _period(query: str) -> tuple[float, float] | None:

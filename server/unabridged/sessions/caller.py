@@ -28,14 +28,14 @@ _MOST_CANDIDATES = 8
 _BEHIND = "The log's newest part is missing from this answer."
 
 
-class Found(NamedTuple):
+class FoundSession(NamedTuple):
     session: Session
     notices: list[str]  # Such as that its log could not be caught up.
 
 
 async def find_session(
     context: Context, name: str | None, *, patient: bool = False, besides: Session | None = None
-) -> Found | None:
+) -> FoundSession | None:
     """The named session, or else the caller's own. None where that is not known.
 
     Unless it is `patient`, it does not wait for a busy archive but answers from what is there.
@@ -46,20 +46,22 @@ async def find_session(
         return await _own(context, wait, besides) if is_local else None
     session = await reach.named_session(context, name)
     if context.caller.remote:
-        return Found(session, [])
+        return FoundSession(session, [])
     try:
         if await context.follower.follow_session(session, wait):
             session = await get_session(db, session.handle)
     except (ArchiveError, BadInputError) as error:
         if patient and isinstance(error, ArchiveError):
             raise
-        return Found(session, [f"{_BEHIND} {error}"])
+        return FoundSession(session, [f"{_BEHIND} {error}"])
     others = [await get_session(db, each, forgotten_too=True) for each in context.follower.others_in_logs(session)]
     branches = [each.handle for each in others if each.link is Link.BRANCH]
-    return Found(session, [f"Its log was rewritten, and now goes on as session {handle}." for handle in branches])
+    return FoundSession(
+        session, [f"Its log was rewritten, and now goes on as session {handle}." for handle in branches]
+    )
 
 
-async def need_session(context: Context, name: str | None, *, patient: bool = False) -> Found:
+async def need_session(context: Context, name: str | None, *, patient: bool = False) -> FoundSession:
     if found := await find_session(context, name, patient=patient):
         return found
     raise NotFoundError(
@@ -91,7 +93,7 @@ def _log_folders(context: Context) -> list[LogFolder]:
     return [folder for folder in log_folders(context.settings.log_folders) if folder.client in clients]
 
 
-async def _own(context: Context, wait: float | None, besides: Session | None) -> Found | None:
+async def _own(context: Context, wait: float | None, besides: Session | None) -> FoundSession | None:
     agent, folders = callers.known_agent(context.caller.client), _log_folders(context)
     if agent and (identity := callers.conversation_id(agent, context.caller.meta)):
         log = await _await_log(context, agent, identity, folders, _WRITE_DELAY)
@@ -112,7 +114,7 @@ async def _await_log(
         folders = folders or _log_folders(context)
 
 
-async def _session_in(context: Context, log: Path, wait: float | None) -> Found | None:
+async def _session_in(context: Context, log: Path, wait: float | None) -> FoundSession | None:
     known = context.follower.handle_of(str(log))
     handle, notices = known, []
     try:
@@ -124,14 +126,14 @@ async def _session_in(context: Context, log: Path, wait: float | None) -> Found 
             raise
         notices = [f"{_BEHIND} {error}"]
     session = await get_session(await context.archive.reading(), handle, forgotten_too=True) if handle else None
-    return Found(session, notices) if session and not session.forgotten else None
+    return FoundSession(session, notices) if session and not session.forgotten else None
 
 
 async def _by_activity(
     context: Context, folders: list[LogFolder], wait: float | None, besides: Session | None
-) -> Found | None:
+) -> FoundSession | None:
     """The one session of the caller's project that is at work."""
-    working: list[Found] = []
+    working: list[FoundSession] = []
     for log in (await anyio.to_thread.run_sync(callers.recent_logs, folders))[: 4 * _MOST_CANDIDATES]:
         found = await _session_in(context, log, wait)
         if not found or found.session.link is Link.SUBAGENT or (besides and found.session.id == besides.id):

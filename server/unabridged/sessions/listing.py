@@ -12,13 +12,13 @@ from unabridged.archive.store.sessions import SessionFilter, recent_sessions
 from unabridged.errors import BadInputError, NotFoundError
 from unabridged.events import Session
 from unabridged.facts.paths import file_name, is_absolute
-from unabridged.replies import Part, read_time, when
+from unabridged.replies import ReplyPart, read_time, when
 from unabridged.sessions import reach
 from unabridged.sessions.context import Context
 from unabridged.text.screen import shorten
 
 
-class SessionLine(Part):
+class SessionLine(ReplyPart):
     id: str
     client: str
     project: str

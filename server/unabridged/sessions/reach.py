@@ -20,7 +20,7 @@ from unabridged.archive.ingest.supplied import start_session
 from unabridged.archive.read.scopes import Extent, session_scope
 from unabridged.archive.store import projects
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.lineage import Stretch, lineage, subagents
+from unabridged.archive.store.lineage import SessionUpTo, lineage, subagents
 from unabridged.archive.store.sessions import (
     EVERY_SESSION,
     SessionFilter,
@@ -155,7 +155,7 @@ async def readable_handles(context: Context, handles: Iterable[str]) -> dict[str
     return {session.handle: session for session in found if not session.forgotten}
 
 
-async def readable_lineage(context: Context, session: Session) -> list[Stretch]:
+async def readable_lineage(context: Context, session: Session) -> list[SessionUpTo]:
     stretches = await lineage(await context.archive.reading(), session)
     allowed = await readable(context, [each.session for each in stretches])
     return [each for each in stretches if each.session in allowed]

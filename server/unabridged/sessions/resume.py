@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from unabridged.archive.store.lineage import Stretch, lineage, link
+from unabridged.archive.store.lineage import SessionUpTo, lineage, link
 from unabridged.archive.store.sessions import get_session
 from unabridged.errors import AmbiguousError, BadInputError
 from unabridged.events import Link, Session
@@ -25,5 +25,5 @@ async def resume_from(context: Context, parent: Session) -> Session:
                 f"This session, {child.handle}, already continues {child.parent}. "
                 f"Resume {parent.handle} in a new chat, or read it without `resume`."
             )
-        await link(db, child, Stretch(parent, parent.events), Link.RESUME)
+        await link(db, child, SessionUpTo(parent, parent.events), Link.RESUME)
         return await get_session(db, child.handle)

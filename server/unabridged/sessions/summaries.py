@@ -13,10 +13,10 @@ from unabridged.archive.store.database import BRIEF_WAIT
 from unabridged.archive.store.event_rows import held_seqs
 from unabridged.archive.store.sessions import log_paths
 from unabridged.audit.client_summaries import client_summaries
-from unabridged.audit.guard import Summary, guard
+from unabridged.audit.guard import JudgedSummary, guard
 from unabridged.audit.mentions import pointers_in
 from unabridged.audit.salvage import salvage_note
-from unabridged.audit.verdict import Mode, Verdict
+from unabridged.audit.verdict import GuardMode, GuardVerdict
 from unabridged.errors import BusyError, NotFoundError
 from unabridged.events import Compaction, Event, Ref, Session
 from unabridged.facts.branches import history_until
@@ -85,7 +85,7 @@ async def quarantined_seqs(context: Context, session: Session, seqs: set[int]) -
     return {seq for seq, verdict in verdicts.items() if seq and verdict and verdict.status == "quarantined"}
 
 
-async def _quick_verdict(context: Context, session: Session, event: Event, span: Ref) -> Verdict:
+async def _quick_verdict(context: Context, session: Session, event: Event, span: Ref) -> GuardVerdict:
     summary = await _in_place(context, session, event.text, span, event.place)
     return await anyio.to_thread.run_sync(partial(guard, summary, "compat", trace=False))
 
@@ -102,13 +102,13 @@ async def latest_salvage(context: Context, session: Session) -> str | None:
     return salvage_note(await judge_event(context, session, event, span), span)
 
 
-async def judge_summary(context: Context, session: Session, text: str, span: Ref, mode: Mode) -> Verdict:
+async def judge_summary(context: Context, session: Session, text: str, span: Ref, mode: GuardMode) -> GuardVerdict:
     """The verdict on a summary of `span` that was written just now. `text` is already masked."""
     summary = await _in_place(context, session, text, span, session.events + 1)
     return await anyio.to_thread.run_sync(guard, summary, mode)
 
 
-async def record_checked(context: Context, session: Session, text: str, span: Ref, verdict: Verdict) -> Compaction:
+async def record_checked(context: Context, session: Session, text: str, span: Ref, verdict: GuardVerdict) -> Compaction:
     """Keep a summary that was passed in to be judged, though it replaced nothing. Another project's is not kept."""
     transcript = await context.transcripts.of(session)
     before = await transcript.tokens()
@@ -120,20 +120,20 @@ async def record_checked(context: Context, session: Session, text: str, span: Re
         return await record_compaction(db, session, record)
 
 
-def verdict_of(record: Compaction) -> Verdict | None:
+def verdict_of(record: Compaction) -> GuardVerdict | None:
     """None for a compaction that no model wrote."""
-    return msgspec.json.decode(record.verdict, type=Verdict) if record.verdict else None
+    return msgspec.json.decode(record.verdict, type=GuardVerdict) if record.verdict else None
 
 
-async def judge_event(context: Context, session: Session, event: Event, span: Ref) -> Verdict:
+async def judge_event(context: Context, session: Session, event: Event, span: Ref) -> GuardVerdict:
     """The verdict on a client's summary, by the history as it then stood."""
     if not event.text:
-        return Verdict("unreadable", "compat")
+        return GuardVerdict("unreadable", "compat")
     summary = await _in_place(context, session, event.text, span, event.place)
     return await anyio.to_thread.run_sync(guard, summary, "compat")
 
 
-async def _in_place(context: Context, session: Session, text: str, span: Ref, place: int) -> Summary:
+async def _in_place(context: Context, session: Session, text: str, span: Ref, place: int) -> JudgedSummary:
     """The summary with the history before `place`, which is all that its writer could have seen."""
     db = await context.archive.reading()
     history = history_until(await load_history(context, session), place - 1)
@@ -141,10 +141,10 @@ async def _in_place(context: Context, session: Session, text: str, span: Ref, pl
     handles = dict.fromkeys(ref.session for ref in pointers_in(text, session.handle).values())
     others = await reach.readable_handles(context, [each for each in handles if each not in sizes][:_MOST_SESSIONS])
     sizes |= {handle: other.events for handle, other in others.items()}
-    return Summary(
+    return JudgedSummary(
         text, span, history, sizes, [session.project, *await log_paths(db, session)], await held_seqs(db, session)
     )
 
 
-def _encode(verdict: Verdict) -> bytes:
+def _encode(verdict: GuardVerdict) -> bytes:
     return msgspec.json.encode(verdict)

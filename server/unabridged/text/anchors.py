@@ -7,7 +7,7 @@ from itertools import chain
 
 from unabridged.caching import WORD_BYTES, cached
 from unabridged.events import Anchor, AnchorKind, Event
-from unabridged.text.literals import Found, literals_in_word
+from unabridged.text.literals import FoundLiteral, literals_in_word
 from unabridged.text.masking import MASKED
 
 SCAN_LIMIT = 4_000_000  # Characters of one event that are scanned.
@@ -72,7 +72,7 @@ def _is_code(data: bytes) -> bool:
     return marks >= 6 and marks * 100 > len(data)
 
 
-def _phrases(text: str) -> Iterator[Found]:
+def _phrases(text: str) -> Iterator[FoundLiteral]:
     """Anchors that span words, or that only their surroundings give away."""
     for value in _HTTP_ERROR.findall(text) if "HTTP" in text else ():
         yield value, AnchorKind.ERROR
@@ -87,7 +87,7 @@ def _is_literal(value: str) -> bool:
     return any(map(str.isalnum, value)) and not any(mark in value for mark in ("${", ':"', MASKED))
 
 
-def _in_word(word: bytes, in_code: bool) -> tuple[Found, ...]:
+def _in_word(word: bytes, in_code: bool) -> tuple[FoundLiteral, ...]:
     if len(word) > _LONGEST_WORD or _PLAIN.fullmatch(word):
         return ()
     return tuple(literals_in_word(word.decode(), in_code))

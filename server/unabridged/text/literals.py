@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from unabridged.events import AnchorKind
 
-Found = tuple[str, AnchorKind]
+FoundLiteral = tuple[str, AnchorKind]
 
 _EXTENSIONS = frozenset(
     """astro avro bash bat bazel bin bz2 c cc cfg cjs clj cljs cmake conf cpp crt cs csproj css csv cts cu cue cxx dart
@@ -69,7 +69,7 @@ _LITERAL = re.compile(
 )
 
 
-def literals_in_word(word: str, in_code: bool) -> Iterator[Found]:
+def literals_in_word(word: str, in_code: bool) -> Iterator[FoundLiteral]:
     """In source code `a.b` is an attribute and `#333` a colour; elsewhere they are a config key and a ticket."""
     if word.isascii() and word.removesuffix("(").isidentifier():
         yield from _named(word.removesuffix("("), "", in_code)
@@ -83,14 +83,14 @@ def literals_in_word(word: str, in_code: bool) -> Iterator[Found]:
             yield match[0], AnchorKind(match.lastgroup or "")
 
 
-def _url(text: str, in_code: bool) -> Iterator[Found]:
+def _url(text: str, in_code: bool) -> Iterator[FoundLiteral]:
     url = text.rstrip(".:!?")
     # One that ends in ":" or "=" was cut at a masked secret, and one with "$" or "%s" is a template.
     if re.search(r"://.*\w", url) and not re.search(r"\$|%[sdv]\b|=$|://[\w.-]*:$", text):
         yield url, AnchorKind.URL
 
 
-def _ipv6(text: str, in_code: bool) -> Iterator[Found]:
+def _ipv6(text: str, in_code: bool) -> Iterator[FoundLiteral]:
     try:
         ipaddress.IPv6Address(text)
     except ValueError:
@@ -99,12 +99,12 @@ def _ipv6(text: str, in_code: bool) -> Iterator[Found]:
         yield text, AnchorKind.ADDRESS
 
 
-def _ticket(text: str, in_code: bool) -> Iterator[Found]:
+def _ticket(text: str, in_code: bool) -> Iterator[FoundLiteral]:
     if not _STANDARD.match(text) and not (in_code and text[0] == "#"):
         yield text, AnchorKind.TICKET
 
 
-def _path(text: str, in_code: bool) -> Iterator[Found]:
+def _path(text: str, in_code: bool) -> Iterator[FoundLiteral]:
     path = _AROUND_PATH.sub("", text).rstrip(".-")
     parts = [part for part in path.replace("\\", "/").split("/") if part]
     if not parts or path.startswith("//") or (_BASE64.fullmatch(path) and _RANDOM.search(path)):
@@ -139,7 +139,7 @@ def _is_file(name: str) -> bool:
     return bool(_FILE_NAME.fullmatch(name))
 
 
-def _named(name: str, after: str, in_code: bool) -> Iterator[Found]:
+def _named(name: str, after: str, in_code: bool) -> Iterator[FoundLiteral]:
     if name[0] == "#":
         return
     if name[0] == "$":
@@ -167,7 +167,7 @@ def _named(name: str, after: str, in_code: bool) -> Iterator[Found]:
         yield from _names_in(name, in_code and "env." not in name)
 
 
-def _names_in(text: str, in_code: bool) -> Iterator[Found]:
+def _names_in(text: str, in_code: bool) -> Iterator[FoundLiteral]:
     for name in _NAME.findall(text):
         if name in _ERROR_NAMES or (_ERROR.fullmatch(name) and not _STANDARD.match(name)):
             yield name, AnchorKind.ERROR
@@ -177,7 +177,7 @@ def _names_in(text: str, in_code: bool) -> Iterator[Found]:
             yield name, AnchorKind.SYMBOL
 
 
-_READERS: dict[str, Callable[[str, bool], Iterator[Found]]] = {
+_READERS: dict[str, Callable[[str, bool], Iterator[FoundLiteral]]] = {
     "url": _url,
     "ipv6": _ipv6,
     "ticket": _ticket,

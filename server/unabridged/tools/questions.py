@@ -9,12 +9,12 @@ import anyio.to_thread
 from pydantic import Field
 
 from unabridged.archive.store.compactions import list_compactions
-from unabridged.audit.questions import Question, set_questions
+from unabridged.audit.questions import QuizQuestion, set_questions
 from unabridged.errors import BadInputError
 from unabridged.events import Event, Session
 from unabridged.facts.branches import history_until
 from unabridged.facts.gather import find_facts
-from unabridged.replies import Part, Reply, page
+from unabridged.replies import Reply, ReplyPart, page
 from unabridged.sessions.caller import need_session
 from unabridged.sessions.cards import make_card
 from unabridged.sessions.context import Context
@@ -25,7 +25,7 @@ MOST_QUESTIONS = 100
 _ID = re.compile(r"q[0-9]{1,3}of(?P<count>[0-9]{1,3})@(?P<last>[0-9]{1,9})(?:s(?P<seed>[0-9]{1,10}))?")
 
 
-class Pack(NamedTuple):
+class QuestionPack(NamedTuple):
     """Every id names its pack, since a live session has grown by the time that the answers come."""
 
     size: int
@@ -36,7 +36,7 @@ class Pack(NamedTuple):
         return f"q{number}of{self.size}@{self.last}" + (f"s{self.seed}" if self.seed else "")
 
 
-class QuestionLine(Part):
+class QuestionLine(ReplyPart):
     id: str
     topic: str
     question: str
@@ -87,7 +87,7 @@ async def questions(context: Context, request: QuestionsRequest) -> QuestionsRep
     pack = (
         _pack_of(request.answers)
         if request.answers
-        else Pack(request.limit, _last_said(history.events, current), request.seed)
+        else QuestionPack(request.limit, _last_said(history.events, current), request.seed)
     )
     facts = await anyio.to_thread.run_sync(find_facts, history_until(history, pack.last))
     drawn = await anyio.to_thread.run_sync(set_questions, facts, pack.size, pack.seed)
@@ -109,11 +109,11 @@ def _last_said(history: list[Event], session: Session) -> int:
     return max((e.place for e in history if e.session == session.handle and not e.detail.echo), default=0)
 
 
-def _pack_of(answers: dict[str, str]) -> Pack:
+def _pack_of(answers: dict[str, str]) -> QuestionPack:
     name = next(iter(answers))
     if not (match := _ID.fullmatch(name)):
         raise _unknown(name)
-    return Pack(min(int(match["count"]), MOST_QUESTIONS), int(match["last"]), int(match["seed"] or 0))
+    return QuestionPack(min(int(match["count"]), MOST_QUESTIONS), int(match["last"]), int(match["seed"] or 0))
 
 
 def _unknown(name: str) -> BadInputError:
@@ -126,7 +126,7 @@ async def _card(context: Context, session: Session) -> str:
     return cards[-1].text if cards and not cards[-1].outdated else (await make_card(context, session)).text
 
 
-def _line(name: str, question: Question, card: str, answers: dict[str, str] | None) -> QuestionLine:
+def _line(name: str, question: QuizQuestion, card: str, answers: dict[str, str] | None) -> QuestionLine:
     return QuestionLine(
         id=name,
         topic=question.topic,

@@ -11,7 +11,7 @@ from unabridged.archive.store.event_rows import last_summary
 from unabridged.compaction.chapters import split_chapters
 from unabridged.errors import BadInputError, NotFoundError
 from unabridged.events import Chapter, Event, Kind, Session
-from unabridged.replies import BODY_BYTES, REPLY_BYTES, Part, Reply, page
+from unabridged.replies import BODY_BYTES, REPLY_BYTES, Reply, ReplyPart, page
 from unabridged.sessions import reach
 from unabridged.sessions.caller import find_session, need_session, result_limit
 from unabridged.sessions.cards import make_card
@@ -31,7 +31,7 @@ _LONG_EVENT = 1000  # Characters, from which its size is worth telling.
 _BRIEF_LISTING, _FULL_LISTING = (60, 2000), (100, BODY_BYTES)  # Characters of each event, and bytes of a page.
 
 
-class ChapterLine(Part):
+class ChapterLine(ReplyPart):
     number: int
     first: int
     last: int
@@ -48,7 +48,7 @@ class ChapterLine(Part):
         return f"{self.number}. #{self.first}-{self.last} {self.heading}"
 
 
-class EventLine(Part):
+class EventLine(ReplyPart):
     seq: int
     who: str
     characters: int

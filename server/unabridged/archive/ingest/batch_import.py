@@ -12,7 +12,7 @@ from unabridged.archive.store.sessions import sessions_of_source
 from unabridged.archive.store.sources import Source
 from unabridged.errors import BadInputError
 
-Progress = Callable[[int, int], object]  # Is told each count of bytes read, and the size of all the files.
+ProgressCallback = Callable[[int, int], object]  # Is told each count of bytes read, and the size of all the files.
 
 
 class ImportedSession(Struct):
@@ -39,7 +39,7 @@ class ImportReport(Struct):
 async def import_files(
     archive: Archive,
     paths: Sequence[Path],
-    progress: Progress | None = None,
+    progress: ProgressCallback | None = None,
     skipped: Mapping[Path, str] | None = None,
 ) -> ImportReport:
     """One bad file never costs the others. `skipped` are files that were passed over, with the reason."""

@@ -10,7 +10,7 @@ import anyio.to_thread
 from unabridged.archive.ingest.linking import opening_summary
 from unabridged.archive.ingest.log_file import open_log
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.drafts import Draft
+from unabridged.archive.store.drafts import EventDraft
 from unabridged.archive.store.sources import Source
 from unabridged.errors import NotALogError
 from unabridged.logs.callers import modified
@@ -19,7 +19,7 @@ from unabridged.logs.folders import find_rollout
 _MOST_NEIGHBOURS = 20  # A fork is made from a recent session.
 
 
-async def earlier_logs(db: Connection, source: Source, path: Path, opening: Sequence[Draft] | None) -> list[Path]:
+async def earlier_logs(db: Connection, source: Source, path: Path, opening: Sequence[EventDraft] | None) -> list[Path]:
     """`opening` is the start of the log, if that has only just been read: its base may have grown unseen till now."""
     origins = await db.rows(
         """SELECT base_id, parent FROM threads JOIN sessions ON id = session

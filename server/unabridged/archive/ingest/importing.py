@@ -30,7 +30,7 @@ from unabridged.archive.ingest.matching import end_rewritten, file_thread, resta
 from unabridged.archive.ingest.withholding import WITHHELD, blank_copies, is_forgotten, withhold
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.database import Archive
-from unabridged.archive.store.drafts import Draft
+from unabridged.archive.store.drafts import EventDraft
 from unabridged.archive.store.migrations import DERIVATION
 from unabridged.archive.store.sessions import sessions_of_source, upgrade_namesakes
 from unabridged.archive.store.sources import Source, block_hashes, latest_source, save_source
@@ -98,7 +98,7 @@ class _Import:
         self.archive, self.path, self.quick, self.wait, self.progress = archive, path, quick, wait, progress
         self.problems: list[str] = []
         self.threads: dict[str, Thread] = {}
-        self.opening: list[Draft] | None = None  # The main thread's first events, if this import read them.
+        self.opening: list[EventDraft] | None = None  # The main thread's first events, if this import read them.
         self.stored: Source | None = None  # The archive's latest version of the file, as we last saw it.
 
     async def run(self, file: BinaryIO) -> Source:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.drafts import Draft
-from unabridged.archive.store.lineage import Stretch, descends, link, part_at, replace_sessions
+from unabridged.archive.store.drafts import EventDraft
+from unabridged.archive.store.lineage import SessionUpTo, descends, link, part_at, replace_sessions
 from unabridged.archive.store.migrations import DERIVATION
 from unabridged.archive.store.pages import row_ids, session_of
 from unabridged.archive.store.sessions import select_sessions, session_by_id
@@ -24,7 +24,7 @@ def revert_id(thread: Thread) -> str:
     return f"{thread.native_id}@{thread.base.end_offset}" if thread.base and is_revert else ""
 
 
-def opening_summary(drafts: Sequence[Draft]) -> Draft | None:
+def opening_summary(drafts: Sequence[EventDraft]) -> EventDraft | None:
     """The summary with which a log opens. The conversation that it sums up must then lie in another log."""
     # A prompt that waits in Claude Code's queue has no id, and may be logged before the history that a fork copies.
     logged = (each for each in drafts if each.entry.native_id or not each.entry.event.detail.node)
@@ -32,7 +32,7 @@ def opening_summary(drafts: Sequence[Draft]) -> Draft | None:
     return next(filter(_replaces_history, head), None)
 
 
-def _replaces_history(draft: Draft) -> bool:
+def _replaces_history(draft: EventDraft) -> bool:
     """Whether it is a client's summary, or our card in its place, with an id by which a copy is known."""
     event = draft.entry.event
     is_card = event.kind is Kind.INJECTED and event.detail.echo
@@ -48,7 +48,7 @@ async def outdated_holders(db: Connection, client: str, keys: Sequence[int | Non
     )
 
 
-async def record_origin(db: Connection, session_id: int, thread: Thread, first: Sequence[Draft]) -> None:
+async def record_origin(db: Connection, session_id: int, thread: Thread, first: Sequence[EventDraft]) -> None:
     """Keep what the start of a log says about where its session came from."""
     if thread.link is Link.SUBAGENT:
         return
@@ -67,7 +67,7 @@ async def record_origin(db: Connection, session_id: int, thread: Thread, first: 
         )
 
 
-async def link_relatives(db: Connection, session_id: int, thread: Thread, drafts: Sequence[Draft]) -> None:
+async def link_relatives(db: Connection, session_id: int, thread: Thread, drafts: Sequence[EventDraft]) -> None:
     """Link the session, which has just got these events, to its parent and its children."""
     await _link_named(db, thread)
     if thread.rollout_id or thread.base:
@@ -92,7 +92,7 @@ async def _link_named(db: Connection, thread: Thread) -> None:
             *(wanted, child.client, child.project, child.started),
         )
         if parents and child.link in (Link.FORK, Link.SUBAGENT):
-            await _link(db, child, Stretch(parents[0], await _parting_seq(db, child, parents[0])), child.link)
+            await _link(db, child, SessionUpTo(parents[0], await _parting_seq(db, child, parents[0])), child.link)
 
 
 async def _link_bases(db: Connection, session_id: int, thread: Thread) -> None:
@@ -120,7 +120,7 @@ async def _link_bases(db: Connection, session_id: int, thread: Thread) -> None:
         )
         if bases and child.link:
             position = await _last_before(db, bases[0], offset)
-            await _link(db, child, Stretch(bases[0], round(position)), child.link)
+            await _link(db, child, SessionUpTo(bases[0], round(position)), child.link)
             await part_at(db, child.id, position)
 
 
@@ -140,10 +140,10 @@ async def _link_by_summaries(db: Connection, keys: list[int | None]) -> None:
             *(child.client, key),
         )
         if parents:
-            await _link(db, child, Stretch(parents[0], await _last_copied(db, child, parents[0])), Link.FORK)
+            await _link(db, child, SessionUpTo(parents[0], await _last_copied(db, child, parents[0])), Link.FORK)
 
 
-async def _link(db: Connection, child: Session, parent: Stretch, how: Link) -> None:
+async def _link(db: Connection, child: Session, parent: SessionUpTo, how: Link) -> None:
     is_new = (child.parent, child.parent_seq) != (parent.session.handle, parent.last)
     if is_new and not await descends(db, parent.session, child):
         await link(db, child, parent, how)

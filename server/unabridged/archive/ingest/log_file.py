@@ -12,11 +12,11 @@ from anyio import to_thread
 from msgspec import Struct
 from msgspec.structs import replace
 
-from unabridged.archive.store.drafts import Draft, draft
+from unabridged.archive.store.drafts import EventDraft, draft
 from unabridged.archive.store.sources import BLOCK_SIZE, Block, Source, digest
 from unabridged.errors import BadInputError, NotALogError
 from unabridged.logs import databases
-from unabridged.logs.entries import Batch, Entry, Thread
+from unabridged.logs.entries import Batch, LogEntry, Thread
 from unabridged.logs.parser import Parser
 from unabridged.text.screen import screen_text
 from unabridged.threads import both
@@ -29,7 +29,7 @@ _MORE_PROBLEMS = "More records are bad than are listed here."
 class SideFile(Struct):
     path: str
     blocks: list[Block]
-    draft: Draft
+    draft: EventDraft
 
 
 class Portion(Struct):
@@ -37,7 +37,7 @@ class Portion(Struct):
 
     batch: Batch
     blocks: list[Block]
-    threads: dict[str, tuple[Thread, list[Draft]]]
+    threads: dict[str, tuple[Thread, list[EventDraft]]]
     side_files: list[SideFile]
 
 
@@ -138,7 +138,7 @@ def storable(thread: Thread) -> Thread:
     return replace(thread, **{name: screen_text(getattr(thread, name)) for name in names})
 
 
-def _read_side_file(entry: Entry, problems: list[str]) -> bytes | None:
+def _read_side_file(entry: LogEntry, problems: list[str]) -> bytes | None:
     path = Path(entry.spill)
     try:
         if path.resolve() != path:

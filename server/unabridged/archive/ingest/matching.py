@@ -16,14 +16,14 @@ from unabridged.archive.ingest.linking import link_relatives, record_origin, rev
 from unabridged.archive.ingest.withholding import WITHHELD, keep_apart
 from unabridged.archive.store.appending import append_events
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.drafts import Draft, draft
-from unabridged.archive.store.lineage import Stretch, link, part_at, replace_sessions
+from unabridged.archive.store.drafts import EventDraft, draft
+from unabridged.archive.store.lineage import SessionUpTo, link, part_at, replace_sessions
 from unabridged.archive.store.pages import row_ids, session_of
 from unabridged.archive.store.secrets import secrets_of
 from unabridged.archive.store.sessions import RELATIVES, create_session, describe_session, session_by_id
 from unabridged.archive.store.sources import Source
 from unabridged.events import Event, Kind, Link
-from unabridged.logs.entries import Entry, Thread
+from unabridged.logs.entries import LogEntry, Thread
 from unabridged.text.known_secrets import KnownSecrets
 
 _WENT_BACK = "[the conversation goes back to an earlier point]"
@@ -41,7 +41,7 @@ class _Logged(NamedTuple):
     key: int
 
 
-async def file_thread(db: Connection, source: Source, name: str, thread: Thread, drafts: Sequence[Draft]) -> None:
+async def file_thread(db: Connection, source: Source, name: str, thread: Thread, drafts: Sequence[EventDraft]) -> None:
     """Archive the next events of the thread called `name` in a source."""
     cursor = await cursor_of(db, source, name)
     if cursor is None and not drafts:
@@ -80,7 +80,7 @@ async def end_rewritten(db: Connection, source: Source, threads: Mapping[str, Th
         if cursor is None:
             continue
         if await _logged_after(db, cursor, 1):  # Nothing has been said since, so there is no event to branch with.
-            marker = [draft(Entry(Event(Kind.INJECTED, _WENT_BACK)))]
+            marker = [draft(LogEntry(Event(Kind.INJECTED, _WENT_BACK)))]
             cursor = await _branch(db, thread, cursor, marker)
             if await _skip_known(db, cursor, marker):
                 kept_id = await keep_apart(db, cursor.session_id, marker)
@@ -101,7 +101,7 @@ async def restart_threads(db: Connection, source_id: int) -> None:
     await db.rows("DELETE FROM threads WHERE source = ?", source_id)
 
 
-async def _skip_known(db: Connection, cursor: Cursor, drafts: Sequence[Draft]) -> Sequence[Draft]:
+async def _skip_known(db: Connection, cursor: Cursor, drafts: Sequence[EventDraft]) -> Sequence[EventDraft]:
     """Move the cursor over the leading drafts that the session has, and give the rest."""
     ahead = deque(await _logged_after(db, cursor, len(drafts)))
     if not ahead:
@@ -118,7 +118,7 @@ async def _skip_known(db: Connection, cursor: Cursor, drafts: Sequence[Draft]) -
     return []
 
 
-async def _append(db: Connection, cursor: Cursor, source: Source, drafts: Sequence[Draft]) -> None:
+async def _append(db: Connection, cursor: Cursor, source: Source, drafts: Sequence[EventDraft]) -> None:
     seen = set(await _positions_by_key(db, cursor.session_id, drafts))
     new = []
     for each in drafts:
@@ -131,7 +131,7 @@ async def _append(db: Connection, cursor: Cursor, source: Source, drafts: Sequen
         cursor.position = (await append_events(db, cursor.session_id, source_id, new))[-1]
 
 
-async def _branch(db: Connection, thread: Thread, parent: Cursor | None, drafts: Sequence[Draft]) -> Cursor:
+async def _branch(db: Connection, thread: Thread, parent: Cursor | None, drafts: Sequence[EventDraft]) -> Cursor:
     """The session that goes on from `parent`, or from nothing, with these events. Made if there is none."""
     trunk_id, last = (parent.session_id, round(parent.position)) if parent else (None, None)
     siblings = await db.column(
@@ -145,7 +145,7 @@ async def _branch(db: Connection, thread: Thread, parent: Cursor | None, drafts:
             return Cursor(sibling)
     session = await create_session(db, thread, salt=f"{drafts[0].key}{last}")
     if parent:
-        await link(db, session, Stretch(await session_by_id(db, parent.session_id), 0), Link.BRANCH)
+        await link(db, session, SessionUpTo(await session_by_id(db, parent.session_id), 0), Link.BRANCH)
         await part_at(db, session.id, parent.position)
     else:
         await record_origin(db, session.id, thread, drafts)
@@ -165,7 +165,7 @@ async def _logged_after(db: Connection, cursor: Cursor, limit: int) -> list[_Log
     return list(map(_Logged._make, rows))
 
 
-async def _positions_by_key(db: Connection, session_id: int, drafts: Sequence[Draft]) -> dict[int | None, float]:
+async def _positions_by_key(db: Connection, session_id: int, drafts: Sequence[EventDraft]) -> dict[int | None, float]:
     """Where the session has these drafts. Only one with a true id is known out of order: words recur."""
     keys = [each.key for each in drafts if each.entry.native_id]
     rows = await db.rows(

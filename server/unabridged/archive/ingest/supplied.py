@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from unabridged.archive.ingest.withholding import WITHHELD
 from unabridged.archive.store.appending import append_events
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.drafts import Draft, draft
-from unabridged.archive.store.lineage import Stretch, link
+from unabridged.archive.store.drafts import EventDraft, draft
+from unabridged.archive.store.lineage import SessionUpTo, link
 from unabridged.archive.store.pages import row_ids
 from unabridged.archive.store.sessions import (
     SESSION_PASSES,
@@ -52,7 +52,7 @@ async def thread_sessions(db: Connection, thread: str, only: SessionFilter) -> l
     return await select_sessions(db, where, *only.values, f"thread:{thread}")
 
 
-async def fork_session(db: Connection, parent: Stretch, identity: str) -> Session:
+async def fork_session(db: Connection, parent: SessionUpTo, identity: str) -> Session:
     """The session that parts from `parent` with the content `identity`. A retry finds it again."""
     native_id = f"{parent.session.handle}#{parent.last}:{identity}"
     if known := await select_sessions(db, "s.native_id = ? AND NOT s.forgotten", native_id):
@@ -96,7 +96,7 @@ def unsaved_events(session: Session, records: Sequence[bytes]) -> list[Event]:
     ]
 
 
-async def supplied_messages(db: Connection, stretch: Stretch) -> list[Json]:
+async def supplied_messages(db: Connection, stretch: SessionUpTo) -> list[Json]:
     """The messages that were sent for these events, as they were sent. Empty if any came another way."""
     source = await latest_source(db, supplied_path(stretch.session))
     if source is None or source.version > 1 or source.format == WITHHELD:
@@ -110,7 +110,7 @@ async def supplied_messages(db: Connection, stretch: Stretch) -> list[Json]:
     return decode_messages(data.removesuffix(b"\n")) if data else []
 
 
-def _read(source: Source, data: bytes) -> tuple[list[Block], list[Draft]]:
+def _read(source: Source, data: bytes) -> tuple[list[Block], list[EventDraft]]:
     batch = Parser(Path(source.path), source.bookmark).feed(data, last=True)
     if batch.problems:
         raise BadInputError(f"Nothing was archived: {batch.problems[0]}")

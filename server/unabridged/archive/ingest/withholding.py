@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from unabridged.archive.ingest.linking import opening_summary
 from unabridged.archive.read.replay import Replay
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.drafts import Draft, draft
+from unabridged.archive.store.drafts import EventDraft, draft
 from unabridged.archive.store.pages import row_id, session_of
 from unabridged.archive.store.sessions import WAS_FORGOTTEN, select_sessions
 from unabridged.archive.store.sources import Block, Source, latest_source, save_source
@@ -34,7 +34,7 @@ async def is_forgotten(db: Connection, thread: Thread) -> bool:
     )
 
 
-async def blank_copies(db: Connection, thread: Thread, drafts: list[Draft]) -> list[Draft]:
+async def blank_copies(db: Connection, thread: Thread, drafts: list[EventDraft]) -> list[EventDraft]:
     """Blank what repeats a forgotten session, and give the drafts that were replaced."""
     copied, quotes = await _copied_by_fork(db, thread, drafts), await _quoting_forgotten(db, drafts)
     if copied:
@@ -57,7 +57,7 @@ def quoting(events: Iterable[tuple[int, Event]], handles: Set[str]) -> list[int]
     return found
 
 
-async def _copied_by_fork(db: Connection, thread: Thread, drafts: list[Draft]) -> list[int]:
+async def _copied_by_fork(db: Connection, thread: Thread, drafts: list[EventDraft]) -> list[int]:
     keys = await _forgotten_before(db, thread, drafts)
     found = [at for at, each in enumerate(drafts) if each.key in keys]
     # A copy comes first in its log. All of it goes, though an earlier release's reader gave some events other keys.
@@ -65,7 +65,7 @@ async def _copied_by_fork(db: Connection, thread: Thread, drafts: list[Draft]) -
     return [*range(last + 1), *(at for at in found if at > last)]
 
 
-async def _forgotten_before(db: Connection, thread: Thread, drafts: list[Draft]) -> set[int]:
+async def _forgotten_before(db: Connection, thread: Thread, drafts: list[EventDraft]) -> set[int]:
     """The keys of the forgotten sessions that this thread was forked from."""
     keys = []
     if thread.link is Link.FORK:
@@ -88,7 +88,7 @@ async def _forgotten_before(db: Connection, thread: Thread, drafts: list[Draft])
     return set(keys)
 
 
-async def _quoting_forgotten(db: Connection, drafts: list[Draft]) -> list[int]:
+async def _quoting_forgotten(db: Connection, drafts: list[EventDraft]) -> list[int]:
     ours = {at: each for at, each in enumerate(drafts) if each.entry.event.detail.echo}
     handles = set(await db.column("SELECT handle FROM sessions WHERE forgotten")) if ours else set()
     if not handles:
@@ -112,7 +112,7 @@ def blank(event: Event) -> Event:
     return Event(event.kind, FORGOTTEN, event.time, "", event.call_id, detail)
 
 
-async def keep_apart(db: Connection, session_id: int, drafts: Sequence[Draft]) -> int:
+async def keep_apart(db: Connection, session_id: int, drafts: Sequence[EventDraft]) -> int:
     """Store new events apart from their file, and give the source that they now point into."""
     source_id, starts = await _store(db, session_id, [each.entry.event for each in drafts])
     for each, start in zip(drafts, starts, strict=False):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.event_rows import in_order, stored_events
-from unabridged.archive.store.lineage import Stretch, ancestors, lineage, past_parting, versions
+from unabridged.archive.store.lineage import SessionUpTo, ancestors, lineage, past_parting, versions
 from unabridged.archive.store.pages import LAST_SEQ, row_ids, session_of
 from unabridged.events import Event, Kind, Link, Ref, Session
 from unabridged.facts.branches import split_branches
@@ -67,7 +67,7 @@ async def _inherited(db: Connection, session: Session, load: Load) -> list[Event
     return events
 
 
-async def _found_before_copy(db: Connection, fork: Session, before: Stretch) -> set[int]:
+async def _found_before_copy(db: Connection, fork: Session, before: SessionUpTo) -> set[int]:
     """What an upgrade found just before the summary that a fork copied, such as a rewind. It shares that place."""
     if fork.link is not Link.FORK:
         return set()
@@ -90,7 +90,7 @@ async def _saved_again(db: Connection, replaced: Session, current: Session) -> s
     return set(seqs)
 
 
-async def _repeated(db: Connection, fork: Session, before: Stretch) -> set[int]:
+async def _repeated(db: Connection, fork: Session, before: SessionUpTo) -> set[int]:
     """The fork's copies of the turns that its parent's compaction kept."""
     if fork.parent != before.session.handle:
         return set()

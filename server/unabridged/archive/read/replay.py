@@ -14,7 +14,7 @@ from unabridged.archive.store.drafts import original_text
 from unabridged.archive.store.pages import row_id
 from unabridged.archive.store.sources import Source, get_source, read_block, source_bytes
 from unabridged.events import Session
-from unabridged.logs.entries import Entry
+from unabridged.logs.entries import LogEntry
 from unabridged.logs.parser import Parser
 
 _OPEN_SOURCES = 4
@@ -24,7 +24,7 @@ _ROWS_AT_ONCE = 2000
 class Original(NamedTuple):
     seq: int
     source: int
-    entry: Entry
+    entry: LogEntry
     spilled: bytes | None  # The content of its side file.
 
     @property
@@ -33,15 +33,15 @@ class Original(NamedTuple):
         return original_text(self.entry, self.spilled)
 
 
-class _Reading:
+class _SourcePass:
     """One pass through a source, holding the entries of one block."""
 
     def __init__(self, source: Source) -> None:
         self.source, self.offset = source, 0
         self.parser = Parser(Path(source.path))
-        self.entries: dict[tuple[int, int], Entry] = {}
+        self.entries: dict[tuple[int, int], LogEntry] = {}
 
-    async def find(self, db: Connection, place: tuple[int, int]) -> Entry | None:
+    async def find(self, db: Connection, place: tuple[int, int]) -> LogEntry | None:
         while place not in self.entries and self.offset < self.source.size:
             data = await read_block(db, self.source, self.offset)
             self.offset += len(data)
@@ -57,7 +57,7 @@ class Replay:
 
     def __init__(self, db: Connection) -> None:
         self._db = db
-        self._readings: OrderedDict[int, _Reading] = OrderedDict()
+        self._readings: OrderedDict[int, _SourcePass] = OrderedDict()
 
     async def originals(self, session: Session, first: int, last: int) -> AsyncIterator[Original]:
         for start in range(first, last + 1, _ROWS_AT_ONCE):
@@ -71,10 +71,10 @@ class Replay:
             for seq, (source_id, *place, spill) in enumerate(rows, start):
                 yield Original(seq, source_id, await self._entry(source_id, *place), await self._spilled(spill))
 
-    async def _entry(self, source_id: int, start: int, part: int) -> Entry:
+    async def _entry(self, source_id: int, start: int, part: int) -> LogEntry:
         reading = self._readings.pop(source_id, None)
         if reading is None or not (entry := await reading.find(self._db, (start, part))):
-            reading = _Reading(await get_source(self._db, source_id))
+            reading = _SourcePass(await get_source(self._db, source_id))
             entry = await reading.find(self._db, (start, part))
         if entry is None:
             raise damaged(f"an event is not where it was in {reading.source.path}")

@@ -22,7 +22,7 @@ T = TypeVar("T")
 _PageKey = tuple[int, int, int]  # Its id, its session's revision and, since a last page grows, its size.
 
 
-class Place(NamedTuple):
+class TextRange(NamedTuple):
     """Bytes `start` to `stop` of a session's text."""
 
     extent: Extent
@@ -34,23 +34,25 @@ class Texts:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
         self._pages: OrderedDict[_PageKey, bytes] = OrderedDict()
-        self._last: tuple[Place, bytes] | None = None  # An agent searches one session again and again.
+        self._last: tuple[TextRange, bytes] | None = None  # An agent searches one session again and again.
         self._layouts: OrderedDict[tuple[int, int], list[int]] = OrderedDict()
 
-    async def slabs(self, extents: Iterable[Extent], room: int) -> list[list[Place]]:
+    async def slabs(self, extents: Iterable[Extent], room: int) -> list[list[TextRange]]:
         """The extents' text in portions of whole events of about `room` bytes, each extent's newest first."""
-        places: list[Place] = []
+        places: list[TextRange] = []
         for extent in extents:
             is_small = extent.size <= _PLACE_BYTES and extent.is_whole
-            places += [Place(extent, 0, extent.size)] if is_small else _cut_up(extent, await self.starts(extent))
+            places += [TextRange(extent, 0, extent.size)] if is_small else _cut_up(extent, await self.starts(extent))
         return in_slabs(places, room)
 
-    async def scan(self, places: Sequence[Place], look: Callable[[bytes], T | None]) -> list[tuple[Place, bytes, T]]:
+    async def scan(
+        self, places: Sequence[TextRange], look: Callable[[bytes], T | None]
+    ) -> list[tuple[TextRange, bytes, T]]:
         """The places in which `look` finds something. All of it is done in one thread, and nothing is cached."""
         wanted = [_page_keys(place) for place in places]
         packed = await self._fetch(key for keys in wanted for key in keys)
 
-        def work() -> list[tuple[Place, bytes, T]]:
+        def work() -> list[tuple[TextRange, bytes, T]]:
             texts = (
                 _join([_unpack(key, packed) for key in keys], place) for keys, place in zip(wanted, places, strict=True)
             )
@@ -58,7 +60,7 @@ class Texts:
 
         return await asyncio.to_thread(work)
 
-    async def read(self, places: Sequence[Place]) -> list[bytes]:
+    async def read(self, places: Sequence[TextRange]) -> list[bytes]:
         if len(places) == 1 and self._last and self._last[0] == places[0]:
             return [self._last[1]]
         wanted = [_page_keys(place) for place in places]
@@ -103,8 +105,8 @@ class Texts:
         return dict(rows)
 
 
-def in_slabs(places: Iterable[Place], room: int) -> list[list[Place]]:
-    slabs: list[list[Place]] = []
+def in_slabs(places: Iterable[TextRange], room: int) -> list[list[TextRange]]:
+    slabs: list[list[TextRange]] = []
     size = 0
     for place in places:
         cost = max(place.stop - place.start, min(PAGE_SIZE, place.extent.size))  # A page is unpacked whole.
@@ -123,11 +125,11 @@ def _unpack(key: _PageKey, packed: dict[int, bytes]) -> bytes:
     return page
 
 
-def _cut_up(extent: Extent, starts: list[int]) -> Iterable[Place]:
+def _cut_up(extent: Extent, starts: list[int]) -> Iterable[TextRange]:
     low, high = extent.seqs.start - 1, extent.seqs.stop - 1
     while high > low:
         cut = min(high - 1, bisect_left(starts, starts[high] - _PLACE_BYTES, low, high))
-        yield Place(extent, starts[cut], starts[high])
+        yield TextRange(extent, starts[cut], starts[high])
         high = cut
 
 
@@ -136,7 +138,7 @@ def seq_at(starts: list[int], position: int) -> int:
     return bisect_right(starts, position)
 
 
-def _page_keys(place: Place) -> list[_PageKey]:
+def _page_keys(place: TextRange) -> list[_PageKey]:
     extent, start, stop = place
     numbers = range(start // PAGE_SIZE, (stop + PAGE_SIZE - 1) // PAGE_SIZE)
     return [
@@ -144,7 +146,7 @@ def _page_keys(place: Place) -> list[_PageKey]:
     ]
 
 
-def _join(pages: list[bytes], place: Place) -> bytes:
+def _join(pages: list[bytes], place: TextRange) -> bytes:
     skip = place.start % PAGE_SIZE
     if len(pages) <= 1:
         return b"".join(pages)[skip : skip + place.stop - place.start]

@@ -15,27 +15,27 @@ from unabridged.events import Kind, Ref, Session
 from unabridged.logs.usage import COUNTING_FORMATS, Counted, TokenCount, token_counts
 
 
-class Usage(NamedTuple):
+class LoggedUsage(NamedTuple):
     requests: dict[Ref, int]  # The tokens that the model was sent, by an event of that step.
     before_summaries: dict[Ref, int]  # The size of the context that the client compacted, by the summary.
 
 
-class _Place(NamedTuple):
+class _EventPosition(NamedTuple):
     source: int
     start: int
     seq: int
     kind: str
 
 
-async def read_usage(db: Connection, sessions: Iterable[Session]) -> Usage:
-    usage = Usage({}, {})
+async def read_usage(db: Connection, sessions: Iterable[Session]) -> LoggedUsage:
+    usage = LoggedUsage({}, {})
     for session in sessions:
         rows = await db.rows(
             """SELECT source, start, id - ?1, kind FROM events
                WHERE id BETWEEN ?1 AND ?2 AND NOT superseded ORDER BY source, start, part""",
             *row_ids(session.id),
         )
-        for source_id, places in groupby(map(_Place._make, rows), lambda place: place.source):
+        for source_id, places in groupby(map(_EventPosition._make, rows), lambda place: place.source):
             source = await get_source(db, source_id)
             if source.format in COUNTING_FORMATS:
                 counts = await anyio.to_thread.run_sync(list, token_counts(source.format, _blocks(db, source)))
@@ -52,7 +52,7 @@ def _blocks(db: Connection, source: Source) -> Iterator[bytes]:
         yield block
 
 
-def _join(usage: Usage, handle: str, places: list[_Place], counts: list[TokenCount]) -> None:
+def _join(usage: LoggedUsage, handle: str, places: list[_EventPosition], counts: list[TokenCount]) -> None:
     starts = [place.start for place in places]
     for start, counted, tokens in counts:
         at = bisect_left(starts, start)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.drafts import Draft
+from unabridged.archive.store.drafts import EventDraft
 from unabridged.archive.store.event_rows import append_texts, event_row
 from unabridged.archive.store.pages import row_id
 from unabridged.archive.store.secrets import share_secrets
@@ -12,7 +12,7 @@ from unabridged.archive.store.titles import first_title, may_title, retitle
 from unabridged.archive.store.word_index import index_words
 
 
-async def append_events(db: Connection, session_id: int, source_id: int, drafts: Sequence[Draft]) -> range:
+async def append_events(db: Connection, session_id: int, source_id: int, drafts: Sequence[EventDraft]) -> range:
     """Gives their seqs."""
     count = await db.value("SELECT events FROM sessions WHERE id = ?", session_id)
     seqs = range(count + 1, count + 1 + len(drafts))
@@ -38,6 +38,6 @@ async def append_events(db: Connection, session_id: int, source_id: int, drafts:
     return seqs
 
 
-def hide_any(drafts: Sequence[Draft]) -> bool:
+def hide_any(drafts: Sequence[EventDraft]) -> bool:
     """Whether any is private, or takes events back."""
     return any(each.entry.event.detail.rewind or each.entry.event.detail.private for each in drafts)

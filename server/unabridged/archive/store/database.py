@@ -61,7 +61,7 @@ class Archive:
         """Write the file anew, without its free pages."""
         async with self._writing:
             await format_version(await self.reading())
-            await _insist(await self._writable(), "VACUUM", time.monotonic() + self.wait)
+            await _retry_while_busy(await self._writable(), "VACUUM", time.monotonic() + self.wait)
 
     async def close(self) -> None:
         with anyio.CancelScope(shield=True):
@@ -97,10 +97,10 @@ class Archive:
             raise busy(self.path)
         try:
             db = await self._writable()
-            await _insist(db, "BEGIN IMMEDIATE", deadline)
+            await _retry_while_busy(db, "BEGIN IMMEDIATE", deadline)
             await format_version(db)  # A newer release may have migrated the file since we opened it.
             yield db
-            await _insist(db, "COMMIT", time.monotonic() + wait)
+            await _retry_while_busy(db, "COMMIT", time.monotonic() + wait)
         except BaseException:
             with anyio.CancelScope(shield=True):
                 if self._writer:
@@ -110,7 +110,7 @@ class Archive:
             self._writing.release()
 
 
-async def _insist(db: Connection, statement: str, deadline: float) -> None:
+async def _retry_while_busy(db: Connection, statement: str, deadline: float) -> None:
     """Retry at short, random intervals. SQLite's own back-off grows, and starves whoever has waited longest."""
     while True:
         try:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from unabridged.events import PLAIN, Detail, Event
-from unabridged.logs.entries import Entry
+from unabridged.logs.entries import LogEntry
 from unabridged.logs.outcomes import program_output
 from unabridged.text.known_secrets import KnownSecrets
 from unabridged.text.screen import screen_text
@@ -23,10 +23,10 @@ _decode = msgspec.msgpack.Decoder(Detail).decode
 _NAMING_NODES = ("node", "rewind", "sends")  # These fields are never shown, and nearly every event has one.
 
 
-class Draft(Struct, gc=False):
+class EventDraft(Struct, gc=False):
     """An event that is ready to be stored and has no seq yet."""
 
-    entry: Entry
+    entry: LogEntry
     name: str
     call_id: str
     detail: bytes | None
@@ -37,7 +37,7 @@ class Draft(Struct, gc=False):
     spill: int | None = None
 
 
-def draft(entry: Entry, spilled: bytes | None = None) -> Draft:
+def draft(entry: LogEntry, spilled: bytes | None = None) -> EventDraft:
     """`spilled` is the content of the entry's side file, where that was found."""
     event, found = entry.event, dict[str, str]()
     data = event.text.encode(errors="surrogatepass")
@@ -47,12 +47,12 @@ def draft(entry: Entry, spilled: bytes | None = None) -> Draft:
     text, words = stored_forms(whole, data if whole is event.text else whole.encode(), found)
     detail = None if event.detail is PLAIN else _encode(_with_texts(event.detail, partial(shown, found=found)))
     words = b"" if event.detail.echo else words
-    return Draft(
+    return EventDraft(
         entry, _plain(event.name), _plain(event.call_id), detail, _key(entry, data), text, words, found or None
     )
 
 
-def mask_known(each: Draft, known: KnownSecrets) -> None:
+def mask_known(each: EventDraft, known: KnownSecrets) -> None:
     """Mask the secrets that were found in other events."""
     if known.occur_in(each.text):
         each.text = known.mask_bytes(each.text)
@@ -61,19 +61,19 @@ def mask_known(each: Draft, known: KnownSecrets) -> None:
         each.detail = _encode(_with_texts(_decode(each.detail), known.mask))
 
 
-def unchanged_draft(event: Event) -> Draft:
+def unchanged_draft(event: Event) -> EventDraft:
     """Of an event as the archive shows it."""
     text = event.text.encode()
     words = b"" if event.detail.echo else index_text(event.text).encode()
     detail = None if event.detail is PLAIN else _encode(event.detail)
-    return Draft(Entry(event), event.name, event.call_id, detail, None, text, words)
+    return EventDraft(LogEntry(event), event.name, event.call_id, detail, None, text, words)
 
 
 def unpack_detail(packed: bytes | None) -> Detail:
     return PLAIN if packed is None else _decode(packed)
 
 
-def original_text(entry: Entry, spilled: bytes | None) -> str:
+def original_text(entry: LogEntry, spilled: bytes | None) -> str:
     return entry.event.text if spilled is None else spilled.decode("utf-8-sig", errors="replace")
 
 
@@ -109,7 +109,7 @@ def _changed(value: object, change: Callable[[str], str]) -> object:
     return value
 
 
-def _key(entry: Entry, text: bytes) -> int:
+def _key(entry: LogEntry, text: bytes) -> int:
     # Times are left out: a client that copies history gives it new ones.
     event = entry.event
     identity = f"{event.kind}\0{entry.native_id}\0{event.call_id}\0".encode(errors="surrogatepass")

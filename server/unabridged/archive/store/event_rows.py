@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.drafts import Draft, unpack_detail
+from unabridged.archive.store.drafts import EventDraft, unpack_detail
 from unabridged.archive.store.pages import LAST_SEQ, SEPARATOR, append_text, read_text, row_id, row_ids
 from unabridged.events import Event, Kind, Ref, Session
 
@@ -41,7 +41,7 @@ class EventRow(NamedTuple):
     superseded: bool = False
 
 
-def event_row(event_id: int, source_id: int, position: float, each: Draft, text_start: int) -> EventRow:
+def event_row(event_id: int, source_id: int, position: float, each: EventDraft, text_start: int) -> EventRow:
     entry = each.entry
     return EventRow(
         id=event_id,
@@ -69,7 +69,7 @@ async def event_rows(db: Connection, session_id: int) -> list[EventRow]:
     )
 
 
-async def append_texts(db: Connection, session_id: int, drafts: Sequence[Draft]) -> list[int]:
+async def append_texts(db: Connection, session_id: int, drafts: Sequence[EventDraft]) -> list[int]:
     """Add to the session's pages, and give where each one's text starts."""
     size = await db.value("SELECT text_size FROM sessions WHERE id = ?", session_id)
     await append_text(db, session_id, size, SEPARATOR.join([*(each.text for each in drafts), b""]))
@@ -78,7 +78,7 @@ async def append_texts(db: Connection, session_id: int, drafts: Sequence[Draft])
     return starts
 
 
-async def rewrite_events(db: Connection, session_id: int, first: int, drafts: Sequence[Draft]) -> None:
+async def rewrite_events(db: Connection, session_id: int, first: int, drafts: Sequence[EventDraft]) -> None:
     """Give events from `first` on their derived columns and text anew. The session's text must end before them."""
     starts = await append_texts(db, session_id, drafts)
     rows = [event_row(row_id(session_id, first + n), 0, 0, each, starts[n]) for n, each in enumerate(drafts)]

@@ -11,7 +11,7 @@ from unabridged.errors import BadInputError
 from unabridged.events import Link, Session
 
 
-class Stretch(NamedTuple):
+class SessionUpTo(NamedTuple):
     """A session's events whose `place` is at most `last`."""
 
     session: Session
@@ -31,13 +31,13 @@ async def ancestors(db: Connection, session: Session) -> list[Session]:
     return line
 
 
-async def lineage(db: Connection, session: Session) -> list[Stretch]:
+async def lineage(db: Connection, session: Session) -> list[SessionUpTo]:
     """What came before the session, oldest first, and then the session itself."""
-    stretches, child = [Stretch(session, session.events)], session
+    stretches, child = [SessionUpTo(session, session.events)], session
     for parent in await ancestors(db, session):
         last = await _before_copy(db, child, parent) if child.link is Link.FORK else child.parent_seq
         if not parent.forgotten and (last or child.link is not Link.FORK):
-            stretches.append(Stretch(parent, last))
+            stretches.append(SessionUpTo(parent, last))
         child = parent
     return stretches[::-1]
 
@@ -85,7 +85,7 @@ async def native_name(db: Connection, session: Session) -> str:
     return str(await db.value("SELECT iif(agent_id = '', native_id, agent_id) FROM sessions WHERE id = ?", session.id))
 
 
-async def link(db: Connection, child: Session, parent: Stretch, how: Link) -> None:
+async def link(db: Connection, child: Session, parent: SessionUpTo, how: Link) -> None:
     if await descends(db, parent.session, child):
         raise BadInputError(f"{child.handle} cannot continue {parent.session.handle}, which already continues it.")
     own, inherited = await secrets_of(db, child.id), await secrets_of(db, parent.session.id)

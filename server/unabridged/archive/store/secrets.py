@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.drafts import Draft, mask_known, unchanged_draft
+from unabridged.archive.store.drafts import EventDraft, mask_known, unchanged_draft
 from unabridged.archive.store.event_rows import clear_derived, load_events, rewrite_events
 from unabridged.archive.store.pages import read_text, row_id
 from unabridged.archive.store.sessions import RELATIVES, select_sessions
@@ -23,7 +23,7 @@ async def secrets_of(db: Connection, session_id: int) -> dict[str, str]:
     return {value.decode(errors="surrogatepass"): label for value, label in rows}
 
 
-async def share_secrets(db: Connection, session_id: int, drafts: Sequence[Draft]) -> None:
+async def share_secrets(db: Connection, session_id: int, drafts: Sequence[EventDraft]) -> None:
     """Mask all known values in events that are about to be stored, and the values new in those in all the older."""
     known = await secrets_of(db, session_id)
     found = await record_secrets(db, session_id, drafts)
@@ -31,7 +31,7 @@ async def share_secrets(db: Connection, session_id: int, drafts: Sequence[Draft]
     await mask_relatives(db, session_id, {value: label for value, label in found.items() if value not in known})
 
 
-async def record_secrets(db: Connection, session_id: int, drafts: Iterable[Draft]) -> dict[str, str]:
+async def record_secrets(db: Connection, session_id: int, drafts: Iterable[EventDraft]) -> dict[str, str]:
     found = {value: label for each in drafts if each.secrets for value, label in each.secrets.items()}
     if found:
         rows = [(session_id, value.encode(errors="surrogatepass"), label) for value, label in found.items()]
@@ -39,7 +39,7 @@ async def record_secrets(db: Connection, session_id: int, drafts: Iterable[Draft
     return found
 
 
-def mask_drafts(drafts: Sequence[Draft], secrets: dict[str, str]) -> None:
+def mask_drafts(drafts: Sequence[EventDraft], secrets: dict[str, str]) -> None:
     if secrets:
         known = KnownSecrets(secrets)
         for each in drafts:

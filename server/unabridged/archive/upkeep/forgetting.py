@@ -24,7 +24,7 @@ _LISTED = "(SELECT value FROM json_each(?1))"
 _DONE, _UNSWEPT = 1, 2  # Values of `sessions.forgotten`. Until the file is swept, its free pages may hold the text.
 
 
-class Plan(Struct):
+class ForgetPlan(Struct):
     """What forgetting some sessions takes."""
 
     sessions: list[Session]  # With their subagents, and the other versions of their logs or lists.
@@ -35,7 +35,7 @@ class Plan(Struct):
     shared_files: list[str]  # Those of the sources that other sessions came from too.
 
 
-async def plan_forgetting(db: Connection, chosen: Sequence[Session]) -> Plan:
+async def plan_forgetting(db: Connection, chosen: Sequence[Session]) -> ForgetPlan:
     sessions = await with_relatives(db, chosen)
     ids = _ids(sessions)
     copies = sorted({*await _in_forks(db, ids), *await _in_echoes(db, sessions)})
@@ -52,10 +52,10 @@ async def plan_forgetting(db: Connection, chosen: Sequence[Session]) -> Plan:
             WHERE session NOT IN {_LISTED} AND source IN (SELECT value FROM json_each(?2))""",
         *(ids, json.dumps(sources)),
     )
-    return Plan(sessions, copies, holders, cards, sources, [path for (path,) in shared])
+    return ForgetPlan(sessions, copies, holders, cards, sources, [path for (path,) in shared])
 
 
-async def forget(archive: Archive, chosen: Sequence[Session]) -> Plan:
+async def forget(archive: Archive, chosen: Sequence[Session]) -> ForgetPlan:
     """All or nothing. Follow it with `sweep`."""
     # Selecting a session of an earlier release derives it again, which cannot be done inside the transaction.
     await select_sessions(await archive.reading(), "s.derivation < ?", DERIVATION)

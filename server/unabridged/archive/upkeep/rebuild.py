@@ -2,7 +2,7 @@
 
 from unabridged.archive.read.replay import Replay
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.drafts import Draft, draft
+from unabridged.archive.store.drafts import EventDraft, draft
 from unabridged.archive.store.event_rows import clear_derived, load_events, rewrite_events
 from unabridged.archive.store.pages import row_id
 from unabridged.archive.store.secrets import mask_drafts, secrets_of
@@ -17,7 +17,7 @@ _EVENTS_AT_ONCE = 1000
 async def rebuild_text(db: Connection, session: Session, replay: Replay) -> None:
     """The shown text and meaning of each event, read from its source again. Follow it with `rebuild_words`."""
     await clear_derived(db, session.id)
-    drafts: list[Draft] = []
+    drafts: list[EventDraft] = []
     size, secrets = 0, await secrets_of(db, session.id)
     async for original in replay.originals(session, 1, session.events):
         drafts.append(draft(original.entry, original.spilled))

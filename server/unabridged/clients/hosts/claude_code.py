@@ -7,14 +7,14 @@ from itertools import dropwhile
 from pathlib import Path
 
 from unabridged import __version__
-from unabridged.clients.host import Call, Conversation, Duty, HandOver, Hook, Host, Mode
+from unabridged.clients.host import Call, Conversation, HandOver, Hook, HookAction, Host, Mode
 from unabridged.clients.kept import Message
 from unabridged.clients.parts import NAME, READING_TOOLS, HookEntries, ListItems, OwnFile, Part, ServerEntry
 from unabridged.errors import NotFoundError
 from unabridged.events import OPENING
 from unabridged.logs.callers import modified, subagent_logs
 from unabridged.logs.folders import moved
-from unabridged.logs.formats.claude_rows import Row, newest_rows, plan_file
+from unabridged.logs.formats.claude_rows import ContextRow, newest_rows, plan_file
 from unabridged.logs.values import Json, objects, render, string
 
 _PATIENT = {"timeout": 30}  # Without it Claude Code allows 1.5 seconds at a session's end.
@@ -32,18 +32,18 @@ _MANIFEST = {
 }
 
 
-class ClaudeCode(Host):
+class ClaudeCodeHost(Host):
     can_replace = True
     default_mode = Mode.REPLACE
     hooks = (
-        Hook("PreCompact", Duty.BEFORE, options=_PATIENT),
-        Hook("SessionStart", Duty.AFTER, "compact|clear", _PATIENT),
+        Hook("PreCompact", HookAction.BEFORE, options=_PATIENT),
+        Hook("SessionStart", HookAction.AFTER, "compact|clear", _PATIENT),
         # Only in the background may this event add context. It arrives with a later request.
-        Hook("PostCompact", Duty.SALVAGE, options={"async": True}),
-        Hook("SessionEnd", Duty.ARCHIVE, options=_PATIENT),
+        Hook("PostCompact", HookAction.SALVAGE, options={"async": True}),
+        Hook("SessionEnd", HookAction.ARCHIVE, options=_PATIENT),
     )
 
-    _rows: dict[str, Row]  # Of the conversation that is being handed over.
+    _rows: dict[str, ContextRow]  # Of the conversation that is being handed over.
 
     @property
     def folder(self) -> Path:
@@ -68,13 +68,13 @@ class ClaudeCode(Host):
             *(OwnFile(plugin / name, text, replaces=True) for name, text in files.items()),
         ]
 
-    def duty(self, call: Call) -> Duty:
+    def duty(self, call: Call) -> HookAction:
         if call.name == _RELEASE_1_EVENT:
-            return Duty.HAND_OVER
+            return HookAction.HAND_OVER
         if call.name == "SessionEnd" and call.event.get("reason") == "clear":
-            return Duty.CLEARING
+            return HookAction.CLEARING
         if call.name == "SessionStart" and call.event.get("source") == "clear":
-            return Duty.CLEARED
+            return HookAction.CLEARED
         return super().duty(call)
 
     def find_log(self, call: Call) -> Path:
@@ -104,9 +104,9 @@ class ClaudeCode(Host):
             arguments = {"session": hand_over.session, "requirement": call.requirement, "format": "json"}
             return {"arguments": arguments, "keep_from": keep_from}
         kept = [message.node for message in conversation.messages[keep_from:]]
-        return hand_over._asdict() | {"rebuild": [node for node in kept if self._rows.get(node, Row()).thinks]}
+        return hand_over._asdict() | {"rebuild": [node for node in kept if self._rows.get(node, ContextRow()).thinks]}
 
-    def _await_log(self, call: Call, newest: str) -> tuple[Path, dict[str, Row]]:
+    def _await_log(self, call: Call, newest: str) -> tuple[Path, dict[str, ContextRow]]:
         """The log that holds the newest message. It writes its log a moment after it calls the plugin."""
         for log in self._possible_logs(call):
             if newest in (rows := newest_rows(log, newest)):
@@ -134,8 +134,8 @@ class ClaudeCode(Host):
         role = "tool" if results else string(row.get("role"))
         size = len(text) + sum(len(string(result.get("text"))) for result in results)
         size += sum(len(render(use.get("input"))) for use in objects(row.get("toolUses")))
-        logged = self._rows.get(node, Row())
+        logged = self._rows.get(node, ContextRow())
         return Message("summary" if logged.is_summary else role, size, logged.reply, node)
 
 
-HOST = ClaudeCode
+HOST = ClaudeCodeHost

@@ -8,7 +8,7 @@ from unabridged.clients.parts import ServerEntry
 from unabridged.logs.folders import application_folder
 
 
-class ClaudeDesktop(Host):
+class ClaudeDesktopHost(Host):
     @property
     def folder(self) -> Path:
         """The MSIX build, which Windows now installs, sees its own copy of the roaming folder."""
@@ -20,4 +20,4 @@ class ClaudeDesktop(Host):
         return ServerEntry(self.folder / "claude_desktop_config.json", self.command("serve"))
 
 
-HOST = ClaudeDesktop
+HOST = ClaudeDesktopHost

@@ -7,7 +7,7 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from unabridged.clients.host import Call, Duty, Hook, Host, Mode
+from unabridged.clients.host import Call, Hook, HookAction, Host, Mode
 from unabridged.clients.parts import (
     NAME,
     Config,
@@ -65,15 +65,15 @@ class TokenBudget(ConfigPart):
         return flag is True or mapping(flag).get("enabled") is True
 
 
-class Codex(Host):
+class CodexHost(Host):
     can_replace = True  # But not by default: it has no summary to fall back on.
     hooks = (
-        Hook("PreCompact", Duty.BEFORE, options={"timeout": 30}),
+        Hook("PreCompact", HookAction.BEFORE, options={"timeout": 30}),
         # The same in both modes, since a hook that changes must be trusted again.
-        Hook("SessionStart", Duty.AFTER, "compact", {"timeout": 30, "additionalContextLimit": 0}),
+        Hook("SessionStart", HookAction.AFTER, "compact", {"timeout": 30, "additionalContextLimit": 0}),
         # A subagent gets no SessionStart. Left with an empty window, it soon stops, and is then sent on with its card.
-        Hook("SubagentStop", Duty.FILL_IF_DUE, options={"timeout": 30}),
-        Hook("SessionEnd", Duty.ARCHIVE, options={"timeout": 3}),  # The most that it allows.
+        Hook("SubagentStop", HookAction.FILL_IF_DUE, options={"timeout": 30}),
+        Hook("SessionEnd", HookAction.ARCHIVE, options={"timeout": 3}),  # The most that it allows.
     )
 
     @property
@@ -100,11 +100,11 @@ class Codex(Host):
     def advice(self, mode: Mode) -> str:
         return "Restart it." if self._is_trusted() else f"Its hooks will not run until you {_TRUST}."
 
-    def duty(self, call: Call) -> Duty:
+    def duty(self, call: Call) -> HookAction:
         duty = super().duty(call)
-        if duty is Duty.BEFORE and self.is_replacing():
-            return Duty.EMPTYING if call.subagent else Duty.ARCHIVE
-        return Duty.FILL_WINDOW if duty is Duty.AFTER and self.is_replacing() else duty
+        if duty is HookAction.BEFORE and self.is_replacing():
+            return HookAction.EMPTYING if call.subagent else HookAction.ARCHIVE
+        return HookAction.FILL_WINDOW if duty is HookAction.AFTER and self.is_replacing() else duty
 
     def find_log(self, call: Call) -> Path:
         own = string(call.event.get("agent_transcript_path"))
@@ -153,4 +153,4 @@ def _trust_records(event: str, groups: list[Json]) -> dict[str, str]:
     return records
 
 
-HOST = Codex
+HOST = CodexHost

@@ -6,7 +6,7 @@ It and VS Code's older harness both load every file in `~/.copilot/hooks`, so ea
 import mmap
 from pathlib import Path
 
-from unabridged.clients.host import Call, Duty, Hook, Host
+from unabridged.clients.host import Call, Hook, HookAction, Host
 from unabridged.clients.parts import NAME, HookEntries, Part, ServerEntry
 from unabridged.logs.folders import copilot_folder
 from unabridged.logs.values import Json
@@ -15,12 +15,12 @@ _BEGUN = b'{"type":"session.compaction_start"'
 _DONE = b'{"type":"session.compaction_complete","data":{"success":true'
 
 
-class Copilot(Host):
+class CopilotHost(Host):
     hooks = (
-        Hook("PreCompact", Duty.BEFORE),
-        Hook("UserPromptSubmit", Duty.IF_DUE),
-        Hook("PostToolUse", Duty.IF_DUE),
-        Hook("Stop", Duty.ARCHIVE),
+        Hook("PreCompact", HookAction.BEFORE),
+        Hook("UserPromptSubmit", HookAction.IF_DUE),
+        Hook("PostToolUse", HookAction.IF_DUE),
+        Hook("Stop", HookAction.ARCHIVE),
     )
 
     @property
@@ -41,14 +41,14 @@ class Copilot(Host):
     def runs(self, call: Call) -> bool:
         return "parent_agent_id" in call.event or self.find_log(call).is_file()
 
-    def duty(self, call: Call) -> Duty:
+    def duty(self, call: Call) -> HookAction:
         duty = super().duty(call)
         if not self.find_log(
             call
         ).is_file():  # A chat of the other harness, or a subagent, which has no log of its own.
-            return Duty.NOTHING
+            return HookAction.NOTHING
         # It writes its summary in the background, and the agent works on in the whole context meanwhile.
-        return Duty.NOTHING if duty is Duty.IF_DUE and _awaits_summary(self.find_log(call)) else duty
+        return HookAction.NOTHING if duty is HookAction.IF_DUE and _awaits_summary(self.find_log(call)) else duty
 
     def find_log(self, call: Call) -> Path:
         return self.folder / "session-state" / Path(call.conversation).name / "events.jsonl"
@@ -66,4 +66,4 @@ def _awaits_summary(log: Path) -> bool:
         return begun >= 0 and data.find(_DONE, begun) < 0
 
 
-HOST = Copilot
+HOST = CopilotHost

@@ -2,13 +2,17 @@
 
 from pathlib import Path
 
-from unabridged.clients.host import Call, Duty, Hook, Host
+from unabridged.clients.host import Call, Hook, HookAction, Host
 from unabridged.clients.parts import HookEntries, Part, ServerEntry
 from unabridged.logs.values import Json
 
 
-class Cursor(Host):
-    hooks = (Hook("preCompact", Duty.BEFORE), Hook("postToolUse", Duty.IF_DUE), Hook("sessionEnd", Duty.ARCHIVE))
+class CursorHost(Host):
+    hooks = (
+        Hook("preCompact", HookAction.BEFORE),
+        Hook("postToolUse", HookAction.IF_DUE),
+        Hook("sessionEnd", HookAction.ARCHIVE),
+    )
 
     @property
     def folder(self) -> Path:
@@ -24,4 +28,4 @@ class Cursor(Host):
         return {"additional_context": text}
 
 
-HOST = Cursor
+HOST = CursorHost

@@ -48,7 +48,7 @@ class PluginRow(Part):
         return without_row(text, _PLUGIN_ROW)
 
 
-class DeepSeekHarness(PluginHost):
+class DeepSeekHarnessHost(PluginHost):
     default_mode = Mode.REPLACE
 
     @property
@@ -67,4 +67,4 @@ class DeepSeekHarness(PluginHost):
         return [OwnFile(plugin, self.plugin_source("dsh.js")), PluginRow(self.patches, plugin), self.switch()]
 
 
-HOST = DeepSeekHarness
+HOST = DeepSeekHarnessHost

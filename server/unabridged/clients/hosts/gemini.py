@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from unabridged.clients.host import Duty, Hook, Host
+from unabridged.clients.host import Hook, HookAction, Host
 from unabridged.clients.parts import NAME, READING_TOOLS, HookEntries, OwnFile, Part, ServerEntry
 from unabridged.logs.folders import moved
 
@@ -17,13 +17,13 @@ priority = 0
 """
 
 
-class Gemini(Host):
+class GeminiHost(Host):
     hooks = (
         # An automatic PreCompress fires before every request, so always just after one of the next two.
-        Hook("PreCompress", Duty.ARCHIVE, "manual"),
-        Hook("BeforeAgent", Duty.IF_SUMMARISED),
-        Hook("AfterTool", Duty.IF_SUMMARISED),
-        Hook("SessionEnd", Duty.ARCHIVE),
+        Hook("PreCompress", HookAction.ARCHIVE, "manual"),
+        Hook("BeforeAgent", HookAction.IF_SUMMARISED),
+        Hook("AfterTool", HookAction.IF_SUMMARISED),
+        Hook("SessionEnd", HookAction.ARCHIVE),
     )
 
     @property
@@ -38,4 +38,4 @@ class Gemini(Host):
         return [HookEntries(self.server().path, self.hook_groups()), policy]
 
 
-HOST = Gemini
+HOST = GeminiHost

@@ -27,7 +27,7 @@ class LocalServer(ServerEntry):
         return {"command": words[0], "args": words[1:], "env": entry.get(self.variables_key, {})}
 
 
-class OpenCode(PluginHost):
+class OpenCodeHost(PluginHost):
     @property
     def folder(self) -> Path:
         return moved("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"  # The same on every system.
@@ -50,4 +50,4 @@ class OpenCode(PluginHost):
         return super().conversation(call)
 
 
-HOST = OpenCode
+HOST = OpenCodeHost

@@ -8,7 +8,7 @@ from unabridged.clients.plugin_host import PluginHost
 from unabridged.logs.folders import pi_folder
 
 
-class Pi(PluginHost):
+class PiHost(PluginHost):
     default_mode = Mode.REPLACE
 
     @property
@@ -23,4 +23,4 @@ class Pi(PluginHost):
         return [OwnFile(self.folder / "extensions" / f"{NAME}.js", self.plugin_source("pi.js")), self.switch()]
 
 
-HOST = Pi
+HOST = PiHost

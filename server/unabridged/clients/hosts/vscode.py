@@ -2,19 +2,23 @@
 
 from pathlib import Path
 
-from unabridged.clients.host import Call, Duty, Hook, Host
-from unabridged.clients.hosts.copilot import Copilot
+from unabridged.clients.host import Call, Hook, HookAction, Host
+from unabridged.clients.hosts.copilot import CopilotHost
 from unabridged.clients.parts import HookEntries, Part, ServerEntry
 from unabridged.logs.folders import application_folder
 from unabridged.logs.values import Json
 
-_COPILOT = Copilot("copilot")
+_COPILOT = CopilotHost("copilot")
 
 
-class VSCode(Host):
+class VsCodeHost(Host):
     """A chat may run on the Copilot harness instead. These hooks serve it too, unless `copilot` has its own."""
 
-    hooks = (Hook("PreCompact", Duty.BEFORE), Hook("PostToolUse", Duty.IF_DUE), Hook("Stop", Duty.ARCHIVE))
+    hooks = (
+        Hook("PreCompact", HookAction.BEFORE),
+        Hook("PostToolUse", HookAction.IF_DUE),
+        Hook("Stop", HookAction.ARCHIVE),
+    )
 
     @property
     def folder(self) -> Path:
@@ -26,10 +30,10 @@ class VSCode(Host):
     def other_parts(self) -> list[Part]:
         return [HookEntries(Path.home() / ".copilot" / "hooks" / "unabridged.json", self.handlers())]
 
-    def duty(self, call: Call) -> Duty:
+    def duty(self, call: Call) -> HookAction:
         if not _COPILOT.runs(call):
             return super().duty(call)
-        return Duty.NOTHING if _COPILOT.hooks_file.exists() else _COPILOT.duty(call)
+        return HookAction.NOTHING if _COPILOT.hooks_file.exists() else _COPILOT.duty(call)
 
     def find_log(self, call: Call) -> Path:
         # The transcript that its own harness hands to hooks is in a format of their own.
@@ -39,4 +43,4 @@ class VSCode(Host):
         return _COPILOT.text_reply(call, text) if _COPILOT.runs(call) else super().text_reply(call, text)
 
 
-HOST = VSCode
+HOST = VsCodeHost

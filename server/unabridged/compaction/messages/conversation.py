@@ -13,7 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from unabridged.events import Event, Kind, Ref, pair_calls
-from unabridged.logs.message_parts import Part, is_from_model, is_system, opaque_part, parts_of
+from unabridged.logs.message_parts import MessagePart, is_from_model, is_system, opaque_part, parts_of
 from unabridged.logs.values import Json, objects
 from unabridged.text.tokens import count_tokens
 
@@ -39,18 +39,18 @@ class Slot(Struct, frozen=True, array_like=True):
 Measure = Callable[[Json, Slot], int]
 
 
-class Entry(NamedTuple):
+class ListEntry(NamedTuple):
     message: Json
     slot: Slot
 
 
 @dataclass(eq=False)
-class Item:
+class PlacedPart:
     """One part of one message."""
 
     at: int
     index: int
-    part: Part
+    part: MessagePart
     events: list[Event]  # As archived. None for our own markers, and for reasoning that cannot be read.
 
     @property
@@ -59,7 +59,7 @@ class Item:
 
 
 class Conversation:
-    def __init__(self, entries: Sequence[Entry], history: Sequence[Event], measure: Measure) -> None:
+    def __init__(self, entries: Sequence[ListEntry], history: Sequence[Event], measure: Measure) -> None:
         self.entries, self.history, self.measure = entries, history, measure
         self.tokens = sum(entry.slot.tokens for entry in entries)
 
@@ -67,14 +67,14 @@ class Conversation:
     def slots(self) -> list[Slot]:
         return [slot for _, slot in self.entries]
 
-    def with_entries(self, entries: Sequence[Entry]) -> "Conversation":
+    def with_entries(self, entries: Sequence[ListEntry]) -> "Conversation":
         return Conversation(entries, self.history, self.measure)
 
-    def entry(self, message: Json, slot: Slot) -> Entry:
+    def entry(self, message: Json, slot: Slot) -> ListEntry:
         """For a message that we wrote or changed."""
-        return Entry(message, replace(slot, hash=message_hash(message), tokens=self.measure(message, slot)))
+        return ListEntry(message, replace(slot, hash=message_hash(message), tokens=self.measure(message, slot)))
 
-    def own_entry(self, text: str, ref: Ref | None) -> Entry:
+    def own_entry(self, text: str, ref: Ref | None) -> ListEntry:
         """A card, summary or marker. Only the user's role is valid at any place in every API."""
         return self.entry({"role": "user", "content": text}, Slot(b"", 0, ref, [[]], ours=True))
 
@@ -82,19 +82,19 @@ class Conversation:
     def _events(self) -> dict[tuple[str, int], Event]:
         return {(event.session, event.seq): event for event in self.history}
 
-    def stale_thinking(self, at: int) -> list[Item]:
+    def stale_thinking(self, at: int) -> list[PlacedPart]:
         """The thinking that an earlier compaction took out of a message."""
         slot = self.entries[at].slot
         keys = [(slot.ref.session, seq) for seq in range(slot.ref.first, slot.ref.last + 1)] if slot.ref else []
         events = [self._events[key] for key in keys if key in self._events and not any(key[1] in p for p in slot.parts)]
         thoughts = [event for event in events if event.kind is Kind.REASONING and not slot.ours]
-        return [Item(at, 0, Part(Kind.REASONING), thoughts)] if thoughts else []
+        return [PlacedPart(at, 0, MessagePart(Kind.REASONING), thoughts)] if thoughts else []
 
     @cached_property
-    def items(self) -> list[Item]:
+    def items(self) -> list[PlacedPart]:
         events = self._events
         return [
-            Item(
+            PlacedPart(
                 at,
                 index,
                 part,
@@ -105,11 +105,11 @@ class Conversation:
         ]
 
     @cached_property
-    def items_at(self) -> dict[int, list[Item]]:
+    def items_at(self) -> dict[int, list[PlacedPart]]:
         return {at: list(items) for at, items in groupby(self.items, lambda item: item.at)}
 
     @cached_property
-    def partners(self) -> dict[Item, Item]:
+    def partners(self) -> dict[PlacedPart, PlacedPart]:
         """Each answered call's result, and each such result's call."""
         items = self.items
         steps = pair_calls(Event(item.part.kind, "", call_id=item.part.call_id, seq=n) for n, item in enumerate(items))
@@ -117,7 +117,7 @@ class Conversation:
         return dict(pairs) | {result: call for call, result in pairs}
 
     @cached_property
-    def turns(self) -> list[list[Item]]:
+    def turns(self) -> list[list[PlacedPart]]:
         """What the model gave in one response each. OpenAI Responses spreads that over several items."""
         spoken = [is_from_model(message) for message, _ in self.entries]
         for at in self.held:
@@ -125,7 +125,7 @@ class Conversation:
         return [list(items) for is_model, items in groupby(self.items, lambda item: spoken[item.at]) if is_model]
 
     @cached_property
-    def turn_of(self) -> dict[Item, list[Item]]:
+    def turn_of(self) -> dict[PlacedPart, list[PlacedPart]]:
         return {item: [item] for item in self.items} | {item: turn for turn in self.turns for item in turn}
 
     @cached_property
@@ -181,7 +181,7 @@ class Conversation:
         return {*range(self.lead), *newest.values(), *self.held}
 
     @cached_property
-    def orphans(self) -> list[Item]:
+    def orphans(self) -> list[PlacedPart]:
         """The results whose calls are not in the list."""
         return [item for item in self.items if item.part.kind is Kind.RESULT and item not in self.partners]
 
@@ -199,7 +199,7 @@ class Conversation:
         following = [*(self.entries[at] for at in later), *self.entries[stop:]]
         return self.with_entries([*self.entries[:start], *earlier, ours, *following])
 
-    def _opaque_entry(self, at: int) -> Entry:
+    def _opaque_entry(self, at: int) -> ListEntry:
         """The message, cut down to its opaque part if it has one."""
         message, slot = self.entries[at]
         part = opaque_part(message)

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from unabridged.compaction.messages.conversation import Conversation, Entry, Item, newest_span
+from unabridged.compaction.messages.conversation import Conversation, ListEntry, PlacedPart, newest_span
 from unabridged.events import MARK, Kind, Ref, as_ranges
-from unabridged.logs.message_parts import Change, edit_message, parts_of
+from unabridged.logs.message_parts import TextChange, edit_message, parts_of
 
 
 class Edit(NamedTuple):
-    change: Change
+    change: TextChange
     note: str = ""  # For a part that goes: what the marker says of it. Neighbours with the same note share a line.
 
 
@@ -22,11 +22,11 @@ def inline_marker(what: str, ref: Ref) -> str:
     return f"[unabridged: {what}; see {ref}]"
 
 
-def apply_edits(conversation: Conversation, edits: Mapping[Item, Edit], preface: str = "") -> Conversation:
+def apply_edits(conversation: Conversation, edits: Mapping[PlacedPart, Edit], preface: str = "") -> Conversation:
     """`preface` opens the first marker message. With one, there is a marker message even if nothing went whole."""
     edits = _respecting_signatures(conversation, edits)
     boundaries, entries = set(conversation.boundaries), []
-    gone: list[tuple[Item, str]] = []
+    gone: list[tuple[PlacedPart, str]] = []
     is_due = False  # The preface has yet to be given for an edit that has been made.
     for at, items in conversation.items_at.items():
         entry = edited_entry(conversation, items, edits)
@@ -44,7 +44,7 @@ def apply_edits(conversation: Conversation, edits: Mapping[Item, Edit], preface:
     return conversation.with_entries(entries)
 
 
-def _respecting_signatures(conversation: Conversation, edits: Mapping[Item, Edit]) -> dict[Item, Edit]:
+def _respecting_signatures(conversation: Conversation, edits: Mapping[PlacedPart, Edit]) -> dict[PlacedPart, Edit]:
     """A turn with signed reasoning goes whole, or keeps its form: then only its text and results shrink."""
     allowed = dict(edits)
     for turn in conversation.turns:
@@ -61,7 +61,9 @@ def _respecting_signatures(conversation: Conversation, edits: Mapping[Item, Edit
     return allowed
 
 
-def edited_entry(conversation: Conversation, items: list[Item], edits: Mapping[Item, Edit]) -> Entry | None:
+def edited_entry(
+    conversation: Conversation, items: list[PlacedPart], edits: Mapping[PlacedPart, Edit]
+) -> ListEntry | None:
     entry = conversation.entries[items[0].at]
     changes = {item.index: edits[item].change for item in items if item in edits}
     left = [item for item in items if changes.get(item.index, "") is not None]
@@ -76,12 +78,12 @@ def edited_entry(conversation: Conversation, items: list[Item], edits: Mapping[I
     return conversation.entry(message, replace(entry.slot, parts=seqs, shortened=(*entry.slot.shortened, *shortened)))
 
 
-def _marker(conversation: Conversation, gone: list[tuple[Item, str]], preface: str) -> Entry:
+def _marker(conversation: Conversation, gone: list[tuple[PlacedPart, str]], preface: str) -> ListEntry:
     head = preface or f"{MARK}removed"
     return conversation.own_entry("\n".join([head, *_lines(gone)]), newest_span(item.ref for item, _ in gone))
 
 
-def _lines(gone: list[tuple[Item, str]]) -> Iterator[str]:
+def _lines(gone: list[tuple[PlacedPart, str]]) -> Iterator[str]:
     refs: dict[str, list[Ref]] = {}
     for item, note in gone:
         refs.setdefault(note, []).extend(event.ref for event in item.events)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from unabridged.compaction.messages.conversation import Conversation, Entry, Slot
+from unabridged.compaction.messages.conversation import Conversation, ListEntry, Slot
 from unabridged.events import Event, Kind, Ref, pair_calls
 from unabridged.logs.message_parts import parts_of
 from unabridged.logs.values import Json
@@ -49,7 +49,7 @@ def conversation_of(history: Sequence[Event], session: str) -> Conversation:
     for event, message in as_messages([event for event in history if not event.detail.echo]):
         is_filler = message["role"] == "tool" and event.kind is Kind.CALL
         slot = Slot(b"", 0, event.ref, [[] if is_filler else [event.seq]])
-        entries.append(Entry(message, replace(slot, tokens=measure(message, slot))))
+        entries.append(ListEntry(message, replace(slot, tokens=measure(message, slot))))
     return Conversation(entries, history, measure)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from unabridged.compaction import weights
 from unabridged.compaction.features import doublings, names_in, spelling, term_values
-from unabridged.compaction.messages.conversation import Conversation, Item
+from unabridged.compaction.messages.conversation import Conversation, PlacedPart
 from unabridged.compaction.messages.prune import THRESHOLD, Candidate, Scores, dropped_note, truncated
 from unabridged.compaction.select import Offer, Piece, Selection
 from unabridged.events import Act, History, Ref
@@ -113,7 +113,7 @@ def _on_scale(score: float, cutoff: float, *, is_kept: bool) -> float:
     return max(scaled, THRESHOLD) if is_kept else min(scaled, THRESHOLD - 0.01)  # A good one may not have fitted.
 
 
-def _names(item: Item) -> frozenset[str]:
+def _names(item: PlacedPart) -> frozenset[str]:
     return names_in(item.events[0].text[:_READ_FOR_NAMES])
 
 
@@ -165,7 +165,7 @@ def _cost(conversation: Conversation, candidate: Candidate) -> _Cost:
     return _Cost(drop, call + left, call + result)
 
 
-def _share(conversation: Conversation, item: Item) -> int:
+def _share(conversation: Conversation, item: PlacedPart) -> int:
     """An item's part of its message's tokens, going by length."""
     entry = conversation.entries[item.at]
     if len(entry.slot.parts) == 1:

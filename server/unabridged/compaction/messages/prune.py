@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from unabridged.compaction.card.lines import quote
-from unabridged.compaction.messages.conversation import Conversation, Entry, Item
+from unabridged.compaction.messages.conversation import Conversation, ListEntry, PlacedPart
 from unabridged.compaction.messages.editing import Edit, apply_edits, inline_marker
 from unabridged.events import Kind, Outcome
 from unabridged.facts.output import telling_lines
@@ -17,12 +17,12 @@ THRESHOLD = 0.5
 TRUNCATED_CHARACTERS = 300
 LEAST_SAVING = 0.25
 
-Verdict = Literal["keep", "truncate", "drop"]
+PruneVerdict = Literal["keep", "truncate", "drop"]
 
 
 class Candidate(NamedTuple):
-    call: Item
-    result: Item
+    call: PlacedPart
+    result: PlacedPart
 
 
 class Scores(NamedTuple):
@@ -32,7 +32,7 @@ class Scores(NamedTuple):
     favoured: tuple[str, ...] = ()  # Names that a truncated result should still show.
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> PruneVerdict:
         return "keep" if self.result >= THRESHOLD else "truncate" if self.call >= THRESHOLD else "drop"
 
 
@@ -56,7 +56,7 @@ def find_candidates(conversation: Conversation, *, again: bool) -> list[Candidat
 
 
 def prune(conversation: Conversation, scores: Mapping[Candidate, Scores]) -> Conversation:
-    edits: dict[Item, Edit] = {}
+    edits: dict[PlacedPart, Edit] = {}
     for (call, result), score in scores.items():
         if score.verdict == "drop":
             edits[call] = edits[result] = Edit(None, dropped_note(Candidate(call, result)))
@@ -65,7 +65,10 @@ def prune(conversation: Conversation, scores: Mapping[Candidate, Scores]) -> Con
     pruned = apply_edits(conversation, edits)
     judged = {conversation.entries[result.at].slot.ref for _, result in scores}
     return pruned.with_entries(
-        [Entry(message, replace(slot, judged=slot.judged or slot.ref in judged)) for message, slot in pruned.entries]
+        [
+            ListEntry(message, replace(slot, judged=slot.judged or slot.ref in judged))
+            for message, slot in pruned.entries
+        ]
     )
 
 
@@ -78,7 +81,7 @@ def dropped_note(candidate: Candidate) -> str:
     return f"{call.who} {quote(shown, 60)}{ending}"
 
 
-def truncated(result: Item, favoured: Sequence[str] = ()) -> str | None:
+def truncated(result: PlacedPart, favoured: Sequence[str] = ()) -> str | None:
     """The result's most telling lines and a marker, or None if it is short already."""
     text = result.part.text
     marker = inline_marker(f"cut from {len(text):,} characters", result.ref)

@@ -13,10 +13,10 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from unabridged.compaction.messages.conversation import Conversation, Entry, Slot
+from unabridged.compaction.messages.conversation import Conversation, ListEntry, Slot
 from unabridged.events import Kind
 from unabridged.logs.message_parts import is_from_model, is_system, parts_of
-from unabridged.logs.notes import Place
+from unabridged.logs.notes import ThreadPosition
 from unabridged.logs.values import Json
 
 
@@ -64,11 +64,11 @@ class Alignment(NamedTuple):
     """A list laid beside its thread. The keys are places in the list."""
 
     known: dict[int, Slot]
-    fresh: dict[int, Place]
+    fresh: dict[int, ThreadPosition]
     taken_back: frozenset[int]  # Numbers.
 
 
-class _Run(NamedTuple):
+class _SharedMessages(NamedTuple):
     """Messages that follow each other in both the history and the list."""
 
     live: int
@@ -98,7 +98,7 @@ def align(state: ThreadState, messages: Sequence[Json], hashes: Sequence[bytes])
         taken_back.update(slot.number for slot in state.live[end:])
     fresh = [at for at in range(len(messages)) if at not in known]
     numbered = {
-        at: Place(state.count + n, sorted(taken_back) if n == 1 else (), at in inserted)
+        at: ThreadPosition(state.count + n, sorted(taken_back) if n == 1 else (), at in inserted)
         for n, at in enumerate(fresh, 1)
     }
     return Alignment(known, numbered, frozenset(taken_back))
@@ -115,14 +115,14 @@ def _from_our_reply(state: ThreadState, hashes: Sequence[bytes]) -> tuple[list[S
     return returned[:size], next((places[slot.number] for slot in returned[size:] if not slot.ours), end)
 
 
-def _runs(state: ThreadState, start: int, messages: Sequence[Json], hashes: Sequence[bytes]) -> list[_Run]:
+def _runs(state: ThreadState, start: int, messages: Sequence[Json], hashes: Sequence[bytes]) -> list[_SharedMessages]:
     """In order. The first is what the list shares with the history from `start` on, and may be empty."""
     live, shared = [slot.hash for slot in state.live], _shared(state.live[start:], hashes)
 
-    def find(in_live: range, in_list: range) -> list[_Run]:
+    def find(in_live: range, in_list: range) -> list[_SharedMessages]:
         pieces = live[in_live.start : in_live.stop], hashes[in_list.start : in_list.stop]
         blocks = SequenceMatcher(None, *pieces, autojunk=False).get_matching_blocks()
-        runs = [_Run(in_live.start + a, in_list.start + b, size) for a, b, size in blocks if size]
+        runs = [_SharedMessages(in_live.start + a, in_list.start + b, size) for a, b, size in blocks if size]
         return [
             run
             for run in runs
@@ -132,8 +132,12 @@ def _runs(state: ThreadState, start: int, messages: Sequence[Json], hashes: Sequ
 
     # Steps can repeat, so the part that the last list held is tried first.
     newest = find(range(max(start + shared, state.window), len(live)), range(shared, len(hashes)))
-    limit = newest[0] if newest else _Run(len(live), len(hashes), 0)
-    return [_Run(start, 0, shared), *find(range(start + shared, limit.live), range(shared, limit.sent)), *newest]
+    limit = newest[0] if newest else _SharedMessages(len(live), len(hashes), 0)
+    return [
+        _SharedMessages(start, 0, shared),
+        *find(range(start + shared, limit.live), range(shared, limit.sent)),
+        *newest,
+    ]
 
 
 def _shared(slots: Sequence[Slot], hashes: Sequence[bytes]) -> int:
@@ -158,7 +162,7 @@ def _has_moved_on(state: ThreadState, end: int) -> bool:
     return end <= state.head < state.window
 
 
-def advance(state: ThreadState, alignment: Alignment, entries: Sequence[Entry]) -> ThreadState:
+def advance(state: ThreadState, alignment: Alignment, entries: Sequence[ListEntry]) -> ThreadState:
     """The thread once the list's fresh messages are archived."""
     fresh, taken_back = alignment.fresh, alignment.taken_back
     sent = [(at, slot) for at, (_, slot) in enumerate(entries) if not slot.system and not slot.ours]
@@ -219,7 +223,7 @@ def with_prefix(state: ThreadState, sent: Conversation, trigger: int) -> Convers
     if thought is not None and sum(slot.tokens for _, slot in entries[:thought]) <= trigger:
         return sent  # A retry made the list small enough to go whole, and that thinking is bound to the whole.
     kept = [
-        Entry(json.loads(prefix.written[slot.hash]) if slot.hash in prefix.written else old[slot.number], slot)
+        ListEntry(json.loads(prefix.written[slot.hash]) if slot.hash in prefix.written else old[slot.number], slot)
         for slot in prefix.slots
         if slot.ours or slot.number in old
     ]

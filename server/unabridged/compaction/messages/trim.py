@@ -5,7 +5,7 @@ from functools import partial, reduce
 from typing import NamedTuple
 
 from unabridged.compaction.card.lines import quote
-from unabridged.compaction.messages.conversation import Conversation, Item
+from unabridged.compaction.messages.conversation import Conversation, PlacedPart
 from unabridged.compaction.messages.editing import Edit, apply_edits, inline_marker
 from unabridged.compaction.messages.manifest import Operation
 from unabridged.compaction.trims import Removal
@@ -22,9 +22,9 @@ class Trimmed(NamedTuple):
 
 def trim(conversation: Conversation, operations: Sequence[Operation], requirement: str, author: str) -> Trimmed:
     """`author` is whoever wrote the operations, such as "the agent"."""
-    edits: dict[Item, Edit] = {}
-    fragments: dict[Item, list[str]] = {}
-    lines: dict[Item, int] = {}
+    edits: dict[PlacedPart, Edit] = {}
+    fragments: dict[PlacedPart, list[str]] = {}
+    lines: dict[PlacedPart, int] = {}
     for operation in operations:
         for item in _targets(conversation, operation):
             edit = _edit(item, operation, author, fragments)
@@ -53,7 +53,7 @@ def checkpoint(requirement: str) -> str:
     return f"{MARK}trim{reason}\nNever reconstruct removed content from memory. Read it by its ref, with read_event."
 
 
-def _targets(conversation: Conversation, operation: Operation) -> Iterator[Item]:
+def _targets(conversation: Conversation, operation: Operation) -> Iterator[PlacedPart]:
     ends = {event.session: event.seq for event in conversation.history}
     for ref in operation.refs:
         if ref.last > ends.get(ref.session, 0):
@@ -77,7 +77,7 @@ def _holds(span: Ref, ref: Ref) -> bool:
     return span.session == ref.session and span.first <= ref.first <= span.last
 
 
-def _edit(item: Item, operation: Operation, author: str, fragments: dict[Item, list[str]]) -> Edit:
+def _edit(item: PlacedPart, operation: Operation, author: str, fragments: dict[PlacedPart, list[str]]) -> Edit:
     if operation.verb == "delete":
         return Edit(None, "deleted")
     if operation.verb == "summarize":
@@ -98,7 +98,10 @@ def _without(fragments: list[str], marker: str, text: str) -> str:
 
 
 def _take_partners(
-    conversation: Conversation, edits: dict[Item, Edit], lines: Mapping[Item, int], operations: Sequence[Operation]
+    conversation: Conversation,
+    edits: dict[PlacedPart, Edit],
+    lines: Mapping[PlacedPart, int],
+    operations: Sequence[Operation],
 ) -> None:
     for item, edit in list(edits.items()):
         partner = conversation.partners.get(item)

@@ -2,7 +2,7 @@
 
 from itertools import takewhile
 
-from unabridged.compaction.messages.conversation import Conversation, Entry
+from unabridged.compaction.messages.conversation import Conversation, ListEntry
 from unabridged.compaction.messages.editing import Edit, edited_entry
 from unabridged.logs.message_parts import is_from_model, is_system
 
@@ -32,8 +32,8 @@ def _with_systems_placed(before: Conversation, after: Conversation) -> Conversat
     That is after a user's turn, and last or before an assistant's. The other APIs allow any place.
     """
     settled, boundaries = _neighbours(before), set(after.boundaries)
-    entries: list[Entry] = []
-    moving: list[Entry] = []
+    entries: list[ListEntry] = []
+    moving: list[ListEntry] = []
     last_is_models = True
     for at, (entry, neighbours) in enumerate(zip(after.entries, _neighbours(after).values(), strict=True)):
         if is_system(entry.message):
@@ -52,7 +52,7 @@ def _with_systems_placed(before: Conversation, after: Conversation) -> Conversat
     return after.with_entries([*entries[:at], *moving, *entries[at:]])
 
 
-def _is_allowed(entries: list[Entry], at: int) -> bool:
+def _is_allowed(entries: list[ListEntry], at: int) -> bool:
     return is_from_model(entries[at].message) and not is_from_model(entries[at - 1].message)
 
 

@@ -14,7 +14,7 @@ _BOOKKEEPING = ("token_budget", "flag")
 _NO_PARENT = "00000000-0000-4000-8000-000000000000"
 
 
-class ClaudeAi(Reader):
+class ClaudeAiReader(Reader):
     format: ClassVar[str] = "claude-ai"
 
     @staticmethod

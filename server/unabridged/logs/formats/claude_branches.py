@@ -19,7 +19,7 @@ _STRAYS = 40
 _ROOT = "root"
 
 
-class Turn(Struct, array_like=True, gc=False):
+class TurnStart(Struct, array_like=True, gc=False):
     node: str  # Of its first event.
     before: str  # The keys of the records that led up to it, with spaces between.
 
@@ -27,7 +27,7 @@ class Turn(Struct, array_like=True, gc=False):
 class Branches(Struct):
     """Records are remembered by short keys, since this is saved after every import."""
 
-    turns: dict[str, Turn] = field(default_factory=dict)  # By the key of the record that opened each.
+    turns: dict[str, TurnStart] = field(default_factory=dict)  # By the key of the record that opened each.
     current: list[str] = field(default_factory=list)  # The records of the turn that is going on.
     strays: dict[str, str] = field(default_factory=dict)  # Asides that hang from an earlier turn, and from where.
     first: str = ""  # The node of the first turn.
@@ -116,7 +116,7 @@ class Branches(Struct):
         return next((turn.node for turn in reversed(self.turns.values()) if place in turn.before), "")
 
     def _close(self, opener: str, node: str) -> None:
-        self.turns[opener] = Turn(node, " ".join(self.current))
+        self.turns[opener] = TurnStart(node, " ".join(self.current))
         self.current = []
         if aged := next(islice(reversed(self.turns.values()), _WHOLE_TURNS, None), None):
             aged.before = " ".join(aged.before.split()[-_END_RECORDS:])

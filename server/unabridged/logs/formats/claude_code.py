@@ -32,7 +32,7 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SIDECHAIN_RECORDS = 64
 
 
-class ClaudeCode(Reader):
+class ClaudeCodeReader(Reader):
     format: ClassVar[str] = "claude-code"
     shape: ClassVar[Any] = Record
 

@@ -13,7 +13,7 @@ from unabridged.logs.values import parse_time
 _REACH = 4 << 20  # Bytes on each side of the newest message. Those that stay after a compaction lie well within.
 
 
-class Row(NamedTuple):
+class ContextRow(NamedTuple):
     reply: str = ""  # The id of the model's reply that it is a part of.
     thinks: bool = False  # It holds a thinking block.
     is_summary: bool = False
@@ -21,18 +21,18 @@ class Row(NamedTuple):
     time: float | None = None
 
 
-class _Block(msgspec.Struct):
+class _ContentBlock(msgspec.Struct):
     type: str = ""
 
 
-class _Message(msgspec.Struct):
+class _RowMessage(msgspec.Struct):
     id: str = ""
-    content: list[_Block] | str = ""
+    content: list[_ContentBlock] | str = ""
 
 
-class _Record(msgspec.Struct, rename="camel"):
+class _RowRecord(msgspec.Struct, rename="camel"):
     uuid: str
-    message: _Message
+    message: _RowMessage
     timestamp: Any = None
     is_compact_summary: bool = False
     is_meta: bool = False
@@ -46,15 +46,15 @@ class _Notice(msgspec.Struct):
     attachment: _PlanMode
 
 
-def newest_rows(log: Path, uuid: str) -> dict[str, Row]:
+def newest_rows(log: Path, uuid: str) -> dict[str, ContextRow]:
     """The message with this uuid and those around it, in order. Empty until the log holds its whole line."""
-    rows, decoder = {}, msgspec.json.Decoder(_Record)
+    rows, decoder = {}, msgspec.json.Decoder(_RowRecord)
     for line in _lines_around(log, f'"uuid":"{uuid}"'.encode()):
         with suppress(ValueError, RecursionError):  # Not a message.
             record = decoder.decode(line)
             content = record.message.content
             thinks = isinstance(content, list) and any("thinking" in block.type for block in content)
-            rows[record.uuid] = Row(
+            rows[record.uuid] = ContextRow(
                 record.message.id, thinks, record.is_compact_summary, not record.is_meta, parse_time(record.timestamp)
             )
     return rows

@@ -27,7 +27,7 @@ _FAILURES = ("The tool execution failed", "Error ")
 _COMPLETION = "attempt_completion"
 
 
-class Cline(Reader):
+class ClineReader(Reader):
     format: ClassVar[str] = "cline"
 
     mode: ModeNews = field(default_factory=ModeNews)

@@ -25,7 +25,7 @@ _DETACHED = re.compile(r"\[Command is still running\. Output will continue in ([
 _SHELL = "run_commands"
 
 
-class ClineSession(Reader):
+class ClineSessionReader(Reader):
     """One call may run several commands, each with a result of its own. We give each a call of its own too."""
 
     format: ClassVar[str] = "cline-session"

@@ -22,7 +22,7 @@ _OPENINGS = ("session.start", "session.resume", "user.message", "assistant.messa
 _REMEMBERED = 64
 
 
-class Copilot(Reader):
+class CopilotReader(Reader):
     """Subagents write into their parent's file. Each goes by the id of the call that started it."""
 
     format: ClassVar[str] = "copilot"

@@ -14,7 +14,7 @@ _MARKER = re.compile(r"^\[(Thinking|Tool call|Tool result)\] ?", re.MULTILINE)
 _ARGUMENT = re.compile(r"^  (\w{1,60}): ?", re.MULTILINE)
 
 
-class Cursor(Reader):
+class CursorReader(Reader):
     format: ClassVar[str] = "cursor"
 
     @staticmethod

@@ -18,7 +18,7 @@ _SILENT = (
 )
 
 
-class DeepSeekHarness(Reader):
+class DeepSeekHarnessReader(Reader):
     format: ClassVar[str] = "dsh"
 
     trail: Trail = field(default_factory=Trail)

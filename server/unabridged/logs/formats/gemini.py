@@ -22,7 +22,7 @@ _PROCESS_GROUP = re.compile(r"\nProcess Group PGID: \d+\s*(?:</\w+>)?\Z")
 _PASTED_FILES = "\n--- Content from referenced files ---"
 
 
-class Gemini(Reader):
+class GeminiReader(Reader):
     """A message is written again each time that it gains a part, and a result may be written in two places."""
 
     format: ClassVar[str] = "gemini"

@@ -1,39 +1,39 @@
 """The list of formats."""
 
 from unabridged.errors import NotALogError
-from unabridged.logs.formats.claude_ai import ClaudeAi
-from unabridged.logs.formats.claude_code import ClaudeCode
-from unabridged.logs.formats.cline import Cline
-from unabridged.logs.formats.cline_session import ClineSession
-from unabridged.logs.formats.codex.rollout import Codex
-from unabridged.logs.formats.copilot import Copilot
-from unabridged.logs.formats.cursor import Cursor
-from unabridged.logs.formats.dsh import DeepSeekHarness
-from unabridged.logs.formats.gemini import Gemini
+from unabridged.logs.formats.claude_ai import ClaudeAiReader
+from unabridged.logs.formats.claude_code import ClaudeCodeReader
+from unabridged.logs.formats.cline import ClineReader
+from unabridged.logs.formats.cline_session import ClineSessionReader
+from unabridged.logs.formats.codex.rollout import CodexReader
+from unabridged.logs.formats.copilot import CopilotReader
+from unabridged.logs.formats.cursor import CursorReader
+from unabridged.logs.formats.dsh import DeepSeekHarnessReader
+from unabridged.logs.formats.gemini import GeminiReader
 from unabridged.logs.formats.lookalikes import lookalike
-from unabridged.logs.formats.message_list import MessageList
-from unabridged.logs.formats.opencode import OpenCode
+from unabridged.logs.formats.message_list import MessageListReader
+from unabridged.logs.formats.opencode import OpenCodeReader
 from unabridged.logs.formats.pi import Pi
-from unabridged.logs.formats.vscode import VsCode
-from unabridged.logs.notes import Notes
+from unabridged.logs.formats.vscode import VsCodeReader
+from unabridged.logs.notes import NotesReader
 from unabridged.logs.reader import Reader
 
 # The first to recognise a record wins, so the most general comes last.
 _READERS: list[type[Reader]] = [
-    Notes,
-    ClaudeCode,
-    Codex,
-    DeepSeekHarness,
+    NotesReader,
+    ClaudeCodeReader,
+    CodexReader,
+    DeepSeekHarnessReader,
     Pi,
-    Gemini,
-    OpenCode,
-    VsCode,
-    Copilot,
-    ClaudeAi,
-    Cursor,
-    Cline,
-    ClineSession,
-    MessageList,
+    GeminiReader,
+    OpenCodeReader,
+    VsCodeReader,
+    CopilotReader,
+    ClaudeAiReader,
+    CursorReader,
+    ClineReader,
+    ClineSessionReader,
+    MessageListReader,
 ]
 READERS = {reader.format: reader for reader in _READERS}
 

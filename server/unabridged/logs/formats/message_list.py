@@ -14,7 +14,7 @@ from unabridged.logs.values import Json, content_text, first_string, mapping, st
 _WRAPPERS = ("messages", "history", "traj", "input", "conversation", "trajectory")
 
 
-class Run(Struct):
+class AgentRun(Struct):
     """One conversation. Older agents write commands in prose and get the output back in a user message."""
 
     dialogue: Dialogue = field(default_factory=Dialogue)
@@ -34,11 +34,11 @@ class Run(Struct):
         return events
 
 
-class MessageList(Reader):
+class MessageListReader(Reader):
     format: ClassVar[str] = "messages"
     shape: ClassVar[Any] = Json | list[Any]
 
-    run: Run = field(default_factory=Run)
+    run: AgentRun = field(default_factory=AgentRun)
     wrapped: int = 0  # How many wrapped conversations have been read.
 
     @staticmethod
@@ -57,7 +57,7 @@ class MessageList(Reader):
 
     def _read_wrapped(self, wrapper: Json, messages: list[Any], out: Output) -> None:
         self.wrapped += 1
-        key, run = str(self.wrapped), Run()
+        key, run = str(self.wrapped), AgentRun()
         out.threads[key] = Thread(self.format, f"{out.path}:{key}", title=string(wrapper.get("title")))
         out.add(spoken("system", content_text(wrapper.get("system") or wrapper.get("instructions"))), thread=key)
         for index, message in enumerate(messages):

@@ -17,7 +17,7 @@ from unabridged.logs.values import Json, first_string, mapping, objects, placeho
 _BOOKKEEPING = ("step-start", "step-finish", "snapshot", "patch", "compaction", "agent", "retry", "subtask")
 
 
-class OpenCode(Reader):
+class OpenCodeReader(Reader):
     format: ClassVar[str] = "opencode"
 
     session: Thread = field(default_factory=lambda: Thread("", ""))

@@ -19,7 +19,7 @@ _UNDONE = "shouldBeRemovedOnSend"
 _NEEDED = ("response", "result", "timestamp")
 
 
-class VsCode(Reader):
+class VsCodeReader(Reader):
     """A request's prompt is read at once, and its response when that has ended: until then it keeps changing."""
 
     format: ClassVar[str] = "vscode"

@@ -8,11 +8,11 @@ from unabridged.compaction.messages.validity import made_valid, must_wait
 from unabridged.events import Ref
 from unabridged.sessions.cards import make_card
 from unabridged.sessions.history import load_history
-from unabridged.tools.compact.modes import Result, Room, run_mode
+from unabridged.tools.compact.modes import BudgetedConversation, ModeResult, run_mode
 from unabridged.tools.compact.recording import settle
 from unabridged.tools.compact.reply import CompactReply
-from unabridged.tools.compact.request import Compacting
-from unabridged.tools.compact.supplied import Supplied
+from unabridged.tools.compact.request import CompactCall
+from unabridged.tools.compact.supplied import SuppliedList
 
 # We cannot know the window of a program that gives no limit, so its list gets less than a session's card does.
 DEFAULT_BUDGET = 3000
@@ -23,15 +23,15 @@ _MOST_ORPHANS = 5
 _WAITING = "Claude's thinking must stay intact until its calls have results. Send the list again with them"
 
 
-async def compact_list(compacting: Compacting, supplied: Supplied) -> CompactReply:
+async def compact_list(call: CompactCall, supplied: SuppliedList) -> CompactReply:
     sent = Conversation(supplied.entries, [], json_tokens)
-    thread, trigger = supplied.thread, _trigger(compacting)
+    thread, trigger = supplied.thread, _trigger(call)
     before = with_prefix(thread, sent, trigger) if thread and sent.tokens > trigger else sent
-    result = await _shrink(compacting, before)
-    reply = await settle(compacting, before, result)
+    result = await _shrink(call, before)
+    reply = await settle(call, before, result)
     after = result.conversation if reply.moved else before
     if reply.moved:
-        await _remember(compacting, thread, sent, after)
+        await _remember(call, thread, sent, after)
     elif before is not sent:
         reply.tokens_before = sent.tokens
         reply.reason = f"The last compaction is used again. {reply.reason}"
@@ -45,46 +45,46 @@ async def compact_list(compacting: Compacting, supplied: Supplied) -> CompactRep
     return reply
 
 
-def _card_budget(compacting: Compacting) -> int:
-    request = compacting.request
+def _card_budget(call: CompactCall) -> int:
+    request = call.request
     from_trigger = request.trigger and max(1, int(_TRIGGER_SHARE * request.trigger))
-    return request.budget or from_trigger or compacting.context.settings.budget or DEFAULT_BUDGET
+    return request.budget or from_trigger or call.context.settings.budget or DEFAULT_BUDGET
 
 
-def _trigger(compacting: Compacting) -> int:
+def _trigger(call: CompactCall) -> int:
     """A list of at most this size is left alone, so that the prompt cache lasts from one compaction to the next."""
-    request = compacting.request
-    limits = {"card": _card_budget(compacting), "prune": request.budget or 0}
+    request = call.request
+    limits = {"card": _card_budget(call), "prune": request.budget or 0}
     return request.trigger or limits.get(request.mode, 0)
 
 
-async def _shrink(compacting: Compacting, before: Conversation) -> Result:
-    context, request, session, _ = compacting
-    if before.tokens <= _trigger(compacting):
-        return Result.within_budget(request.mode, before, "trigger" if request.trigger else "budget")
+async def _shrink(call: CompactCall, before: Conversation) -> ModeResult:
+    context, request, session, _ = call
+    if before.tokens <= _trigger(call):
+        return ModeResult.within_budget(request.mode, before, "trigger" if request.trigger else "budget")
     if must_wait(before):
-        return Result.refused(request.mode, before, _WAITING)
+        return ModeResult.refused(request.mode, before, _WAITING)
     history = await load_history(context, session)  # The list itself shows what earlier trims left.
-    before, result = Conversation(before.entries, history.events, json_tokens), Result("card", before)
+    before, result = Conversation(before.entries, history.events, json_tokens), ModeResult("card", before)
     if request.mode != "card":
-        budget = _card_budget(compacting) if request.trigger else request.budget
-        result = await run_mode(compacting, Room(before, budget))
+        budget = _card_budget(call) if request.trigger else request.budget
+        result = await run_mode(call, BudgetedConversation(before, budget))
     if result.mode == "card":
-        result = result.followed_by(await _card_and_tail(compacting, before))
+        result = result.followed_by(await _card_and_tail(call, before))
     return result._replace(conversation=made_valid(before, result.conversation))
 
 
-async def _card_and_tail(compacting: Compacting, before: Conversation) -> Result:
-    context, request, session, pending = compacting
-    budget = _card_budget(compacting)
+async def _card_and_tail(call: CompactCall, before: Conversation) -> ModeResult:
+    context, request, session, pending = call
+    budget = _card_budget(call)
     start, kept, prompts = choose_tail(before, budget)
     pinned = sum(before.entries[at].slot.tokens for at in before.lasting)
     if pinned + LEAST_CARD > budget and not request.trigger:
         sizes = f"have {pinned:,} tokens, a card needs {LEAST_CARD} more, and the budget is {budget:,}"
-        return Result.refused("card", before, f"its pinned messages (system messages and opaque items) {sizes}")
+        return ModeResult.refused("card", before, f"its pinned messages (system messages and opaque items) {sizes}")
     replaced = before.covered(0, start)
     if replaced is None:
-        return Result.refused("card", before, f"the model has yet to see it, and all {kept:,} tokens must stay")
+        return ModeResult.refused("card", before, f"the model has yet to see it, and all {kept:,} tokens must stay")
     limit = budget if kept + LEAST_CARD <= budget else _limit_beyond(budget, kept, request.trigger)
     room = int(_AS_JSON * (min(limit, before.tokens - 1) - kept))
     while room >= LEAST_CARD // 2:
@@ -92,9 +92,9 @@ async def _card_and_tail(compacting: Compacting, before: Conversation) -> Result
         after = before.replace_span(0, start, card.text, prompts)
         if after.tokens <= limit:
             reason = _over_budget(kept, budget) if after.tokens > budget else ""
-            return Result("card", after, reason, text=card.text, replaced=replaced, anchors=card.anchors)
+            return ModeResult("card", after, reason, text=card.text, replaced=replaced, anchors=card.anchors)
         room -= after.tokens - limit
-    return Result.refused("card", before, f"a card would be no smaller. {_over_budget(kept, budget)}".rstrip(". "))
+    return ModeResult.refused("card", before, f"a card would be no smaller. {_over_budget(kept, budget)}".rstrip(". "))
 
 
 def _limit_beyond(budget: int, kept: int, trigger: int | None) -> int:
@@ -108,11 +108,9 @@ def _over_budget(kept: int, budget: int) -> str:
     return f"The list is over the budget of {budget:,}: {stays}." if kept + LEAST_CARD > budget else ""
 
 
-async def _remember(
-    compacting: Compacting, thread: ThreadState | None, sent: Conversation, after: Conversation
-) -> None:
+async def _remember(call: CompactCall, thread: ThreadState | None, sent: Conversation, after: Conversation) -> None:
     """Store what was returned, to know it in the next list."""
-    context, request, session, _ = compacting
+    context, request, session, _ = call
     if thread and request.preview:
         return
     async with context.archive.writing() as db:

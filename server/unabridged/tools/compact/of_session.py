@@ -11,30 +11,30 @@ from unabridged.sessions.cards import make_card
 from unabridged.sessions.history import trimmed_history
 from unabridged.text.tokens import count_tokens
 from unabridged.threads import both
-from unabridged.tools.compact.modes import Result, Room, run_mode
+from unabridged.tools.compact.modes import BudgetedConversation, ModeResult, run_mode
 from unabridged.tools.compact.recording import head_of, record, settle
 from unabridged.tools.compact.reply import CompactReply
-from unabridged.tools.compact.request import Compacting
+from unabridged.tools.compact.request import CompactCall
 
 _BUDGET_MARGIN = 200  # Tokens that a second call may need beyond the first.
 
 
-async def compact_session(compacting: Compacting) -> CompactReply:
-    context, request, session, _ = compacting
+async def compact_session(call: CompactCall) -> CompactReply:
+    context, request, session, _ = call
     if request.mode == "card":
-        return await _card(compacting)
+        return await _card(call)
     history, removals = await trimmed_history(context, session)
     before = await anyio.to_thread.run_sync(conversation_of, with_markers(history.events, removals), session.handle)
     head = head_of(request.mode, session)
     head_tokens = count_tokens(head + "\n")
     budget = request.budget and max(1, request.budget - head_tokens)
     if request.mode == "prune" and before.tokens <= (budget or 0):
-        result = Result.within_budget(request.mode, before)
+        result = ModeResult.within_budget(request.mode, before)
     else:
-        result = await run_mode(compacting, Room(before, budget))
+        result = await run_mode(call, BudgetedConversation(before, budget))
     if result.mode == "card":
-        return result.told_in(await _card(compacting))
-    reply = await settle(compacting, before, result)
+        return result.told_in(await _card(call))
+    reply = await settle(call, before, result)
     reply.text = f"{head}\n{as_text(result.conversation if reply.moved else before, session.handle)}"
     reply.tokens_before += head_tokens
     reply.tokens_after += head_tokens
@@ -45,16 +45,16 @@ async def compact_session(compacting: Compacting) -> CompactReply:
     return reply
 
 
-async def _card(compacting: Compacting) -> CompactReply:
-    context, request, session, pending = compacting
+async def _card(call: CompactCall) -> CompactReply:
+    context, request, session, pending = call
     writing = make_card(context, session, request.budget, request.requirement, pending=pending)
-    before, card = await both(_tokens_of(compacting), writing)
+    before, card = await both(_tokens_of(call), writing)
     compaction = Compaction(Ref(session.handle, 1, session.events), "card", card.text, before, card.tokens)
-    reply = await record(compacting, compaction, card.anchors)
+    reply = await record(call, compaction, card.anchors)
     reply.explanation = card.explanation() if request.explain else None
     return reply
 
 
-async def _tokens_of(compacting: Compacting) -> int:
-    context, _, session, _ = compacting
+async def _tokens_of(call: CompactCall) -> int:
+    context, _, session, _ = call
     return await (await context.transcripts.of(session)).tokens() if session.events else 0

@@ -10,19 +10,19 @@ from unabridged.compaction.messages.conversation import Conversation
 from unabridged.compaction.trims import Remembered
 from unabridged.events import MARK, Compaction, Ref, Session
 from unabridged.text.shown import shown
-from unabridged.tools.compact.modes import Result
+from unabridged.tools.compact.modes import ModeResult
 from unabridged.tools.compact.reply import CompactReply, VerdictLine
-from unabridged.tools.compact.request import Compacting, Mode
+from unabridged.tools.compact.request import CompactCall, CompactMode
 from unabridged.tools.probe.probing import probe_before_return
 
 
-def head_of(mode: Mode, session: Session) -> str:
+def head_of(mode: CompactMode, session: Session) -> str:
     return f"{MARK}{mode} {Ref(session.handle, 1, session.events)}"
 
 
-async def settle(compacting: Compacting, before: Conversation, result: Result) -> CompactReply:
+async def settle(call: CompactCall, before: Conversation, result: ModeResult) -> CompactReply:
     """Record a result that is smaller. Otherwise the reply has no `moved`, and says why."""
-    session, after, replaced = compacting.session, result.conversation, result.replaced
+    session, after, replaced = call.session, result.conversation, result.replaced
     if after.tokens >= before.tokens:
         size = before.tokens
         reply = CompactReply(
@@ -36,16 +36,16 @@ async def settle(compacting: Compacting, before: Conversation, result: Result) -
     compaction = Compaction(span, result.mode, shown(text), before.tokens, after.tokens)
     compaction.verdict = msgspec.json.encode(result.verdict) if result.verdict else None
     compaction.detail = msgspec.json.encode(Remembered(session.events, list(result.removals)))
-    reply = await record(compacting, compaction, result.anchors)
+    reply = await record(call, compaction, result.anchors)
     reply.text, reply.verdicts = result.text, [VerdictLine.of(*each) for each in result.scores.items()]
     if result.verdict:
         reply.status, reply.reasons = result.verdict.status, result.verdict.reasons
     return result.told_in(reply)
 
 
-async def record(compacting: Compacting, compaction: Compaction, anchors: Sequence[tuple[str, Ref]]) -> CompactReply:
+async def record(call: CompactCall, compaction: Compaction, anchors: Sequence[tuple[str, Ref]]) -> CompactReply:
     """Check its range and pointers and, unless it is a preview, store it."""
-    context, request, session, _ = compacting
+    context, request, session, _ = call
     await probe_before_return(context, session, compaction, anchors)
     if not request.preview:
         compaction.time = time.time()

@@ -4,20 +4,20 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, Self
 
-from unabridged.audit.verdict import Reason, Status
-from unabridged.compaction.messages.prune import Candidate, Scores, Verdict
-from unabridged.replies import Part, Reply, page
+from unabridged.audit.verdict import GuardStatus, Reason
+from unabridged.compaction.messages.prune import Candidate, PruneVerdict, Scores
+from unabridged.replies import Reply, ReplyPart, page
 
 _VERDICT_BYTES = 1500
 
 
-class VerdictLine(Part):
+class VerdictLine(ReplyPart):
     call: str
     result: str
     tool: str
     call_score: float
     result_score: float
-    verdict: Verdict
+    verdict: PruneVerdict
     reason: str
 
     @classmethod
@@ -51,7 +51,7 @@ class CompactReply(Reply):
     compaction: int | None = None  # Its number; none for a preview, or where nothing changed.
     reason: str | None = None  # Why the input came back, a card stands in for the mode, or it is over the budget.
     verdicts: list[VerdictLine] = []
-    status: Status | None = None  # The guard's, on a summary.
+    status: GuardStatus | None = None  # The guard's, on a summary.
     reasons: list[Reason] = []
     explanation: str | None = None  # Of a session's card, where `explain` asks for it.
 

@@ -11,7 +11,7 @@ from unabridged.errors import BadInputError
 from unabridged.events import Event, Session
 from unabridged.sessions.context import Context
 
-Mode = Literal["card", "prune", "trim", "summary"]
+CompactMode = Literal["card", "prune", "trim", "summary"]
 
 _LONGEST_THREAD = 160
 
@@ -23,7 +23,7 @@ class CompactRequest:
         list[dict[str, Any]] | None,
         Field(min_length=1, description="A program's list, or passages from a chat with no log"),
     ] = None
-    mode: Mode = "card"
+    mode: CompactMode = "card"
     budget: Annotated[int | None, Field(gt=0, description="Most tokens")] = None
     _: KW_ONLY
     note: Annotated[str, Field(description="Your hand-off")] = ""
@@ -64,7 +64,7 @@ def check_thread(thread: str) -> None:
         )
 
 
-class Compacting(NamedTuple):
+class CompactCall(NamedTuple):
     """A request, once its session is found and all that it brought is archived."""
 
     context: Context

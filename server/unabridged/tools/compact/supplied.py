@@ -12,15 +12,22 @@ from msgspec.structs import replace
 
 from unabridged.archive.ingest.supplied import append_records, fork_session, load_lists, save_lists
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.lineage import Stretch
+from unabridged.archive.store.lineage import SessionUpTo
 from unabridged.archive.store.sessions import get_session
-from unabridged.compaction.messages.conversation import Entry, Slot, json_tokens, message_hash, new_slot, newest_span
+from unabridged.compaction.messages.conversation import (
+    ListEntry,
+    Slot,
+    json_tokens,
+    message_hash,
+    new_slot,
+    newest_span,
+)
 from unabridged.compaction.messages.threads import Lists, ThreadState, advance, align
 from unabridged.errors import NotFoundError
 from unabridged.events import OPENING, REF, Session
 from unabridged.logs.message_parts import is_system
 from unabridged.logs.message_shapes import check_list
-from unabridged.logs.notes import Place, encode_message
+from unabridged.logs.notes import ThreadPosition, encode_message
 from unabridged.logs.values import Json, string
 from unabridged.sessions import reach
 from unabridged.sessions.context import Context
@@ -28,9 +35,9 @@ from unabridged.sessions.threads import need_thread
 from unabridged.tools.compact.request import CompactRequest
 
 
-class Supplied(NamedTuple):
+class SuppliedList(NamedTuple):
     session: Session
-    entries: list[Entry]
+    entries: list[ListEntry]
     thread: ThreadState | None = None
 
 
@@ -41,7 +48,7 @@ class _Sent(NamedTuple):
     relayed: bool
 
 
-class _Match(NamedTuple):
+class _SharedStart(NamedTuple):
     slots: dict[int, Slot]  # Of the messages that are known, by position.
     length: int  # How many messages of the earlier list came again, system messages aside.
     diverges: bool
@@ -49,7 +56,7 @@ class _Match(NamedTuple):
 
 async def archive_messages(
     context: Context, request: CompactRequest, session: Session | None, *, relayed: bool
-) -> Supplied:
+) -> SuppliedList:
     messages = request.messages or []
     hashes = await anyio.to_thread.run_sync(_checked_hashes, messages)
     if not session:
@@ -92,7 +99,7 @@ async def _named_session(context: Context, messages: Sequence[Json]) -> Session 
     return None
 
 
-async def _add_to_thread(db: Connection, session: Session, lists: Lists, sent: _Sent) -> Supplied:
+async def _add_to_thread(db: Connection, session: Session, lists: Lists, sent: _Sent) -> SuppliedList:
     """A list that parts from the thread takes the rest of it back."""
     state = lists.thread or ThreadState()
     alignment = align(state, sent.messages, sent.hashes)
@@ -100,10 +107,10 @@ async def _add_to_thread(db: Connection, session: Session, lists: Lists, sent: _
     state = advance(state, alignment, entries)
     if state != lists.thread:
         await save_lists(db, session, replace(lists, thread=state))
-    return Supplied(session, entries, state)
+    return SuppliedList(session, entries, state)
 
 
-async def _add_to_list(db: Connection, session: Session, lists: Lists, sent: _Sent) -> Supplied:
+async def _add_to_list(db: Connection, session: Session, lists: Lists, sent: _Sent) -> SuppliedList:
     """A program's list that parts from the last one forks the session."""
     match = _match(lists, sent)
     if match.diverges and not sent.relayed:
@@ -111,22 +118,22 @@ async def _add_to_list(db: Connection, session: Session, lists: Lists, sent: _Se
     entries = await _append(db, session, sent, match.slots, {})
     if (slots := [slot for _, slot in entries]) != lists.sent:
         await save_lists(db, session, Lists(slots, [], lists.thread))
-    return Supplied(session, entries)
+    return SuppliedList(session, entries)
 
 
 async def _append(
-    db: Connection, session: Session, sent: _Sent, known: Mapping[int, Slot], places: Mapping[int, Place]
-) -> list[Entry]:
+    db: Connection, session: Session, sent: _Sent, known: Mapping[int, Slot], places: Mapping[int, ThreadPosition]
+) -> list[ListEntry]:
     slots, now = dict(known), time.time()
     fresh = [at for at in range(len(sent.messages)) if at not in known]
     records = [encode_message(sent.messages[at], now, relayed=sent.relayed, place=places.get(at)) for at in fresh]
     for at, events in zip(fresh, await append_records(db, session, records), strict=True):
         slot = new_slot(sent.messages[at], session.handle, events, sent.tokens[sent.hashes[at]])
         slots[at] = replace(slot, number=places[at].number) if places else slot
-    return [Entry(message, slots[at]) for at, message in enumerate(sent.messages)]
+    return [ListEntry(message, slots[at]) for at, message in enumerate(sent.messages)]
 
 
-def _match(lists: Lists, sent: _Sent) -> _Match:
+def _match(lists: Lists, sent: _Sent) -> _SharedStart:
     """Programs change their system prompt from call to call, so only the other messages can diverge."""
     systems = {slot.hash: slot for slot in (*lists.sent, *lists.returned) if slot.system}
     known = {at: systems[each] for at, each in enumerate(sent.hashes) if each in systems}
@@ -138,13 +145,13 @@ def _match(lists: Lists, sent: _Sent) -> _Match:
             if sent.hashes[at] != slot.hash:
                 break
             same[at] = slot
-        matches.append(_Match(known | same, len(same), len(same) < len(others)))
+        matches.append(_SharedStart(known | same, len(same), len(same) < len(others)))
     return max(matches, key=lambda match: (not match.diverges, match.length))
 
 
-async def _fork(db: Connection, session: Session, match: _Match, sent: _Sent) -> tuple[Session, _Match]:
+async def _fork(db: Connection, session: Session, match: _SharedStart, sent: _Sent) -> tuple[Session, _SharedStart]:
     shared = newest_span(slot.ref for _, slot in sorted(match.slots.items()) if not slot.system)
-    parent = Stretch(await get_session(db, shared.session), shared.last) if shared else Stretch(session, 0)
+    parent = SessionUpTo(await get_session(db, shared.session), shared.last) if shared else SessionUpTo(session, 0)
     child = await fork_session(db, parent, hashlib.sha256(b"".join(sent.hashes)).hexdigest()[:32])
     if (lists := await load_lists(db, child)).sent:
         if not (retried := _match(lists, sent)).diverges:

@@ -8,7 +8,7 @@ from unabridged.errors import BadInputError
 from unabridged.events import Session
 from unabridged.logs.callers import known_agent
 from unabridged.sessions import reach
-from unabridged.sessions.caller import Found, find_session, need_session
+from unabridged.sessions.caller import FoundSession, find_session, need_session
 from unabridged.sessions.context import Context
 from unabridged.sessions.history import load_history
 from unabridged.sessions.threads import need_thread
@@ -17,7 +17,7 @@ from unabridged.tools.compact.notes import note_records
 from unabridged.tools.compact.of_list import compact_list
 from unabridged.tools.compact.of_session import compact_session
 from unabridged.tools.compact.reply import CompactReply
-from unabridged.tools.compact.request import Compacting, CompactRequest
+from unabridged.tools.compact.request import CompactCall, CompactRequest
 from unabridged.tools.compact.supplied import archive_messages
 
 _NO_LOG = "This chat has no log, so only its note and `messages` are archived. Pass this `session` from now on."
@@ -39,35 +39,37 @@ async def compact(context: Context, request: CompactRequest) -> CompactReply:
     if relayed and not session and (request.messages or not request.preview):
         notices = [_NO_LOG]
     supplied = await archive_messages(context, request, session, relayed=relayed) if request.messages else None
-    compacting = await _keep_notes(context, request, supplied.session if supplied else session)
-    reply = await (compact_list(compacting, supplied) if supplied and not relayed else compact_session(compacting))
+    call = await _keep_notes(context, request, supplied.session if supplied else session)
+    reply = await (compact_list(call, supplied) if supplied and not relayed else compact_session(call))
     reply.notices += notices
     return reply
 
 
-async def _find(context: Context, request: CompactRequest) -> Found | None:
+async def _find(context: Context, request: CompactRequest) -> FoundSession | None:
     """None where the call starts a session, or its `messages` say which one they go on with."""
     if request.thread and request.session:
         raise BadInputError("compact: a `thread` names its session. Leave out `session`.")
     if request.messages and not request.session:
         return None
     if request.thread:
-        return Found(await need_thread(context, request.thread, start=request.has_notes and not request.preview), [])
+        return FoundSession(
+            await need_thread(context, request.thread, start=request.has_notes and not request.preview), []
+        )
     return await (find_session if request.note or request.pin else need_session)(context, request.session, patient=True)
 
 
-async def _keep_notes(context: Context, request: CompactRequest, session: Session | None) -> Compacting:
+async def _keep_notes(context: Context, request: CompactRequest, session: Session | None) -> CompactCall:
     records = []
     if request.has_notes:
         history = (await load_history(context, session)).events if session else []
         records = note_records(history, request.note, request.pin, request.unpin)
     if request.preview:
-        return Compacting(context, request, session or _UNSAVED, unsaved_events(session or _UNSAVED, records))
+        return CompactCall(context, request, session or _UNSAVED, unsaved_events(session or _UNSAVED, records))
     if session and not records:
-        return Compacting(context, request, session)
+        return CompactCall(context, request, session)
     if session:
         await reach.check_write(context, session)
     async with context.archive.writing() as db:
         session = session or await reach.new_session(context, db)
         await append_records(db, session, records)
-        return Compacting(context, request, await get_session(db, session.handle))
+        return CompactCall(context, request, await get_session(db, session.handle))

@@ -5,15 +5,15 @@ from typing import Self
 
 from unabridged.audit.probes import Probe
 from unabridged.audit.required import CheckResult, Evidence
-from unabridged.audit.verdict import Mode, Reason, Status
+from unabridged.audit.verdict import GuardMode, GuardStatus, Reason
 from unabridged.compaction.card.lines import literal, quote
 from unabridged.events import AnchorKind, Kind
-from unabridged.replies import Part, Reply
+from unabridged.replies import Reply, ReplyPart
 
 _MOST_NAMED = 10
 
 
-class AnchorLine(Part):
+class AnchorLine(ReplyPart):
     value: str
     kind: AnchorKind
     ref: str
@@ -30,7 +30,7 @@ class AnchorLine(Part):
         return f"missing {self.kind} {literal(self.value[:300])} {self.ref}"
 
 
-class CheckLine(Part):
+class CheckLine(ReplyPart):
     ref: str
     command: str
     passed: bool | None
@@ -41,7 +41,7 @@ class CheckLine(Part):
         return cls(ref=str(check.ref), command=check.command, passed=check.passed, diagnostic=check.diagnostic)
 
 
-class ProbeLine(Part):
+class ProbeLine(ReplyPart):
     name: Probe
     ran: int
     failed: int
@@ -51,14 +51,14 @@ class ProbeLine(Part):
         yield from (failure[:300] for failure in self.failures)
 
 
-class CompactionLine(Part):
+class CompactionLine(ReplyPart):
     number: int
     mode: str
     replaced: str
     tokens_before: int
     tokens_after: int
     passed: bool  # Its probes.
-    status: Status | None  # The guard's verdict, where a model wrote it.
+    status: GuardStatus | None  # The guard's verdict, where a model wrote it.
     reasons: list[Reason]
 
     def line(self) -> str:
@@ -77,8 +77,8 @@ class ProbeReply(Reply):
     next_offset: int | None = None
 
     # The guard's findings, when one summary was asked about.
-    status: Status | None = None
-    guard: Mode | None = None
+    status: GuardStatus | None = None
+    guard: GuardMode | None = None
     reasons: list[Reason] = []
     warnings: list[Reason] = []
     required: int = 0

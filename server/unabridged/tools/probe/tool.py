@@ -11,7 +11,7 @@ from unabridged.audit.guard import after_failed_probe
 from unabridged.audit.probes import SAMPLE, Findings, Probe, choose_anchors
 from unabridged.audit.required import find_essentials
 from unabridged.audit.salvage import salvage_note
-from unabridged.audit.verdict import Mode, Verdict
+from unabridged.audit.verdict import GuardMode, GuardVerdict
 from unabridged.errors import BadInputError
 from unabridged.events import Compaction, Event, History, Ref, Session
 from unabridged.facts.gather import find_facts
@@ -35,7 +35,7 @@ class ProbeRequest:
     session: str | None = None
     _: KW_ONLY
     summary: Annotated[str | None, Field(max_length=LONGEST_SUMMARY, description="To judge")] = None
-    mode: Mode = "enforce"
+    mode: GuardMode = "enforce"
     compaction: Annotated[int | None, Field(ge=1, description="Detail this one")] = None
     all_anchors: Annotated[bool, Field(description="Not just a sample")] = False
     offset: Annotated[int, Field(ge=0)] = 0
@@ -72,7 +72,7 @@ async def probe(context: Context, request: ProbeRequest) -> ProbeReply:
     return reply
 
 
-async def _check(context: Context, session: Session, summary: str, mode: Mode) -> Compaction:
+async def _check(context: Context, session: Session, summary: str, mode: GuardMode) -> Compaction:
     text, span = shown(summary), Ref(session.handle, 1, session.events)
     return await record_checked(context, session, text, span, await judge_summary(context, session, text, span, mode))
 
@@ -100,7 +100,7 @@ def _probe_line(name: Probe, findings: Findings) -> ProbeLine:
     return ProbeLine(name=name, ran=findings.ran[name], failed=len(failures), failures=failures[:_MOST_FAILURES])
 
 
-def _verdict(record: Compaction, findings: Findings) -> Verdict | None:
+def _verdict(record: Compaction, findings: Findings) -> GuardVerdict | None:
     verdict = verdict_of(record)
     return after_failed_probe(verdict) if verdict and not findings.passed_in(record.ref) else verdict
 
@@ -119,7 +119,7 @@ def _compaction_line(record: Compaction, findings: Findings) -> CompactionLine:
     )
 
 
-def _with_verdict(reply: ProbeReply, verdict: Verdict, span: Ref, offset: int) -> ProbeReply:
+def _with_verdict(reply: ProbeReply, verdict: GuardVerdict, span: Ref, offset: int) -> ProbeReply:
     reply.passed &= verdict.status != "quarantined"
     reply.status, reply.guard, reply.required = verdict.status, verdict.mode, verdict.required
     reply.reasons, reply.warnings = verdict.reasons, verdict.warnings

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
-from unabridged.replies import Part, Reply, fenced, size_of
+from unabridged.replies import Reply, ReplyPart, fenced, size_of
 from unabridged.sessions.taken_back import LABEL
 
 
-class Excerpt(Part):
+class Excerpt(ReplyPart):
     offset: int  # In bytes of UTF-8.
     text: str
 
@@ -45,7 +45,7 @@ class Passage(Excerpt):
         return body
 
 
-class NextPage(Part):
+class NextPage(ReplyPart):
     ref: str
     offset: int
     find: str | None = Field(default=None, exclude=True)

@@ -60,7 +60,7 @@ async def read_event(context: Context, request: ReadRequest) -> ReadReply:
     offset = _start(cutter, events[0], request.offset if events[0] is asked[0] else request.offset and 0)
     is_short = len(events) <= 2 and sum(map(cutter.text.size, events)) - offset <= _WHOLE_FOR_A_MODEL
     budget = request.budget or (_BUDGET_FOR_A_MODEL if context.caller.is_model and not is_short else WHOLE_PAGE)
-    reading = _Reading(request, reply, session, span, events, cutter, offset)
+    reading = _ReplyFiller(request, reply, session, span, events, cutter, offset)
     if request.find and (found := await cutter.text.find(events, offset, request.find)):
         return await _fit(lambda room: reading.matches(found, room), budget)
     if request.find:
@@ -131,7 +131,7 @@ async def _fit(fill: Callable[[int], Awaitable[ReadReply]], budget: int) -> Read
 
 
 @dataclass
-class _Reading:
+class _ReplyFiller:
     """The three ways to fill a reply."""
 
     request: ReadRequest

@@ -6,12 +6,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from unabridged.replies import Part, Reply, size_of
+from unabridged.replies import Reply, ReplyPart, size_of
 from unabridged.sessions.listing import SessionLine
 from unabridged.sessions.taken_back import LABEL
 
 
-class Hit(Part):
+class Hit(ReplyPart):
     session: str
     seq: int
     who: str

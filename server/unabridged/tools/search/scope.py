@@ -15,7 +15,7 @@ from unabridged.search.area import SessionView
 from unabridged.search.calls import CallRecord, choose_calls, record_calls
 from unabridged.search.narrowing import inner_words
 from unabridged.sessions import reach
-from unabridged.sessions.caller import Found, find_session, need_session
+from unabridged.sessions.caller import FoundSession, find_session, need_session
 from unabridged.sessions.catching_up import catch_up
 from unabridged.sessions.context import Context
 from unabridged.sessions.history import load_history
@@ -26,14 +26,14 @@ from unabridged.tools.search.request import SearchRequest
 from unabridged.tools.toc import get_chapter
 
 
-class Scope(NamedTuple):
+class SearchScope(NamedTuple):
     label: str
     extents: list[Extent]
     session: Session | None  # None for a project or the archive.
     notices: list[str]
 
 
-async def find_scope(context: Context, request: SearchRequest, only: Filter) -> Scope:
+async def find_scope(context: Context, request: SearchRequest, only: Filter) -> SearchScope:
     is_part = bool(request.chapter or request.compaction)
     is_wide = request.scope in ("project", "all") or bool(request.project)
     if (is_part and is_wide) or (request.project and request.scope in ("session", "all")):
@@ -52,7 +52,7 @@ async def find_scope(context: Context, request: SearchRequest, only: Filter) -> 
     return scope
 
 
-async def _session_scope(context: Context, request: SearchRequest, found: Found) -> Scope:
+async def _session_scope(context: Context, request: SearchRequest, found: FoundSession) -> SearchScope:
     session = found.session
     span = await _span(context, session, request.chapter, request.compaction)
     if request.file or request.failed:  # It catches up with subagents whose logs lie apart from their parent's.
@@ -64,10 +64,12 @@ async def _session_scope(context: Context, request: SearchRequest, found: Found)
             await part_of(await context.archive.reading(), extent, span.first, span.last) for extent in extents[:1]
         ]
     kin = f" and {len(extents) - 1} related session(s)" if len(extents) > 1 else ""
-    return Scope(f"{span or session.handle}{kin}", extents, session, found.notices)
+    return SearchScope(f"{span or session.handle}{kin}", extents, session, found.notices)
 
 
-async def _wide_scope(context: Context, request: SearchRequest, named: Found | None, only: Filter) -> Scope:
+async def _wide_scope(
+    context: Context, request: SearchRequest, named: FoundSession | None, only: Filter
+) -> SearchScope:
     notices = [*(named.notices if named else []), *await catch_up(context)]
     if request.scope == "all":
         sessions = await reach.listable(context)
@@ -84,7 +86,7 @@ async def _wide_scope(context: Context, request: SearchRequest, named: Found | N
     if words := inner_words(f"/{file_name(resolve('', request.file))}/"):
         naming = await sessions_holding(db, all_of(map(term, words)), extents)
         extents = [extent for extent in extents if extent.session_id in naming]
-    return Scope(label, extents, None, notices)
+    return SearchScope(label, extents, None, notices)
 
 
 async def _span(context: Context, session: Session, chapter: int | None, compaction: int | None) -> Ref | None:
@@ -99,7 +101,7 @@ async def _span(context: Context, session: Session, chapter: int | None, compact
     return Ref(session.handle, first, last)
 
 
-async def view_session(context: Context, request: SearchRequest, scope: Scope, extent: Extent) -> SessionView:
+async def view_session(context: Context, request: SearchRequest, scope: SearchScope, extent: Extent) -> SessionView:
     chooses = bool(request.file or request.failed)
     if not (chooses or extent.may_hide):
         return SessionView()

@@ -22,7 +22,7 @@ from unabridged.text.screen import screen_text, shorten
 from unabridged.tools.arguments import tool
 from unabridged.tools.search.reply import Hit, SearchReply
 from unabridged.tools.search.request import SearchRequest
-from unabridged.tools.search.scope import Scope, find_scope, view_session
+from unabridged.tools.search.scope import SearchScope, find_scope, view_session
 
 _HITS = 10  # With no `limit`.
 _HITS_FOR_A_MODEL = 4
@@ -83,7 +83,7 @@ def _usual_limit(context: Context, request: SearchRequest) -> int:
     return _HITS_FOR_A_MODEL if context.caller.is_model and not is_history_of_file else _HITS
 
 
-async def _find(area: SearchArea, request: SearchRequest, scope: Scope, limit: int) -> list[Match]:
+async def _find(area: SearchArea, request: SearchRequest, scope: SearchScope, limit: int) -> list[Match]:
     """In their final order, up to at least one past the page."""
     hits = Hits(request.offset + limit + 1, _HITS_A_SESSION if request.by_session else None)
     if _is_listing(request):

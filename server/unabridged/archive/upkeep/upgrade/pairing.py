@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
-from unabridged.archive.store.drafts import Draft
+from unabridged.archive.store.drafts import EventDraft
 from unabridged.archive.store.event_rows import EventRow
 from unabridged.events import Kind
 from unabridged.text.masking import MASKED
@@ -17,21 +17,21 @@ _CONTEXT = 24  # Characters on each side of a marker, by which the value behind 
 
 
 @dataclass(eq=False)
-class Item:
+class UpgradedEvent:
     """One event on its way through an upgrade."""
 
     session_id: int
     row: EventRow | None  # As it was stored. None for one that only today's reader finds.
     old_text: bytes | None = None  # As it was shown. None too where its page is damaged.
-    draft: Draft | None = None  # As it will be stored.
+    draft: EventDraft | None = None  # As it will be stored.
     source_id: int = 0  # 0 if it is to be kept apart from its file.
     superseded: bool = False
-    replaces: "Item | None" = None
+    replaces: "UpgradedEvent | None" = None
     seq: int = 0
     position: float = 0
 
 
-def pair(items: Sequence[Item], drafts: Sequence[Draft], *, by_record: bool) -> dict[int, Item]:
+def pair(items: Sequence[UpgradedEvent], drafts: Sequence[EventDraft], *, by_record: bool) -> dict[int, UpgradedEvent]:
     """The stored event that each draft is, by the draft's index. No pair may lose any of the stored text.
 
     Without `by_record`, the events' places in the file are no longer known.
@@ -56,15 +56,17 @@ def pair(items: Sequence[Item], drafts: Sequence[Draft], *, by_record: bool) -> 
 
 
 class _Pairing:
-    def __init__(self, items: Sequence[Item], drafts: Sequence[Draft], by_record: bool) -> None:
-        self.pairs: dict[int, Item] = {}
+    def __init__(self, items: Sequence[UpgradedEvent], drafts: Sequence[EventDraft], by_record: bool) -> None:
+        self.pairs: dict[int, UpgradedEvent] = {}
         self._waiting = {item: item.row for item in items if item.row}
         self._drafts, self._by_record = drafts, by_record
 
     def record(self, start: int) -> int:
         return start if self._by_record else 0
 
-    def join(self, of_old: Callable[[EventRow, bytes | None], Hashable], of_new: Callable[[Draft], Hashable]) -> None:
+    def join(
+        self, of_old: Callable[[EventRow, bytes | None], Hashable], of_new: Callable[[EventDraft], Hashable]
+    ) -> None:
         """Those that agree in a trait. Of several, the last go together: a later copy of a log adds only its end."""
         free = self._free_by(of_new)
         for item, row in reversed(list(self._waiting.items())):
@@ -92,19 +94,19 @@ class _Pairing:
                 indexes.remove(index)
                 self._take(item, index)
 
-    def _free_by(self, trait: Callable[[Draft], Hashable]) -> dict[Hashable, list[int]]:
+    def _free_by(self, trait: Callable[[EventDraft], Hashable]) -> dict[Hashable, list[int]]:
         free = defaultdict(list)
         for index, each in enumerate(self._drafts if self._waiting else ()):
             if index not in self.pairs:
                 free[trait(each)].append(index)
         return free
 
-    def _take(self, item: Item, index: int) -> None:
+    def _take(self, item: UpgradedEvent, index: int) -> None:
         self.pairs[index] = item
         del self._waiting[item]
 
 
-def _holds(new: Draft, row: EventRow, old_text: bytes | None) -> bool:
+def _holds(new: EventDraft, row: EventRow, old_text: bytes | None) -> bool:
     event = new.entry.event
     if row.spill:
         return bool(new.entry.spill)

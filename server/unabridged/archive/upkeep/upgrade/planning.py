@@ -12,29 +12,29 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from unabridged.archive.ingest.withholding import FORGOTTEN, WITHHELD, blank
-from unabridged.archive.store.drafts import Draft, draft, unpack_detail
-from unabridged.archive.upkeep.upgrade.pairing import Item, pair, unmasked
+from unabridged.archive.store.drafts import EventDraft, draft, unpack_detail
+from unabridged.archive.upkeep.upgrade.pairing import UpgradedEvent, pair, unmasked
 from unabridged.archive.upkeep.upgrade.positions import assign_positions
-from unabridged.archive.upkeep.upgrade.rereading import Reading
+from unabridged.archive.upkeep.upgrade.rereading import RereadSource
 from unabridged.events import Detail, Event, Kind
-from unabridged.logs.entries import Entry
+from unabridged.logs.entries import LogEntry
 
 
 @dataclass
 class Course:
     """One thread of one source, on its way through the sessions that hold it."""
 
-    reading: Reading
+    reading: RereadSource
     name: str
     session_ids: list[int]  # A session, and then each branch of it that the thread took.
     position: float = 0  # How far it had got in the last.
     is_supplied: bool = False  # A program's lists point at its events, so none of them may leave the history.
-    pairs: dict[int, Item] = field(default_factory=dict)
-    last: Item | None = None
-    partings: dict[int, Item] = field(default_factory=dict)  # The last event that it held before each branch.
+    pairs: dict[int, UpgradedEvent] = field(default_factory=dict)
+    last: UpgradedEvent | None = None
+    partings: dict[int, UpgradedEvent] = field(default_factory=dict)  # The last event that it held before each branch.
 
     @property
-    def drafts(self) -> list[Draft]:
+    def drafts(self) -> list[EventDraft]:
         return self.reading.drafts.get(self.name, [])
 
     @property
@@ -42,10 +42,10 @@ class Course:
         return self.reading.source.format == WITHHELD
 
 
-def plan(items: dict[int, list[Item]], courses: Sequence[Course], kept: Sequence[Reading]) -> None:
+def plan(items: dict[int, list[UpgradedEvent]], courses: Sequence[Course], kept: Sequence[RereadSource]) -> None:
     """Give every item its draft and position, and add the new ones. `kept` are our sources of events kept apart."""
     apart = _read_kept(items, kept)
-    by_source: dict[tuple[int, int], list[Item]] = defaultdict(list)
+    by_source: dict[tuple[int, int], list[UpgradedEvent]] = defaultdict(list)
     for item in (item for each in items.values() for item in each if not item.superseded):
         by_source[item.session_id, 0 if item in apart else item.source_id].append(item)
     lost = [_pair(course, by_source) for course in courses]
@@ -59,7 +59,7 @@ def plan(items: dict[int, list[Item]], courses: Sequence[Course], kept: Sequence
         assign_positions(each, order.runs(session_id))
 
 
-def _read_kept(items: dict[int, list[Item]], kept: Sequence[Reading]) -> set[Item]:
+def _read_kept(items: dict[int, list[UpgradedEvent]], kept: Sequence[RereadSource]) -> set[UpgradedEvent]:
     places = {(each.source.id, new.entry.start): new for each in kept for new in each.drafts.get("", [])}
     apart = set()
     for item in (item for each in items.values() for item in each):
@@ -69,7 +69,7 @@ def _read_kept(items: dict[int, list[Item]], kept: Sequence[Reading]) -> set[Ite
     return apart
 
 
-def _pair(course: Course, by_source: dict[tuple[int, int], list[Item]]) -> list[Item]:
+def _pair(course: Course, by_source: dict[tuple[int, int], list[UpgradedEvent]]) -> list[UpgradedEvent]:
     """Gives the thread's stored events that were not found again."""
     source_id = 0 if course.is_withheld else course.reading.source.id
     own = [item for session_id in course.session_ids for item in by_source[session_id, source_id]]
@@ -92,7 +92,7 @@ def _pair(course: Course, by_source: dict[tuple[int, int], list[Item]]) -> list[
     return [item for item in own if item not in found]
 
 
-def _blank_forgotten(course: Course, own: list[Item]) -> None:
+def _blank_forgotten(course: Course, own: list[UpgradedEvent]) -> None:
     """The file still holds what was forgotten. Whatever may be a part of that stays blank."""
     index_of = {item: at for at, item in enumerate(own)}
     is_blank = [item.old_text == FORGOTTEN.encode() for item in own]
@@ -110,15 +110,15 @@ def _blank_forgotten(course: Course, own: list[Item]) -> None:
 class _Order:
     """Each session's events in the order of its logs, and apart from them those that a program supplied."""
 
-    def __init__(self, items: dict[int, list[Item]]) -> None:
+    def __init__(self, items: dict[int, list[UpgradedEvent]]) -> None:
         self._items = items
-        self._first: dict[tuple[int, bool], Item | None] = {}
-        self._next: dict[Item, Item | None] = {}
+        self._first: dict[tuple[int, bool], UpgradedEvent | None] = {}
+        self._next: dict[UpgradedEvent, UpgradedEvent | None] = {}
 
-    def runs(self, session_id: int) -> list[list[Item]]:
+    def runs(self, session_id: int) -> list[list[UpgradedEvent]]:
         return [list(self._from(self._first.get((session_id, supplied)))) for supplied in (False, True)]
 
-    def follow(self, course: Course) -> list[Item]:
+    def follow(self, course: Course) -> list[UpgradedEvent]:
         """Put the thread's events in order, and give those that no session had."""
         own, known, added = set(course.pairs.values()), self._by_key(course), []
         upcoming = deque(sorted(course.pairs.items()))
@@ -140,15 +140,15 @@ class _Order:
             self._place(course, item)
         return added
 
-    def _by_key(self, course: Course) -> dict[int | None, deque[Item]]:
-        known: dict[int | None, deque[Item]] = defaultdict(deque)
+    def _by_key(self, course: Course) -> dict[int | None, deque[UpgradedEvent]]:
+        known: dict[int | None, deque[UpgradedEvent]] = defaultdict(deque)
         for session_id in () if course.is_supplied else course.session_ids:
             for item in self._items[session_id]:
                 if item.draft and not item.superseded:
                     known[item.draft.key].append(item)
         return known
 
-    def _copied(self, course: Course, same: deque[Item], own: set[Item]) -> Item | None:
+    def _copied(self, course: Course, same: deque[UpgradedEvent], own: set[UpgradedEvent]) -> UpgradedEvent | None:
         """The next event with this key that another copy of the log put there."""
         while same:
             item = same.popleft()
@@ -156,13 +156,13 @@ class _Order:
                 return item
         return None
 
-    def _add(self, course: Course, new: Draft, session_id: int) -> Item:
+    def _add(self, course: Course, new: EventDraft, session_id: int) -> UpgradedEvent:
         items = self._items[session_id]
         source_id = 0 if course.is_withheld else course.reading.source.id
-        items.append(Item(session_id, None, draft=new, source_id=source_id, seq=len(items) + 1))
+        items.append(UpgradedEvent(session_id, None, draft=new, source_id=source_id, seq=len(items) + 1))
         return items[-1]
 
-    def _place(self, course: Course, item: Item) -> None:
+    def _place(self, course: Course, item: UpgradedEvent) -> None:
         if item not in self._next:
             if course.last and course.last.session_id == item.session_id:
                 self._next[item], self._next[course.last] = self._next[course.last], item
@@ -173,17 +173,17 @@ class _Order:
             course.partings[item.session_id] = course.last
         course.last = item
 
-    def _from(self, item: Item | None) -> Iterator[Item]:
+    def _from(self, item: UpgradedEvent | None) -> Iterator[UpgradedEvent]:
         while item:
             yield item
             item = self._next[item]
 
 
-def _supersede(course: Course, lost: list[Item], added: list[Item]) -> None:
+def _supersede(course: Course, lost: list[UpgradedEvent], added: list[UpgradedEvent]) -> None:
     def record(start: int, time: float | None) -> tuple[int, float | None]:
         return 0 if course.is_withheld else start, time
 
-    successors: dict[tuple[int, float | None], deque[Item]] = defaultdict(deque)
+    successors: dict[tuple[int, float | None], deque[UpgradedEvent]] = defaultdict(deque)
     beside: dict[tuple[int, float | None], list[Event]] = defaultdict(list)
     for index, new in enumerate(course.drafts if lost else ()):
         if index not in course.pairs:
@@ -208,7 +208,7 @@ def _supersede(course: Course, lost: list[Item], added: list[Item]) -> None:
         _keep(item, event)
 
 
-def _as_stored(item: Item, from_its_record: Sequence[Event]) -> Event:
+def _as_stored(item: UpgradedEvent, from_its_record: Sequence[Event]) -> Event:
     """An event that no reader gives any more, with as much of its original text as can be had."""
     if item.draft:
         return replace(item.draft.entry.event)
@@ -218,6 +218,6 @@ def _as_stored(item: Item, from_its_record: Sequence[Event]) -> Event:
     return Event(Kind(row.kind), text, row.time, row.name, row.call_id, unpack_detail(row.detail))
 
 
-def _keep(item: Item, event: Event) -> None:
+def _keep(item: UpgradedEvent, event: Event) -> None:
     # Its old key still tells a fork's copy of it, should its session be forgotten.
-    item.draft, item.source_id = replace(draft(Entry(event)), key=item.row.key if item.row else None), 0
+    item.draft, item.source_id = replace(draft(LogEntry(event)), key=item.row.key if item.row else None), 0

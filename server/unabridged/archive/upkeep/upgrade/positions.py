@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import groupby
 
-from unabridged.archive.upkeep.upgrade.pairing import Item
+from unabridged.archive.upkeep.upgrade.pairing import UpgradedEvent
 
 _BEFORE, _AT, _AFTER = -1, 0, 1
 _SPREAD = 0.45  # How far from an event its new neighbours may lie, and still round to its seq.
@@ -12,9 +12,9 @@ _SPREAD = 0.45  # How far from an event its new neighbours may lie, and still ro
 _Spot = tuple[float, int]  # An earlier position, and a side of it.
 
 
-def assign_positions(items: Sequence[Item], runs: Sequence[Sequence[Item]]) -> None:
+def assign_positions(items: Sequence[UpgradedEvent], runs: Sequence[Sequence[UpgradedEvent]]) -> None:
     """`runs` are the orders in which sources hold some of `items`. The others, such as notes, stay where they are."""
-    spots: dict[Item, _Spot] = {}
+    spots: dict[UpgradedEvent, _Spot] = {}
     for run in runs:
         spots |= zip(run, _spots(run), strict=True)
     spots |= {item: (item.position, _AT) for item in items if item not in spots}
@@ -25,11 +25,11 @@ def assign_positions(items: Sequence[Item], runs: Sequence[Sequence[Item]]) -> N
             item.position = place + _SPREAD * (at - centre) / len(group)
 
 
-def _spots(run: Sequence[Item]) -> list[_Spot]:
+def _spots(run: Sequence[UpgradedEvent]) -> list[_Spot]:
     staying = _staying(run)
     anchors = {item: item if item in staying else item.replaces for item in run}
     # What comes next: the event that stays, and the nearest that stays or replaces one.
-    limits, nearest = [float("inf")], list[Item | None]([None])
+    limits, nearest = [float("inf")], list[UpgradedEvent | None]([None])
     for item in reversed(run):
         limits.append(item.position if item in staying else limits[-1])
         anchor = anchors[item]
@@ -47,17 +47,17 @@ def _spots(run: Sequence[Item]) -> list[_Spot]:
     return spots
 
 
-def _continues(previous: Item, item: Item) -> bool:
+def _continues(previous: UpgradedEvent, item: UpgradedEvent) -> bool:
     """Whether a range that ends with the one must take in the other."""
     if not (previous.draft and item.draft) or item.draft.entry.event.detail.rewind:
         return False
     return previous.draft.entry.start == item.draft.entry.start
 
 
-def _staying(run: Sequence[Item]) -> set[Item]:
+def _staying(run: Sequence[UpgradedEvent]) -> set[UpgradedEvent]:
     """The most stored events that are still in their old order."""
-    ends: list[Item] = []  # Of the best rising run of each length.
-    before: dict[Item, Item | None] = {}
+    ends: list[UpgradedEvent] = []  # Of the best rising run of each length.
+    before: dict[UpgradedEvent, UpgradedEvent | None] = {}
     for item in (item for item in run if item.row):
         length = bisect_left(ends, item.position, key=lambda end: end.position)
         before[item] = ends[length - 1] if length else None

@@ -12,29 +12,29 @@ from msgspec.structs import replace
 from unabridged.archive.ingest.log_file import add_findings, open_log, stamped_size, storable
 from unabridged.archive.ingest.withholding import WITHHELD
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.drafts import Draft, draft
+from unabridged.archive.store.drafts import EventDraft, draft
 from unabridged.archive.store.migrations import DERIVATION
 from unabridged.archive.store.sources import BLOCK_SIZE, Source, source_bytes
 from unabridged.errors import ArchiveError, BadInputError, BusyError
 from unabridged.logs.entries import Bookmark, Thread
 from unabridged.logs.parser import Parser
 
-Texts = dict[int | None, Draft]  # By key. Many versions of one file then take the memory of one.
+DraftVariants = dict[int | None, EventDraft]  # By key. Many versions of one file then take the memory of one.
 
 
-class Reading(Struct):
+class RereadSource(Struct):
     source: Source  # As it is to be stored.
     threads: dict[str, Thread] = {}
-    drafts: dict[str, list[Draft]] = {}  # Of each thread. There are none if the source cannot be read today.
+    drafts: dict[str, list[EventDraft]] = {}  # Of each thread. There are none if the source cannot be read today.
 
 
-async def read_again(db: Connection, stored: Source, texts: Texts) -> Reading:
+async def read_again(db: Connection, stored: Source, texts: DraftVariants) -> RereadSource:
     """A withheld source has no bytes, so its file is read instead, if that is still there."""
     # With no stamp and no bookmark, the next import reads the file from its start.
     blank = replace(stored, derivation=DERIVATION, stamp="", bookmark=Bookmark(), unknown={}, problems=[])
     is_withheld = stored.format == WITHHELD
     left = stamped_size(stored.stamp) if is_withheld else stored.size
-    reading, parser = Reading(replace(blank)), Parser(Path(stored.path))
+    reading, parser = RereadSource(replace(blank)), Parser(Path(stored.path))
     try:
         async for data in _file_bytes(Path(stored.path), left) if is_withheld else source_bytes(db, stored):
             left -= len(data)
@@ -45,12 +45,12 @@ async def read_again(db: Connection, stored: Source, texts: Texts) -> Reading:
         logging.getLogger(__name__).warning(
             "The events of %s stay as an older release read them: %s", stored.path, error
         )
-        return Reading(blank)
+        return RereadSource(blank)
     reading.source = blank if is_withheld else replace(reading.source, stamp=stored.stamp)
     return reading
 
 
-def _read(reading: Reading, parser: Parser, data: bytes, texts: Texts, *, last: bool) -> None:
+def _read(reading: RereadSource, parser: Parser, data: bytes, texts: DraftVariants, *, last: bool) -> None:
     batch, source = parser.feed(data, last=last), reading.source
     source.format, source.bookmark = batch.format or source.format, batch.bookmark
     add_findings(source, batch)

@@ -11,7 +11,7 @@ from unabridged.archive.ingest.matching import Cursor, end_rewritten, file_threa
 from unabridged.archive.ingest.withholding import WITHHELD, is_forgotten, keep_apart
 from unabridged.archive.store.appending import hide_any
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.drafts import Draft, draft, unpack_detail
+from unabridged.archive.store.drafts import EventDraft, draft, unpack_detail
 from unabridged.archive.store.event_rows import append_texts, clear_derived, event_row
 from unabridged.archive.store.lineage import part_at
 from unabridged.archive.store.migrations import DERIVATION
@@ -21,16 +21,16 @@ from unabridged.archive.store.sessions import session_by_id
 from unabridged.archive.store.sources import get_source, save_source, source_bytes
 from unabridged.archive.store.titles import retitle
 from unabridged.archive.store.word_index import reindex_words
-from unabridged.archive.upkeep.upgrade.pairing import Item
+from unabridged.archive.upkeep.upgrade.pairing import UpgradedEvent
 from unabridged.archive.upkeep.upgrade.planning import Course
-from unabridged.archive.upkeep.upgrade.rereading import Reading
+from unabridged.archive.upkeep.upgrade.rereading import RereadSource
 from unabridged.errors import ArchiveError, BusyError
 from unabridged.text.known_secrets import KnownSecrets
 from unabridged.text.shown import shown
 from unabridged.text.words import index_text
 
 
-async def with_side_files(db: Connection, items: dict[int, list[Item]]) -> None:
+async def with_side_files(db: Connection, items: dict[int, list[UpgradedEvent]]) -> None:
     """Give the events whose text is in a side file that text, in place of the log's preview."""
     for item in (item for each in items.values() for item in each):
         if item.row and item.row.spill and item.draft:
@@ -49,7 +49,7 @@ async def _side_file(db: Connection, source_id: int) -> bytes | None:
 
 
 async def store_upgrade(
-    db: Connection, items: dict[int, list[Item]], readings: Sequence[Reading], courses: Sequence[Course]
+    db: Connection, items: dict[int, list[UpgradedEvent]], readings: Sequence[RereadSource], courses: Sequence[Course]
 ) -> None:
     for reading in readings:
         await save_source(db, reading.source, [])
@@ -67,11 +67,11 @@ async def store_upgrade(
         await end_rewritten(db, reading.source, reading.threads)
 
 
-def _drafts(items: Sequence[Item]) -> list[Draft]:
+def _drafts(items: Sequence[UpgradedEvent]) -> list[EventDraft]:
     return [item.draft for item in items if item.draft]
 
 
-async def _store_session(db: Connection, session_id: int, items: list[Item]) -> None:
+async def _store_session(db: Connection, session_id: int, items: list[UpgradedEvent]) -> None:
     drafts, secrets = _drafts(items), await secrets_of(db, session_id)
     mask_drafts(drafts, secrets)
     apart = _drafts([item for item in items if not item.source_id])
@@ -96,7 +96,7 @@ async def _store_session(db: Connection, session_id: int, items: list[Item]) -> 
     await mask_compactions(db, session_id, lambda text: known.mask(shown(text)))
 
 
-def _indexed(item: Item) -> bytes:
+def _indexed(item: UpgradedEvent) -> bytes:
     """What the word index was given for the event."""
     if item.row is None or not item.old_text or unpack_detail(item.row.detail).echo:
         return b""
@@ -123,7 +123,7 @@ async def _store_course(db: Connection, course: Course) -> None:
     await settle_thread(db, source, course.name, thread, cursor)
 
 
-async def _file_new_threads(db: Connection, reading: Reading, known: set[str]) -> None:
+async def _file_new_threads(db: Connection, reading: RereadSource, known: set[str]) -> None:
     """Conversations that the older reader did not see. Those of a withheld file wait for its next import."""
     if reading.source.format in (WITHHELD, "notes"):
         return

@@ -16,9 +16,9 @@ from unabridged.archive.store.event_rows import event_rows
 from unabridged.archive.store.migrations import DERIVATION
 from unabridged.archive.store.pages import LAST_SEQ, SEQ_BITS, read_text
 from unabridged.archive.store.sources import get_source
-from unabridged.archive.upkeep.upgrade.pairing import Item
+from unabridged.archive.upkeep.upgrade.pairing import UpgradedEvent
 from unabridged.archive.upkeep.upgrade.planning import Course, plan
-from unabridged.archive.upkeep.upgrade.rereading import Reading, Texts, read_again
+from unabridged.archive.upkeep.upgrade.rereading import DraftVariants, RereadSource, read_again
 from unabridged.archive.upkeep.upgrade.storing import store_upgrade, with_side_files
 from unabridged.errors import ArchiveError, BusyError
 
@@ -50,7 +50,7 @@ async def upgrade(archive: Archive, db: Connection, seed: Seed) -> None:
 
 async def _upgrade_group(archive: Archive, db: Connection, group: _Group, seed: Seed) -> None:
     items = {member.id: await _items(db, member) for member in group.sessions.values()}
-    texts: Texts = {}
+    texts: DraftVariants = {}
     readings = [await read_again(db, await get_source(db, each), texts) for each in group.sources]
     kept = [each for each in readings if each.source.path.startswith(_KEPT)]
     courses = [course for each in readings for course in await _courses(db, group, items, each)]
@@ -64,7 +64,7 @@ async def _upgrade_group(archive: Archive, db: Connection, group: _Group, seed: 
             await store_upgrade(writer, items, readings, courses)
 
 
-async def _unnamed_parents(db: Connection, courses: list[Course], items: dict[int, list[Item]]) -> set[int]:
+async def _unnamed_parents(db: Connection, courses: list[Course], items: dict[int, list[UpgradedEvent]]) -> set[int]:
     """The sessions from which these may have been forked after a compaction. The older release did not link them."""
     parents: set[int] = set()
     for course in (course for course in courses if opening_summary(course.drafts)):
@@ -122,7 +122,7 @@ async def _sources_of(db: Connection, session_ids: set[int]) -> set[int]:
     return set(found)
 
 
-async def _items(db: Connection, session: _Member) -> list[Item]:
+async def _items(db: Connection, session: _Member) -> list[UpgradedEvent]:
     rows = await event_rows(db, session.id)
     try:
         text = await read_text(db, session.id, 0, session.text_size)
@@ -132,7 +132,7 @@ async def _items(db: Connection, session: _Member) -> list[Item]:
         logging.getLogger(__name__).warning("A session's text is made anew from its sources: %s", error)
         text = None
     return [
-        Item(
+        UpgradedEvent(
             session.id,
             row,
             old_text=text and text[row.text_start : row.text_start + row.text_size],
@@ -145,7 +145,9 @@ async def _items(db: Connection, session: _Member) -> list[Item]:
     ]
 
 
-async def _courses(db: Connection, group: _Group, items: dict[int, list[Item]], reading: Reading) -> list[Course]:
+async def _courses(
+    db: Connection, group: _Group, items: dict[int, list[UpgradedEvent]], reading: RereadSource
+) -> list[Course]:
     source = reading.source
     if source.path.startswith(_KEPT):
         return []

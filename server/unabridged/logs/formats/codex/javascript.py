@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
 
-from unabridged.logs.formats.codex.outline import UNKNOWN, WHOLE, Outline, Printed, Slot, ToolCall
+from unabridged.logs.formats.codex.outline import UNKNOWN, WHOLE, Outline, Printed, ReturnedField, ToolCall
 
 _LANGUAGE = Language(tree_sitter_javascript.language())
 _MAX_STEPS = 20_000
@@ -30,10 +30,10 @@ _RESULT_FIELDS = ("output", "exit_code", "session_id")
 class _Text(NamedTuple):
     """A string of which some pieces are known only when the script runs."""
 
-    pieces: tuple[str | Slot, ...]
+    pieces: tuple[str | ReturnedField, ...]
 
 
-class _Json(NamedTuple):
+class _Stringified(NamedTuple):
     """What `JSON.stringify` makes of a value."""
 
     value: Any
@@ -42,7 +42,7 @@ class _Json(NamedTuple):
 def outline(script: str) -> Outline:
     """The outline of a script. It is empty where the script is malformed, or too intricate to follow."""
     root = Parser(_LANGUAGE).parse(script.encode(errors="replace")).root_node
-    walk = _Walk()
+    walk = _ScriptWalk()
     try:
         if not root.has_error:
             walk.value(root)
@@ -51,7 +51,7 @@ def outline(script: str) -> Outline:
     return walk.found
 
 
-class _Walk:
+class _ScriptWalk:
     def __init__(self) -> None:
         self.found = Outline()
         self.scopes: list[dict[str, Any]] = [{}]
@@ -213,7 +213,7 @@ class _Walk:
         if operator.startswith(("&&", "||", "??")):
             with self._doubting():
                 right = self._field(node, "right")
-            return left if isinstance(left, Slot) and right == "" and operator != "&&" else UNKNOWN
+            return left if isinstance(left, ReturnedField) and right == "" and operator != "&&" else UNKNOWN
         sides = [left, self._field(node, "right")]
         is_text = operator in ("+", "+=") and any(isinstance(side, str | _Text) for side in sides)
         return self._joined(sides) if is_text else UNKNOWN
@@ -261,7 +261,7 @@ class _Walk:
         if name == "text":
             self._print(first)
         elif name == "JSON.stringify":
-            return _Json(first)
+            return _Stringified(first)
         elif name == "exit":
             self.jumped = True
         elif is_method:
@@ -285,7 +285,7 @@ class _Walk:
             if name == "join" and isinstance(first, str):
                 return self._joined([piece for item in owner for piece in (first, item)][1:])
             self._assign(function.child_by_field_name("object"), [*owner, *arguments] if name == "push" else UNKNOWN)
-        elif name in ("trim", "trimEnd") and isinstance(owner, Slot):
+        elif name in ("trim", "trimEnd") and isinstance(owner, ReturnedField):
             return owner
         elif name == "replace" and [type(each) for each in (owner, *arguments)] == [str] * 3:
             return UNKNOWN if "$" in arguments[1] else self._joined([owner.replace(first, arguments[1], 1)])
@@ -318,7 +318,7 @@ class _Walk:
             self.found.incomplete = True
             return UNKNOWN
         self.found.calls.append(ToolCall(name, self._constant(given), caught=bool(self.catchers)))
-        return Slot(len(self.found.calls) - 1, WHOLE)
+        return ReturnedField(len(self.found.calls) - 1, WHOLE)
 
     def _constant(self, value: Any) -> Any:
         """As much of a value as is known."""
@@ -334,10 +334,14 @@ class _Walk:
 
     def _print(self, value: Any) -> None:
         self.found.unordered |= bool(self.repeats)
-        value = value.value if isinstance(value, _Json) and _fields(value.value) else value
-        is_opaque = isinstance(value, Slot) and value.field == WHOLE and not self.found.calls[value.call].runs_process
+        value = value.value if isinstance(value, _Stringified) and _fields(value.value) else value
+        is_opaque = (
+            isinstance(value, ReturnedField) and value.field == WHOLE and not self.found.calls[value.call].runs_process
+        )
         shown = {} if is_opaque else _fields(value)
-        keys = {key: slot for key, slot in shown.items() if isinstance(slot, Slot) and slot.field in _RESULT_FIELDS}
+        keys = {
+            key: slot for key, slot in shown.items() if isinstance(slot, ReturnedField) and slot.field in _RESULT_FIELDS
+        }
         pieces = [] if keys else _pieces(value)
         self.found.prints.append(Printed(pieces, keys, optional=not self.certain))
 
@@ -359,17 +363,17 @@ def _unescaped(text: str) -> str:
     return _ESCAPE.sub(character, text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _pieces(value: Any) -> list[str | Slot]:
+def _pieces(value: Any) -> list[str | ReturnedField]:
     if isinstance(value, _Text):
         return list(value.pieces)
-    if isinstance(value, str | Slot):
+    if isinstance(value, str | ReturnedField):
         return [value]
     return [str(value)] if type(value) is int else [UNKNOWN]
 
 
 def _fields(value: Any) -> dict[str, Any]:
-    if isinstance(value, Slot) and value.field == WHOLE:
-        return {name: Slot(value.call, name) for name in _RESULT_FIELDS}
+    if isinstance(value, ReturnedField) and value.field == WHOLE:
+        return {name: ReturnedField(value.call, name) for name in _RESULT_FIELDS}
     return value if isinstance(value, dict) else {}
 
 

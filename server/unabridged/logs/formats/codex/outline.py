@@ -13,14 +13,14 @@ _NUMBER = r"(-?\d{1,12}|undefined|null)"
 _CUT = "Warning: truncated output"  # Codex joins the blocks of an output that it cuts.
 
 
-class Slot(Struct, frozen=True):
+class ReturnedField(Struct, frozen=True):
     """A field of what the script's call with this index returns."""
 
     call: int
     field: str
 
 
-UNKNOWN = Slot(-1, "")
+UNKNOWN = ReturnedField(-1, "")
 
 
 class ToolCall(Struct):
@@ -37,15 +37,15 @@ class ToolCall(Struct):
 class Printed(Struct):
     """One use of `text`, which makes one block of output: a string in `pieces`, or a JSON object with `keys`."""
 
-    pieces: list[str | Slot]
-    keys: dict[str, Slot]
+    pieces: list[str | ReturnedField]
+    keys: dict[str, ReturnedField]
     optional: bool = False
 
     @property
-    def slots(self) -> list[Slot]:
-        return [*self.keys.values(), *(piece for piece in self.pieces if isinstance(piece, Slot))]
+    def slots(self) -> list[ReturnedField]:
+        return [*self.keys.values(), *(piece for piece in self.pieces if isinstance(piece, ReturnedField))]
 
-    def values_in(self, block: str) -> dict[Slot, Any] | None:
+    def values_in(self, block: str) -> dict[ReturnedField, Any] | None:
         """What stands in each slot, or None if this cannot have printed the block."""
         if self.keys:
             shown = mapping(unwrap(block))
@@ -73,10 +73,10 @@ class Outline(Struct):
                 fields[slot.call][slot.field] = value
         return fields
 
-    def _values(self, blocks: list[str], completed: bool) -> dict[Slot, Any]:
+    def _values(self, blocks: list[str], completed: bool) -> dict[ReturnedField, Any]:
         if self.unordered or (len(self.prints) > len(blocks) and any(each.startswith(_CUT) for each in blocks)):
             return {}
-        values: dict[Slot, Any] = {}
+        values: dict[ReturnedField, Any] = {}
         at, required = 0, sum(not printed.optional for printed in self.prints)
         for printed in self.prints:
             required -= not printed.optional
@@ -94,13 +94,13 @@ class Outline(Struct):
         return values if at == len(blocks) else {}
 
 
-def _pattern(piece: str | Slot) -> str:
+def _pattern(piece: str | ReturnedField) -> str:
     if isinstance(piece, str):
         return re.escape(piece)
     return _NUMBER if piece.field in _NUMBERS else "(.*)"
 
 
-def _value(slot: Slot, text: str) -> Any:
+def _value(slot: ReturnedField, text: str) -> Any:
     if slot.field not in _NUMBERS:
         return text
     return int(text) if text[-1].isdigit() else None

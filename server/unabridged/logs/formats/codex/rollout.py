@@ -31,7 +31,7 @@ _ENVELOPE = re.compile(r"\s*<([a-z][\w-]*)[ >].*</\1>\s*", re.DOTALL)
 _REMEMBERED_TURNS = 200
 
 
-class Codex(Reader):
+class CodexReader(Reader):
     format: ClassVar[str] = "codex"
 
     scripts: Scripts = field(default_factory=Scripts)
@@ -202,7 +202,7 @@ def _is_early_header(record: Json) -> bool:
 
 
 def _thread(header: Json) -> Thread:
-    thread = Thread(Codex.format, first_string(header, "id", "session_id"), project=string(header.get("cwd")))
+    thread = Thread(CodexReader.format, first_string(header, "id", "session_id"), project=string(header.get("cwd")))
     if base := mapping(header.get("history_base")):  # Its `thread_id` is really a rollout's id.
         thread.base = HistoryBase(string(base["thread_id"]), _number(base, "end_byte_offset"))
     subagent = mapping(header.get("source")).get("subagent")

@@ -33,7 +33,7 @@ class Inner(Struct):
     report: Json | None = None  # What Codex itself logged when it ended.
 
 
-class Script(Struct):
+class CodexScript(Struct):
     outline: Outline
     calls: list[Inner]
     wraps: bool  # Its own events stand for its one call.
@@ -42,7 +42,7 @@ class Script(Struct):
 
 
 class Scripts(Struct):
-    running: dict[str, Script] = field(default_factory=dict)  # By the id of the call that gets their next output.
+    running: dict[str, CodexScript] = field(default_factory=dict)  # By the id of the call that gets their next output.
     processes: list[str] = field(default_factory=list)  # Those that a script was seen to leave running.
 
     def call(self, event: Event, item: Json, dialogue: Dialogue) -> list[Event]:
@@ -63,7 +63,7 @@ class Scripts(Struct):
         calls = [Inner(e.call_id, own.waiting.get(e.call_id) or OpenCall(e.name), _subjects(e)) for e in inner]
         wraps = _only_wraps(found)
         found.calls = [replace(call, arguments=None) for call in found.calls]
-        self.running[event.call_id] = Script(found, calls, wraps)
+        self.running[event.call_id] = CodexScript(found, calls, wraps)
         if len(self.running) > _REMEMBERED:
             del self.running[next(iter(self.running))]
         if not wraps:
@@ -153,7 +153,7 @@ def _with_report(result: Event, report: Json) -> Event:
     return with_exit_code(mark([result], outcome=None)[0], report["exit_code"])
 
 
-def _results(script: Script, ending: str) -> list[Event | None]:
+def _results(script: CodexScript, ending: str) -> list[Event | None]:
     """For each call of a script that has ended, its result, if the log shows that it had one."""
     blocks, error = script.blocks, ""
     if ending == "failed" and blocks and blocks[-1].startswith(_ERROR):
@@ -191,7 +191,7 @@ def _result(inner: Inner, fields: Json) -> Event:
     return _with_report(result, inner.report) if inner.report else with_exit_code(result, fields.get("exit_code"))
 
 
-def _as_wrapped(detail: Detail, script: Script) -> Detail:
+def _as_wrapped(detail: Detail, script: CodexScript) -> Detail:
     """While its script ran on, the call was known by the cell's id."""
     if not script.cell or script.calls[0].open.job:
         return detail
