@@ -17,12 +17,14 @@ FEATURES: dict[str, float] = {
     "earlier turn": 1.13,
     "current turn": 1.91,
     "last turn": 2.18,  # The same, once it has ended.
+    "finding": 0.8,  # In mid-turn, once that turn has ended.
+    "passing remark": 0.5,  # Anything else said there.
     "last words": 3.08,  # The newest reply of a turn that is still going on.
     "leaned on": 1.0,  # The reply before a short prompt, such as "fix them all".
     "referred to": 7.0,  # The question or the item that such a prompt answers.
     "plan": 1.96,
     "task text": 1.34,  # A ticket or file that a prompt names.
-    "instructions": 0.86,  # Of a command or skill.
+    "instructions": 0.54,  # Of a command or skill.
     "instructions in hand": 2.0,
     "report": 0.33,  # A subagent's.
     "brief": 2.44,  # To a subagent that has not reported.
@@ -84,6 +86,7 @@ FEATURES: dict[str, float] = {
     "taken back": 2.0,
     # These count once for each doubling.
     "age": 0.58,  # Of the events since, past AGE_UNIT.
+    "age of a finding": 1.25,  # It gives back part of what "age" takes.
     "age of a prompt": 0.93,
     "uses": 1.5,  # Of the events that name an anchor.
     "turns since": 0.85,
@@ -127,7 +130,7 @@ NOTHING_NEW = 0.18  # What each token is worth though all its terms are kept alr
 MOST_NEW = 0.6  # And the most that its terms can add to that.
 LEAST_SCORE = 0.12  # Spare room is no reason to keep what says nothing.
 FADING = frozenset(
-    {"age", "age of a prompt", "turns since", "rank", "length"}
+    {"age", "age of a finding", "age of a prompt", "turns since", "rank", "length"}
 )  # These put an offer later, but never under that.
 
 # What is reserved, in order, and the most that each may take of the room.

@@ -212,6 +212,10 @@ def _in_its_place(own: dict[str, float], place: Features) -> dict[str, float]:
     """The same words mean more or less by where they stand."""
     if "step" in own and "mid-turn" in place:  # There the agent gives orders only to itself.
         return {"narration": 1}
+    if "earlier turn" in place or "last turn" in place:
+        # Once its turn has ended, a remark on the way keeps only if it found something, and then it keeps long.
+        is_finding = not own.keys().isdisjoint(("cause", "constraint", "correction"))
+        own |= {"finding": 1, "age of a finding": place["age"]} if is_finding else {"passing remark": 1}
     if "pasted" in own and "prompt" in place:  # The person's words count for much, and what they paste does not.
         own["pasted"] = 2
     if "intention" in own and ("earlier turn" in place or "last turn" in place or "before an edit" in place):
