@@ -39,6 +39,28 @@ Errors should be logged, not swallowed.
 Under no circumstances run migrations on prod.
 Push only when I say so.
 One commit per fix.
+We're on Python 3.9.
+I'm vegetarian.
+I don't have sudo on this box.
+Tabs over spaces.
+alwyas run mypy first.
+Could you keep the diffs small?
+It would be great if you kept the diffs minimal.
+Branch names start with the ticket number.
+Explain things like I'm five.
+Wir nutzen Java 11.
+Finger weg von der Datenbank.
+Je suis allergique au gluten.
+Reponds en francais.
+Háblame de tú.
+Me avise antes de apagar qualquer coisa.
+Usiamo PHP 7.4.
+Я не ем мясо.
+Проверяй типы.
+我对海鲜过敏。
+回答は箇条書きで。
+이모지 쓰지 마.
+커밋 메시지는 영어로.
 提交前先跑测试。
 Frag mich vor jedem Push.
 Keine neuen Abhängigkeiten.
@@ -83,6 +105,15 @@ Thanks, that works.
 Go to the settings page and take a screenshot.
 You must be joking.
 Format this JSON.
+I don't have the booking number with me.
+Would you be able to help?
+Can you use the same card?
+It worked before the upgrade.
+Keine Ahnung.
+Сделай кнопку.
+Сборка упала.
+正常に動きました。
+이 버그 고쳐줘.
 No funciona.
 Das funktioniert immer noch nicht.
 Ça ne marche toujours pas.
@@ -111,6 +142,17 @@ def test_a_remark_or_an_order_for_the_task_in_hand_is_no_rule(sentence):
 def test_a_rule_is_explicit_only_if_it_says_so():
     found = History().user("Never force-push. Prices stay in cents.").facts.rules
     assert [rule.is_explicit for rule in found] == [True, False]
+
+
+def test_a_personal_sentence_stands_out_in_the_middle_of_an_impersonal_text():
+    aside, prose = "Long paragraphs give me a headache.", "The mock-up shows a wider margin. " * 10
+    assert rules(History().user(f"{prose}{aside} {prose}")) == [aside]
+    assert rules(History().user(f"{prose}{aside} {'It looks odd to me. ' * 10}")) == []
+
+
+def test_a_list_is_as_explicit_as_its_items():
+    [rule] = History().user("Follow these steps:\n1. Read the docs.\n2. Never edit them.").facts.rules
+    assert rule.is_explicit
 
 
 def test_rules_come_only_from_the_person_their_skills_and_the_plans_that_they_approve():
@@ -143,6 +185,26 @@ def test_an_item_is_never_parted_from_the_words_that_forbid_it():
         ("Never use mocks.", "Scratch that.", True),
         ("不要改测试。", "现在可以改测试了。", True),
         ("No toques nunca los pagos.", "Ya puedes tocar los pagos.", True),
+        ("Keine Kommentare im Code.", "Kommentare sind erlaubt.", True),
+        ("Frag mich vor jedem Push.", "Du musst nicht mehr fragen.", True),
+        ("Antworte auf Deutsch.", "Ab jetzt bitte Englisch.", True),
+        ("Ne modifie pas les tests.", "Tu peux modifier les tests.", True),
+        ("Demande-moi avant de pousser.", "Plus besoin de demander.", True),
+        ("Responde en español.", "Mejor en inglés.", True),
+        ("No uses emojis.", "Olvídalo.", True),
+        ("Pergunte antes de apagar arquivos.", "Não precisa mais perguntar.", True),
+        ("Non usare jQuery.", "Adesso jQuery va bene.", True),
+        ("Не трогай миграции.", "Разрешаю менять миграции.", True),
+        ("Спрашивай перед коммитом.", "Больше не спрашивай.", True),
+        ("请用中文回答。", "换成英文吧。", True),
+        ("推送之前先问我。", "不用再问我了。", True),
+        ("テストは消さないでください。", "テストは消しても大丈夫です。", True),
+        ("日本語で答えてください。", "やっぱり英語で。", True),
+        ("테스트를 삭제하지 마세요.", "테스트는 지워도 괜찮아.", True),
+        ("한국어로 대답해 주세요.", "이제 영어로 해줘.", True),
+        ("Ich bin Vegetarier.", "Ich bin nicht mehr Vegetarier.", True),
+        ("Ne modifie pas les tests.", "Tu peux ajouter un bouton dans la page.", False),
+        ("Не трогай миграции.", "Теперь добавь кнопку.", False),
         ("Never push to main.", "Add a dark theme.", False),
         ("Never push to main.", "Remember, never push to main!", False),
         ("Never use mocks.", "You can rename the file now.", False),

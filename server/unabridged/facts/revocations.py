@@ -21,7 +21,7 @@ _NUMBER = re.compile(r"\d+")
 _FOLDERS = re.compile(r"(?<!\S)\S*/(?=\w)")
 _STEM = 5  # Letters, which is enough to tell most words apart in any inflected language.
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_UNSPACED = re.compile(r"[\u30a1-\u30fc\u4e00-\u9fff]{2,}|[\uac00-\ud7af]{2}")
+_UNSPACED = re.compile(r"[\u30a1-\u30fc\u4e00-\u9fff]{2,}|(?<![\uac00-\ud7af])[\uac00-\ud7af]{2}")
 _ENDING = re.compile(r"(?:ing|ed|es|e|s)$")
 _EMPTY_WORDS = word_set("""
     a about actually add after again ahead all allowed also always am an and any anymore anything are as at avoid back
@@ -33,7 +33,9 @@ _EMPTY_WORDS = word_set("""
     was way we well
     were what when where which while who why will with without work would yes you your yourself das der die du ein
     eine el en est ich la las le les los nicht nunca para pas que se siempre sempre um un una und
-    не на 不要 可以 现在 現在
+    bitte den dem mit von zu im auf für immer jetzt kannst darfst de des et je tu ne dans pour avec toujours maintenant
+    peux del con por ya ahora puedes não em os do da com agora pode você il di non per che ora puoi можно можешь теперь
+    всегда никогда это не на 不要 可以 现在 現在
 """)
 # Words of which one takes another's place, or says the same.
 _RIVALS = {
@@ -42,7 +44,8 @@ _RIVALS = {
         npm pnpm yarn bun
         pip poetry uv conda pipenv
         tab tabs spaces indent indentation
-        english french german spanish japanese chinese korean portuguese russian italian
+        english french german spanish japanese chinese korean portuguese russian italian deutsch englisch \
+            français anglais español inglés português inglês italiano inglese русском английском русски английски
         bullet bullets prose paragraphs
         brief short concise terse verbose detailed
         sqlite postgres postgresql mysql redis mongodb mongo
@@ -54,7 +57,11 @@ _RIVALS = {
         cents dollars decimals floats""".splitlines()
     for word in group.split()
 }
-_ASKS_FIRST = re.compile(r"check (?:in )?with me|run it by me|wait for (?:me|my)")
+_ASKS_FIRST = re.compile(
+    r"check (?:in )?with me|run it by me|wait for (?:me|my)|\b(?:frag|demand|preg[uú]nt|pergunt|chied|спра?[шо][ис])"
+    r"|[问問]我|聞[いか]|물어|묻지"
+)
+_UNSPACED_LANGUAGE = re.compile(r"[中英日]文|英[语語]|日本語|한국어|한글|영어")
 _LIFTS = re.compile(
     r"\b(?:actually|again|any ?more|no longer|from now on|going forward|after all|instead|go ahead|feel free|no need"
     r"|(?:you|we) (?:can|may)|(?:is|'s|are|'re) (?:now )?(?:fine|ok|okay|allowed)|(?:don'?t|do not) (?:need|have) to"
@@ -63,15 +70,21 @@ _LIFTS = re.compile(
     r"|changed? (?:of|my)|second thought|take (?:that|it) back|fair game|your call|up to you|exception"
     r"|this (?:time|once)|drop|allowed|now on"
     r"|ya no|puedes|olvida|ahora|pode|agora|esque[cç]\w+|tu peux|vous pouvez|oublie\w*|finalement|désormais|maintenant"
-    r"|darfst|kannst|doch|jetzt|vergiss|nicht mehr|wieder|puoi|можешь|можно|теперь|забудь|больше не)\b"
+    r"|darfst|kannst|doch|jetzt|vergiss|nicht mehr|wieder|erlaubt|ruhig|stattdessen|plus besoin|autorisée?s?|podés"
+    r"|vuelve a|permitid[oa]s?|não precisa|volt[ae] a|puoi|ora|adesso|dimentica|non (?:serve|\w+ più)|torna a"
+    r"|можешь|можете|можно|теперь|забудь|больше не|уже не|разрешаю|отменя\w+|снова)\b"
     r"|可以|不用|不必|不再|改[为為成用回]|算了|取消|现在|現在|てもいい|ていい|でいい|なくていい|やっぱり|撤回"
-    r"|不要です|もう|해도|이제|취소"
+    r"|不要です|もう|[てで]も?(?:大丈夫|構|OK|ok)|解禁|に戻して|これからは|[换換][成回]|允[许許]|[没沒][关關][系係]"
+    r"|[해어아려써]도 ?(?:돼|됩|되|괜찮|좋)|해도|이제|취소|다시|허용|필요 ?없"
 )
 _NOW = re.compile(r"\bnow[.!]?$|\bnow that\b")
 _LIFTS_THE_LAST = re.compile(
     r"\b(?:(?:scratch|forget|ignore|disregard|cancel|undo) (?:that|this|it)(?: rule)?(?:$|[,.;!:])|never ?mind\b"
     r"|take (?:that|it) back"
     r"|changed my mind|on second thought|(?:that|this|the last) (?:rule|restriction|instruction))|算了|撤回|今のはなし"
+    r"|\b(?:vergiss (?:das|es)|oublie ça|laisse tomber|olvídalo|olvida eso|esque[cç][ea] isso|lascia perdere"
+    r"|забудь это)\b"
+    r"|当我没说|(?:さっき|今)のは(?:なし|忘れて)|방금.{0,8}(?:취소|잊어)"
 )
 _LIFTS_ALL = re.compile(
     r"\b(?:forget|ignore|disregard|drop|lift)\b.{0,30}\b(?:(?:rules|restrictions|instructions|constraints)\b"
@@ -79,7 +92,8 @@ _LIFTS_ALL = re.compile(
     r"(?! about))|\b(?:rules|restrictions|constraints) (?:no longer|are (?:lifted|off|gone))"
 )
 _FORBIDS = re.compile(
-    r"\b(?:never|not|no|don'?t|avoid|stop|without|nunca|não|nicht|nie|pas|jamais|не)\b|不|别|別|ない|禁|마"
+    r"\b(?:never|not|no|don'?t|avoid|stop|without|nunca|não|nicht|nie|pas|jamais|не|keine?n?|non|mai|sin|sem|sans|без"
+    r"|нельзя|никогда)\b|不|别|別|ない|禁|마|금지"
 )
 _OPENING = re.compile(r"(?:(?:ok|okay|now|please|yes|so|then|and|just|let's),? )*(\w+)")
 
@@ -101,7 +115,7 @@ class Revoker:
         for number, each in enumerate(sentences):
             words = _plain(each.text)
             topics = _topics(words)
-            is_marked = _lifts(words) or form_of(each.text) is not Form.NONE
+            is_marked = _lifts(words) or form_of(each.text, Form.SUGGESTS) is not Form.NONE
             # A bare order can overrule only a ban of the very thing that it orders, or the choice of a rival.
             rivals = {topic for topic in topics if topic.startswith("(")}
             for topic in topics if is_marked else rivals | (topics & _topics(_verb(words))):
@@ -144,7 +158,7 @@ def _weight(rule: str, sentence: str) -> float:
         return 1 + share
     banned = _FORBIDS.search(rule)
     reverses = bool(banned) != bool(_FORBIDS.search(words))
-    if form_of(sentence) is Form.NONE:
+    if form_of(sentence, Form.SUGGESTS) is Form.NONE:
         is_the_deed = banned and _topics(_verb(words)) & _topics(rule[banned.end() :][:20])
         names_rival = has_rival and len(theirs) <= _FEW_TOPICS and not _rivals(words) <= _rivals(rule)
         return share / 2 if ((reverses and is_the_deed) or names_rival) and not words.endswith("?") else 0
@@ -179,6 +193,7 @@ def _topics(words: str) -> frozenset[str]:
     topics = {run[at : at + 2] for run in runs for at in range(len(run) - 1)} - _EMPTY_WORDS
     topics |= {_stem(word) for word in spaced if word not in _EMPTY_WORDS}
     topics |= {_RIVALS[word] for word in spaced if word in _RIVALS}
+    topics |= {_RIVALS["english"]} if runs and _UNSPACED_LANGUAGE.search(words) else set()
     return frozenset(topics | {_RIVALS["ask"]} if _ASKS_FIRST.search(words) else topics)
 
 

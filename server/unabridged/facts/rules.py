@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from unabridged.events import Act, Event
 from unabridged.facts.actions import Action
@@ -13,7 +13,16 @@ from unabridged.text.sentences import read_lines, split_sentences
 
 _SCANNED = 200_000  # Characters of one text.
 _MOST_ITEMS = 12  # Of a list that completes a rule.
+_LONG_PROMPT = 12  # Sentences.
+_MOST_ASIDES = 2
+_LONGEST_ASIDE = 160  # Characters.
+_PERSONAL = re.compile(
+    r"\b(?:I|[Mm][ey]|[Ww]e|[Oo]ur|[Yy]our?|[Pp]lease|[Ii]ch|mi[cr]h?|[Ww]ir|[Bb]itte|[Jj]e|moi|[Nn]ous|favore?|[Ee]u"
+    r"|[Яя]|мне|меня|[Мм]ы|[Пп]ожалуйста)\b|[我你请私僕]|ください|주세요|저는|저희"
+)
 _ITEM = re.compile(r"(?:[-*•]|\d{1,3}[.)]) ")
+# `split_sentences` goes on after a number or a word of one letter, but "We're on Java 8." ends so.
+_SHORT_END = re.compile(r"(?<=\.) (?:(?<=\d\. )(?<=.{8})(?=[A-ZÀ-ÞА-Я])|(?<=[\uac00-\ud7af]\. ))")
 _HEADING = re.compile(
     r"(?i)[#* ]*(?:[\w-]+ ){0,3}(?:rules|constraints|conventions|guidelines|restrictions|preferences|reglas"
     r"|regras|règles"
@@ -24,7 +33,7 @@ _APPROVED = re.compile(r"(?i)(?<!not )\bapproved\b")
 
 def is_rule(sentence: str) -> bool:
     """Whether a sentence forbids, demands or prefers something in so many words."""
-    return form_of(sentence) is Form.EXPLICIT
+    return form_of(sentence, Form.EXPLICIT) is Form.EXPLICIT
 
 
 def find_rules(events: Sequence[Event], actions: Sequence[Action] = ()) -> list[Rule]:
@@ -36,9 +45,10 @@ def find_rules(events: Sequence[Event], actions: Sequence[Action] = ()) -> list[
         words = event.user_words
         if event.detail.echo or not (words or event.detail.instructs or at in plans):
             continue
-        for text, form in _sentences(words or event.text):
+        # A skill or a plan is full of orders for the task in hand.
+        sentences = _with_asides(list(_sentences(words))) if words else _sentences(event.text, Form.EXPLICIT)
+        for text, form in sentences:
             said += [Said(at, event, text)] if words else []
-            # A skill or a plan is full of orders for the task in hand.
             if form is Form.EXPLICIT or (form and words):
                 found.pop(text, None)
                 found[text] = at, form
@@ -54,7 +64,20 @@ def _is_approved_plan(action: Action) -> bool:
     return is_put and _APPROVED.search(action.output, 0, 200) is not None
 
 
-def _sentences(text: str) -> Iterator[tuple[str, Form]]:
+def _with_asides(sentences: list[tuple[str, Form]]) -> list[tuple[str, Form]]:
+    """In a long and impersonal text, the rare sentence that speaks of "me" or to "you" is likely a rule."""
+    if len(sentences) < _LONG_PROMPT:
+        return sentences
+    personal = list(islice((text for text, _ in sentences if _PERSONAL.search(text)), _MOST_ASIDES + 1))
+    if len(personal) > _MOST_ASIDES:
+        return sentences
+    # The first and the last say what is wanted this time.
+    asides = {text for text in personal if len(text) <= _LONGEST_ASIDE and not text.endswith(("?", "？", ":", "："))}
+    asides -= {sentences[0][0], sentences[-1][0]}
+    return [(text, max(form, Form.SUGGESTS) if text in asides else form) for text, form in sentences]
+
+
+def _sentences(text: str, least: Form = Form.SUGGESTS) -> Iterator[tuple[str, Form]]:
     """Those of its prose. A rule that announces a list, as "Never:" does, comes with its items."""
     lines = [line.strip() for line, prose in read_lines(text, _SCANNED) if prose]
     at, under_heading = 0, False
@@ -64,12 +87,13 @@ def _sentences(text: str) -> Iterator[tuple[str, Form]]:
         is_item = _ITEM.match(line) is not None
         if not is_item and (under_heading := _HEADING.fullmatch(line) is not None):
             continue
-        for sentence in map(str.strip, split_sentences(line)):
-            form = Form.EXPLICIT if under_heading and line.startswith(sentence) else form_of(sentence)
+        for sentence in (part.strip() for whole in split_sentences(line) for part in _SHORT_END.split(whole)):
+            form = Form.EXPLICIT if under_heading and line.startswith(sentence) else form_of(sentence, least)
             if form and sentence.rstrip("*").endswith((":", "：")):
                 items = _items(lines[at : at + _MOST_ITEMS], line)
                 at += len(items)
-                sentence, form = "\n".join([sentence, *items]), form if items else Form.NONE
+                sentence = "\n".join([sentence, *items])
+                form = max(form, *(form_of(item, least) for item in items)) if items else Form.NONE
             yield sentence, form
 
 

@@ -1,0 +1,1 @@
+"""How standing rules are worded, language by language."""
