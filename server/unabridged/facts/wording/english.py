@@ -93,7 +93,7 @@ _LIKELY = Patterns(
     _NOT_AN_ORDER
     + r"\w+ .{0,60}\b(?:(?:when|while|if) (?:\w+ing|you|possible|unsure)|unless|until (?:i|we)|by default)\b",
     # What is said of a whole class of things.
-    r"^(?!i (?!want|like|need)|it |that |this |there |~)\w+ .{0,60}\b(?:for|on|in|to) (?:every\w*|any\w*|all \w+s"
+    r"^(?!i (?!want|like|need)|it |that |this |there |~)\w+ .{0,60}\b(?:for|on|in|to) (?:every\w*|any\w*|all (?!the |of )(?:\w+ )?\w+s"
     r"|all new)\b",
     rf"^{_PLURAL} (?:should|needs?|gets?|have to|use|can't|cannot|in \w+,|(?:are|is) (?!{_TROUBLED})\w+ed (?:\w+ly"
     rf"|in|by|as|with))\b",

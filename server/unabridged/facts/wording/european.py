@@ -59,7 +59,7 @@ LATIN_SCRIPT = Wording(
     remarks=Patterns(
         r"\b(?:immer noch|noch (?:nie|immer)|toujours (?:pas|rien)|keine (?:ahnung|sorge)|kein problem|pas de (?:souci"
         r"|problème)|sem problemas?|sin problemas?|(?:muss|doit|debe|deve) (?:wohl|être l[ea]|ser (?:el|o|un)))\b",
-        r"^no (?:funciona|sé|entiendo|puedo|hay|está|es|veo|sirve|se|te preocupes)\b",
+        r"^no (?:funciona|sé|entiendo|puedo|hay|está|es|veo|sirve|carga|aparece|abre|se|te preocupes)\b",
     ),
     explicit=Patterns(
         r"\b(?:nunca|siempre|sempre|evit(?:a|e|es|ar|ez|er|are)|jamás|jamais|toujours|interdite?s?|niemals|nie|immer"
