@@ -305,6 +305,9 @@ PASSWORD_FILE=/run/secrets/db1
 PASSWORD=os.getenv("DB_PASSWORD")
 DB_PASSWORD=$(cat file)
 STORAGE_KEY = "shop-settings-v2"
+process.env.QUEUE_KEY || "orders2024"
+var bucketKey = []byte("customers")
+const secret = Buffer.from(encoded, "base64")
 - name: DB_PASSWORD⏎  valueFrom:⏎    secretKeyRef:⏎      name: db-v2
 password:⏎  minLength: 12
 kind: ConfigMap⏎data:⏎  mode: fast2go
@@ -351,6 +354,15 @@ def test_generated_passwords_with_any_punctuation_go_whole(form):
     ("form", "value"),
     [
         ("DB_PASSWORD=§\nPORT=1", "plum river lamp 42"),
+        ('var jwtKey = []byte("§")', "otterplum" + "204"),
+        ('const secret = Buffer.from("§", "utf8")', "otterplum" + "204"),
+        ('hmac_key = b"§"', "otterplum" + "204"),
+        ('byte[] jwtKey = "§".getBytes();', "otterplum" + "204"),
+        ('var signingKey = Encoding.UTF8.GetBytes("§");', "otterplum" + "204"),
+        ("process.env.JWT_SECRET || '§'", "otterplum" + "204"),
+        ("process.env.SECRET_KEY ?? '§'", "otterplum" + "204"),
+        ('os.getenv("API_TOKEN", "§")', "otterplum" + "204"),
+        ('var jwtKey = []byte("§")', "otter_plum_lamp"),
         ("  passphrase: § # old", "plum river lamp"),
         ('the wifi password is "§"', "plum river lamp"),
         ("the password is § for now", "plum-river-lamp"),

@@ -34,11 +34,14 @@ _PASSWORD = (
 )
 _KEY = (
     r"(?i:secret(?:string)?|token|_auth|(?:api|access|secret|private|account|signing|encryption|master|license|app|auth"
-    r"|shared|client|subscription)[_-]?key(?:_base|-data)?)|_KEY|_SALT|_CREDENTIALS?"
+    r"|shared|client|subscription|jwt|hmac|aes)[_-]?key(?:_base|-data)?)|_KEY|_SALT|_CREDENTIALS?"
 )
 _VARIANT = r"(?:[_-]?(?:[0-9]|(?i:prod|production|staging|dev|old|new|value|b64|base64|confirmation)))?"
 _TYPE = r"(?:\??: ?(?:str|string|String|&str|SecretStr)\??| string|\[[0-9]*\])"
 _SIGN = rf"(?:{QUOTE}\]?|\*\*)?{_TYPE}?[ \t]*(?::=|=>|\?=|<-|[:=]|：)(?:\*\* )?[ \t]*"
+# Text that is turned into bytes is key material, where other text under a key's name may be an entry's name.
+_TO_BYTES = r"b|\[\]byte\(|Buffer\.from\(|bytes\(|Encoding\.\w+\.GetBytes\(|new TextEncoder\(\)\.encode\("
+_AS_BYTES = r"\.(?:getBytes|toByteArray|as_bytes|encode)\("
 _NEXT_LINE = rf"(?:[|>][-+]?|[(\\])?[ \t]*{BREAK}{MARGIN}[ \t]*"
 # The name is itself a value, and the secret is that of the next field, as in Kubernetes, XML and Terraform.
 _PAIR = (
@@ -114,10 +117,11 @@ def _named_value(text: str, start: int) -> Iterator[Span]:
     if link in ("sign", "pair") and (wrapped := compiled(_NEXT_LINE).match(text, at)):
         at, field = wrapped.end(), field._replace(link="block" if wrapped[0][0] in "|>" else "next line")
     if quoted := compiled(
-        rf"(?:[bru@NL]|\*\*|Some\(|String::from\(|SecretStr\(|\[\]byte\()?(?!{QUOTE}[\s,)+]){QUOTED}"
+        rf"(?:(?P<bytes>{_TO_BYTES})|[ru@NL]|\*\*|Some\(|String::from\(|SecretStr\()?(?!{QUOTE}[\s,)+]){QUOTED}"
     ).match(text, at):
         # In `input("Password: ")` the quote closes a string.
-        if _is_quoted_secret(field, quoted["secret"]):
+        is_bytes = link == "sign" and (quoted["bytes"] or compiled(_AS_BYTES).match(text, quoted.end()))
+        if _is_quoted_secret(field, quoted["secret"]) or (is_bytes and _is_key_material(field, quoted["secret"])):
             yield quoted.span("secret")
     elif (end := _bare_end(field, text, at)) > at and _is_bare_secret(field, text[at:end], text[end : end + 3]):
         yield at, end
@@ -162,8 +166,16 @@ def _is_quoted_secret(field: _Field, value: str) -> bool:
         )
         if is_set and (field.name.isupper() or field.sign == "(") and field.holds_password:
             return _is_secret(field, value) and not (is_words(value) and is_about_secrets(value))
-        return is_likely_password(value) and (field.holds_password or is_evident_password(value) or is_random(value))
+        is_expected = field.holds_password or (
+            is_set and field.name.isupper() and (field.name != "_KEY" or field.before.endswith("SECRET"))
+        )
+        return is_likely_password(value) and bool(is_expected or is_evident_password(value) or is_random(value))
     return _is_secret(field, value)
+
+
+def _is_key_material(field: _Field, value: str) -> bool:
+    is_named = compiled(r"(?i)secret|.{3}key").search(field.name)
+    return bool(is_named) and len(value) >= 8 and " " not in value and is_password(value)
 
 
 def _is_bare_secret(field: _Field, value: str, follows: str) -> bool:
