@@ -43,6 +43,9 @@ We're on Python 3.9.
 I'm vegetarian.
 I don't have sudo on this box.
 Tabs over spaces.
+I read these on my phone so keep tables narrow.
+Pon los precios en pesos.
+Коммиты делаю я сам.
 alwyas run mypy first.
 Could you keep the diffs small?
 It would be great if you kept the diffs minimal.
@@ -130,6 +133,7 @@ def rules(history):
 
 @pytest.mark.parametrize("sentence", RULES)
 def test_a_rule_is_found_however_it_is_worded(sentence):
+    assert rules(History().user(sentence)) == [sentence]
     prose = "The mock-up shows a wider margin. " * 1000
     assert rules(History().user(f"{prose}{sentence} {prose}")) == [sentence]
 
@@ -147,7 +151,13 @@ def test_a_rule_is_explicit_only_if_it_says_so():
 def test_a_personal_sentence_stands_out_in_the_middle_of_an_impersonal_text():
     aside, prose = "Long paragraphs give me a headache.", "The mock-up shows a wider margin. " * 10
     assert rules(History().user(f"{prose}{aside} {prose}")) == [aside]
-    assert rules(History().user(f"{prose}{aside} {'It looks odd to me. ' * 10}")) == []
+    assert rules(History().user(f"{prose}{aside} {'The paragraphs look odd to me. ' * 10}")) == []
+
+
+def test_a_sentence_on_a_subject_of_its_own_stands_out_unless_many_do():
+    aside, prose = "Semicolons are the devil's work.", "The mock-up shows a wider margin. " * 10
+    assert rules(History().user(f"{prose}{aside} {prose}")) == [aside]
+    assert rules(History().user(f"{prose}{aside} Rain fell overnight. Dana sang loudly. {prose}")) == []
 
 
 def test_a_list_is_as_explicit_as_its_items():

@@ -143,6 +143,11 @@ class Revoker:
         return tuple(Revocation(self._sentences[n].event, self._sentences[n].text) for n in chosen)
 
 
+def topics_of(sentence: str) -> frozenset[str]:
+    """The stems of its telling words."""
+    return _topics(_plain(sentence))
+
+
 def _weight(rule: str, sentence: str) -> float:
     """How likely a sentence is to overrule a rule: 0 if it does not."""
     words = _plain(sentence)

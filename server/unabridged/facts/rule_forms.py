@@ -33,6 +33,11 @@ _ASKS_FOR_A_HABIT = re.compile(
 _ASKS_POLITELY = re.compile(
     r"(?:can|could|would) you (?:please )?(?=(?:keep|stick|use(?! the| my)|be(?! able)|reply|answer|respond|call me)\b)"
 )
+# As in "I read on my phone, so keep tables narrow".
+_AFTER_A_REASON = re.compile(
+    r"(?:[,;:]| so| also| donc| asi que| entao| quindi) (?:please )?"
+    r"(?=(?:keep|use(?! the)|(?<=so )no|nothing|stick|only|be|write|reply|answer|usa|utilise|nutze|keine|sin|sem|sans|senza) )"
+)
 _SCRIPTS = (
     (re.compile("[\u0400-\u04ff]"), CYRILLIC),
     (re.compile("[\uac00-\ud7af]"), KOREAN),
@@ -79,7 +84,9 @@ def form_of(sentence: str, least: Form) -> Form:
         return Form.SUGGESTS if is_rambling else Form.EXPLICIT
     if is_rambling or least is Form.EXPLICIT:
         return Form.NONE
-    return Form.SUGGESTS if any(wording.likely.found_in(words) for wording in wordings) else Form.NONE
+    clauses = [words, *(words[reason.end() :] for reason in _AFTER_A_REASON.finditer(words))]
+    is_likely = any(wording.likely.found_in(clause) for wording in wordings for clause in clauses)
+    return Form.SUGGESTS if is_likely else Form.NONE
 
 
 def _wordings(words: str, typed: list[str]) -> list[Wording]:

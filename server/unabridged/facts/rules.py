@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import takewhile
 
 from unabridged.events import Act, Event
 from unabridged.facts.actions import Action
+from unabridged.facts.asides import find_asides
 from unabridged.facts.revocations import Revoker, Said
 from unabridged.facts.rule_forms import Form, form_of
 from unabridged.facts.types import Rule
@@ -13,13 +14,6 @@ from unabridged.text.sentences import read_lines, split_sentences
 
 _SCANNED = 200_000  # Characters of one text.
 _MOST_ITEMS = 12  # Of a list that completes a rule.
-_LONG_PROMPT = 12  # Sentences.
-_MOST_ASIDES = 2
-_LONGEST_ASIDE = 160  # Characters.
-_PERSONAL = re.compile(
-    r"\b(?:I|[Mm][ey]|[Ww]e|[Oo]ur|[Yy]our?|[Pp]lease|[Ii]ch|mi[cr]h?|[Ww]ir|[Bb]itte|[Jj]e|moi|[Nn]ous|favore?|[Ee]u"
-    r"|[Яя]|мне|меня|[Мм]ы|[Пп]ожалуйста)\b|[我你请私僕]|ください|주세요|저는|저희"
-)
 _ITEM = re.compile(r"(?:[-*•]|\d{1,3}[.)]) ")
 # `split_sentences` goes on after a number or a word of one letter, but "We're on Java 8." ends so.
 _SHORT_END = re.compile(r"(?<=\.) (?:(?<=\d\. )(?<=.{8})(?=[A-ZÀ-ÞА-Я])|(?<=[\uac00-\ud7af]\. ))")
@@ -65,15 +59,7 @@ def _is_approved_plan(action: Action) -> bool:
 
 
 def _with_asides(sentences: list[tuple[str, Form]]) -> list[tuple[str, Form]]:
-    """In a long and impersonal text, the rare sentence that speaks of "me" or to "you" is likely a rule."""
-    if len(sentences) < _LONG_PROMPT:
-        return sentences
-    personal = list(islice((text for text, _ in sentences if _PERSONAL.search(text)), _MOST_ASIDES + 1))
-    if len(personal) > _MOST_ASIDES:
-        return sentences
-    # The first and the last say what is wanted this time.
-    asides = {text for text in personal if len(text) <= _LONGEST_ASIDE and not text.endswith(("?", "？", ":", "："))}
-    asides -= {sentences[0][0], sentences[-1][0]}
+    asides = find_asides([text for text, _ in sentences])
     return [(text, max(form, Form.SUGGESTS) if text in asides else form) for text, form in sentences]
 
 

@@ -93,8 +93,8 @@ _LIKELY = Patterns(
     _NOT_AN_ORDER
     + r"\w+ .{0,60}\b(?:(?:when|while|if) (?:\w+ing|you|possible|unsure)|unless|until (?:i|we)|by default)\b",
     # What is said of a whole class of things.
-    r"^(?!i (?!want|like|need)|it |that |this |there |~)\w+ .{0,60}\b(?:for|on|in|to) (?:every\w*|any\w*|all (?!the |of )(?:\w+ )?\w+s"
-    r"|all new)\b",
+    r"^(?!i (?!want|like|need)|it |that |this |there |~)\w+ .{0,60}\b(?:for|on|in|to) (?:every\w*|any\w*"
+    r"|all (?!the |of )(?:\w+ )?\w+s|all new)\b",
     rf"^{_PLURAL} (?:should|needs?|gets?|have to|use|can't|cannot|in \w+,|(?:are|is) (?!{_TROUBLED})\w+ed (?:\w+ly"
     rf"|in|by|as|with))\b",
     rf"^(?:put|place|log|sort|group|run|squash|rebase|label|tag|mark|give|return|raise|round|save|send"
@@ -156,6 +156,10 @@ _LIKELY = Patterns(
     r"|do(?:n't| not)(?! need)|have to|deploy|release|ship|run|write|keep|work|develop|host|build|test|name"
     r"|squash|rebase|stick|go with|store"
     r"|only|bill|sell)s?\b",
+    rf"^(?:make|keep) {_BARE_PLURAL} \w+|^{_BARE_PLURAL} (?:sorted|grouped|named|written|are (?:called|out|a no))\b",
+    r"\b(?:(?:is|are) not to be|whatever you do|you have (?:my )?permission|when i(?:(?:'m| am)(?! ready| done| back)| ask| say)"
+    r"|(?:confuses?|bothers?|distracts?|irritates?) me|i(?:'ll| will)? (?:do|handle) .{1,30} myself|leave .{1,30} to me"
+    r"|(?:first|native|second) language|(?:won't|can't|doesn't|don't) eat|(?:left|right)-handed)\b",
     # What is true of the person or their setting, and binds later answers.
     r"^(?:i'?m|i am|we're|we are) (?:still |currently |stuck )?(?:on (?!it|my way|the)|using |running (?!into"
     r"|the|it|out)"

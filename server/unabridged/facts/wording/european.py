@@ -55,6 +55,18 @@ _LIKELY_ITALIAN = (
     r"^(?:qui |noi )?(?:usiamo|utilizziamo|lavoriamo|siamo su)\b|^(?:io )?(?:sono (?:un|su)|abito|lavoro"
     r"|non (?:mangio|bevo|voglio))",
 )
+_LIKELY_IN_ANY = (
+    # A class of things, with the unit or the place that it is to have.
+    r"^(?:pon|coloque|coloca|mets|mettez|metti|indica|indique|expresa|dame|donne)\S* (?:l[oa]s|les|os|as|i|gli)\b"
+    r".{1,30} (?:en|em|in)\b|^\w+ bitte (?:in|auf|als|mit|ohne)\b",
+    # "Your answers", "everything", "myself", "get to the point".
+    r"\b(?:(?:tes|vos) réponses|[ts]us respuestas|suas respostas|tue risposte|deinen? antworten|ich selbst|moi-même"
+    r"|(?:hago|encargo) yo|yo mism[oa]|sou eu|eu mesm[oa]|faccio io|droit au but|al grano|direto ao ponto|al punto"
+    r"|interdiction|vanno \w+[ie]|budget (?:de|di|von)|m(?:on|io|ein) budget|presupuesto|orçamento|principiante|iniciante|débutante?|anfänger\w*)\b",
+    r"^(?:erklär|expl[iy]|spieg)\S* (?:mir )?(?:alles|todo|tout|tudo|tutto)\b",
+    r"^(?:tengo|tenho|j'ai|ho|ich habe) (?:\w+ )?(?:hij[oa]s?|filh[oa]s?|enfants?|figli\w?|kinder)\b|^ich vertrage",
+    r"^\w+s \w+, (?:por favor|merci|svp)[.!]?$",
+)
 LATIN_SCRIPT = Wording(
     remarks=Patterns(
         r"\b(?:immer noch|noch (?:nie|immer)|toujours (?:pas|rien)|keine (?:ahnung|sorge)|kein problem|pas de (?:souci"
@@ -85,7 +97,12 @@ LATIN_SCRIPT = Wording(
         r"|zu fragen)",
     ),
     likely=Patterns(
-        _DIET_OR_HEALTH, *_LIKELY_GERMAN, *_LIKELY_FRENCH, *_LIKELY_SPANISH_AND_PORTUGUESE, *_LIKELY_ITALIAN
+        _DIET_OR_HEALTH,
+        *_LIKELY_IN_ANY,
+        *_LIKELY_GERMAN,
+        *_LIKELY_FRENCH,
+        *_LIKELY_SPANISH_AND_PORTUGUESE,
+        *_LIKELY_ITALIAN,
     ),
 )
 CYRILLIC = Wording(
@@ -102,6 +119,7 @@ CYRILLIC = Wording(
         r"\b(?!сдела|созда|дава|переда|прочита|переимен|попроб|подума|продолж|поменя|доде|переде|узна|случа|отредак)"
         r"\w{2,}(?:ай|яй|уй)(?:те|ся|тесь)?\b|(?:пиши|говори|держи|зови|будь|храни|ставь|выводи|приводи)(?:те)?\b",
         r"^(?:без|только) \w+|^мы (?:\w+ )?(?:\w+[еи]м|на)\b|^у нас (?!\w+л[аио]?\b|ошибк|проблем|не )",
+        r"\b(?:я сама?|покороче|попроще|пишем|используем|храним|называем|бюджет)\b",
         r"^я (?:не (?:ем|пью|люблю|хочу)|живу|работаю|использую|новичок)",
         r"\b(?:кажд\w+|предпочита\w+|вместо|не (?:больше|более|длиннее)|максимум|везде|по-русски|на (?:русском"
         r"|английском)"
