@@ -26,6 +26,7 @@ Get my approval for anything that costs money.
 Keep answers under 100 words.
 Do not edit generated files.
 Call me Sam.
+Address me as Dr. Lindqvist.
 Commit messages follow Conventional Commits.
 Don't forget to update the changelog with each fix.
 Timestamps are always UTC.

@@ -36,7 +36,8 @@ _ASKS_POLITELY = re.compile(
 # As in "I read on my phone, so keep tables narrow".
 _AFTER_A_REASON = re.compile(
     r"(?:[,;:]| so| also| donc| asi que| entao| quindi) (?:please )?"
-    r"(?=(?:keep|use(?! the)|(?<=so )no|nothing|stick|only|be|write|reply|answer|usa|utilise|nutze|keine|sin|sem|sans|senza) )"
+    r"(?=(?:keep|use(?! the)|(?<=so )no|nothing|stick|only|be|write|reply|answer|usa|utilise|nutze|keine"
+    r"|sin|sem|sans|senza) )"
 )
 _SCRIPTS = (
     (re.compile("[\u0400-\u04ff]"), CYRILLIC),

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 _SCANNED = 20_000
-# Not after a list's number, an ellipsis or "e.g.".
+# Not after a list's number, an ellipsis, "e.g." or a title such as "Dr.".
 _SENTENCE_END = re.compile(
-    r"[.!?。！？](?:(?<=[^\s\d.][^\s.][.!?]) (?![a-z])|(?<=[a-z]{3}.) |(?<=[。！？])(?![」』）*\"]) ?)"
+    r"[.!?。！？](?<!\b[DMS]r\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bProf\.)"
+    r"(?:(?<=[^\s\d.][^\s.][.!?]) (?![a-z])|(?<=[a-z]{3}.) |(?<=[。！？])(?![」』）*\"]) ?)"
 )
 _PASTED = re.compile(r"""[$>{}\[<+]|@@|//|at \S+[(:]|File "|"\w+":|\d+[-:/]\d+[-:/]|.{0,24}?\d\d:\d\d:\d\d[.,]\d""")
 _PUNCTUATION = str.maketrans(dict.fromkeys('.,:;!?*`"()[]—', " ") | {"’": "'"})

@@ -157,7 +157,8 @@ _LIKELY = Patterns(
     r"|squash|rebase|stick|go with|store"
     r"|only|bill|sell)s?\b",
     rf"^(?:make|keep) {_BARE_PLURAL} \w+|^{_BARE_PLURAL} (?:sorted|grouped|named|written|are (?:called|out|a no))\b",
-    r"\b(?:(?:is|are) not to be|whatever you do|you have (?:my )?permission|when i(?:(?:'m| am)(?! ready| done| back)| ask| say)"
+    r"\b(?:(?:is|are) not to be|whatever you do|you have (?:my )?permission|when i(?:(?:'m| am)(?! ready"
+    r"| done| back)| ask| say)"
     r"|(?:confuses?|bothers?|distracts?|irritates?) me|i(?:'ll| will)? (?:do|handle) .{1,30} myself|leave .{1,30} to me"
     r"|(?:first|native|second) language|(?:won't|can't|doesn't|don't) eat|(?:left|right)-handed)\b",
     # What is true of the person or their setting, and binds later answers.

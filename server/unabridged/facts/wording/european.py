@@ -62,7 +62,8 @@ _LIKELY_IN_ANY = (
     # "Your answers", "everything", "myself", "get to the point".
     r"\b(?:(?:tes|vos) réponses|[ts]us respuestas|suas respostas|tue risposte|deinen? antworten|ich selbst|moi-même"
     r"|(?:hago|encargo) yo|yo mism[oa]|sou eu|eu mesm[oa]|faccio io|droit au but|al grano|direto ao ponto|al punto"
-    r"|interdiction|vanno \w+[ie]|budget (?:de|di|von)|m(?:on|io|ein) budget|presupuesto|orçamento|principiante|iniciante|débutante?|anfänger\w*)\b",
+    r"|interdiction|vanno \w+[ie]|budget (?:de|di|von)|m(?:on|io|ein) budget|presupuesto|orçamento"
+    r"|principiante|iniciante|débutante?|anfänger\w*)\b",
     r"^(?:erklär|expl[iy]|spieg)\S* (?:mir )?(?:alles|todo|tout|tudo|tutto)\b",
     r"^(?:tengo|tenho|j'ai|ho|ich habe) (?:\w+ )?(?:hij[oa]s?|filh[oa]s?|enfants?|figli\w?|kinder)\b|^ich vertrage",
     r"^\w+s \w+, (?:por favor|merci|svp)[.!]?$",
