@@ -10,9 +10,11 @@ import json
 import statistics
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import NamedTuple
 
-from doors import Call, http_connection, http_server, scratch_home, stdio_door
+from doors import Call, cost_in, http_connection, http_process, scratch_home, stdio_door
+from timing import table
 
 ROUNDS = 10
 
@@ -46,24 +48,37 @@ def lost_turns(call: Call, client: int, session: str) -> int:
     return sum(mark(client, turn) not in call("read_event", ref=f"{session}#{2 * turn + 1}") for turn in range(ROUNDS))
 
 
-def measure(clients: int) -> str:
+class Crowd(NamedTuple):
+    clients: int
+    calls_a_second: float
+    calls_a_cpu_second: float  # Of the server's.
+    median_ms: float
+    p95_ms: float
+    clients_with_an_error: int
+    lost_writes: int
+
+
+def measure(clients: int) -> Crowd:
     with scratch_home() as home:
-        with http_server(home) as port, ThreadPoolExecutor(clients) as pool:
+        with http_process(home) as (port, pid), ThreadPoolExecutor(clients) as pool:
             converse(port, clients)  # Loads the vocabulary.
-            start = time.perf_counter()
-            runs = [pool.submit(converse, port, client) for client in range(clients)]
-            done = {client: run.result() for client, run in enumerate(runs) if not run.exception()}
-            seconds = time.perf_counter() - start
+            runs = []
+            cost = cost_in(pid, lambda: runs.extend(wait_for_all(pool, port, clients)))
+        done = {client: run.result() for client, run in enumerate(runs) if not run.exception()}
         with stdio_door(home) as call:
             lost = sum(lost_turns(call, client, session) for client, (session, _) in done.items())
-    waits = [1000 * wait for _, each in done.values() for wait in each]
+    waits = [1000 * seconds for _, each in done.values() for seconds in each]
+    rates = (1000 * len(waits) / milliseconds for milliseconds in (cost.wall, cost.cpu))
     median, p95 = statistics.median(waits), statistics.quantiles(waits, n=20)[-1]
-    return f"| {clients} | {len(waits) / seconds:.0f} | {median:.0f} | {p95:.0f} | {clients - len(done)} | {lost} |"
+    return Crowd(clients, *rates, median, p95, clients - len(done), lost)
+
+
+def wait_for_all(pool: ThreadPoolExecutor, port: int, clients: int) -> list[Future]:
+    runs = [pool.submit(converse, port, client) for client in range(clients)]
+    wait(runs)
+    return runs
 
 
 if __name__ == "__main__":
-    print(
-        "| clients | calls a second | median ms | p95 ms | clients with an error | lost writes |\n" + "|---" * 6 + "|"
-    )
-    for count in sys.argv[1:] or (1, 10, 50, 200):
-        print(measure(int(count)), flush=True)
+    crowds = [measure(int(count)) for count in sys.argv[1:] or (1, 10, 50, 200)]
+    table([name.replace("_", " ") for name in Crowd._fields], [[f"{n:,.0f}" for n in each] for each in crowds])

@@ -28,6 +28,25 @@ class Finished(NamedTuple):
     cpu: float
 
 
+class Cost(NamedTuple):
+    """In milliseconds. On a busy machine, only the CPU time means much."""
+
+    cpu: float
+    wall: float
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of all the threads of a running process. The clock's id is made as Linux's `clock_getcpuclockid` makes it."""
+    return time.clock_gettime(~pid << 3 | 2)
+
+
+def cost_in(pid: int, work: Callable[[], object]) -> Cost:
+    """What `work` costs that process."""
+    cpu, start = cpu_seconds(pid), time.perf_counter()
+    work()
+    return Cost(1000 * (cpu_seconds(pid) - cpu), 1000 * (time.perf_counter() - start))
+
+
 def clean_environment(home: Path) -> dict[str, str]:
     """All that the product needs, with its archive and every folder of the user's inside `home`."""
     variables = {
@@ -64,6 +83,10 @@ class Home:
             raise SystemExit(f"{command[:2]} failed: {errors.decode()[-500:]}")
         return Finished(output.decode(errors="replace"), time.perf_counter() - start, sum(os.times()[2:4]) - before)
 
+    def cost(self, *command: object, stdin: str = "") -> Cost:
+        done = self.run(*command, stdin=stdin)
+        return Cost(1000 * done.cpu, 1000 * done.wall)
+
     def archive_logs(self, *paths: Path) -> list[dict[str, Any]]:
         return json.loads(self.run("unabridged", "import", *paths, "--json").output)["sessions"]
 
@@ -90,6 +113,13 @@ class Connection:
     def call(self, tool: str, **arguments: Any) -> str:
         return self.request("tools/call", name=tool, arguments=arguments)["content"][0]["text"]
 
+    def cost(self, tool: str, **arguments: Any) -> Cost:
+        return cost_in(self.pid, lambda: self.call(tool, **arguments))
+
+    def megabytes(self) -> float:
+        """The server's resident memory."""
+        return int(Path(f"/proc/{self.pid}/status").read_text().split("VmRSS:")[1].split()[0]) / 1024
+
 
 @contextmanager
 def stdio_connection(home: Home, *command: object, client: str = "benchmark") -> Iterator[Connection]:
@@ -109,9 +139,16 @@ def stdio_connection(home: Home, *command: object, client: str = "benchmark") ->
 @contextmanager
 def http_server(home: Home) -> Iterator[int]:
     """Gives the port, on loopback."""
+    with http_process(home) as (port, _):
+        yield port
+
+
+@contextmanager
+def http_process(home: Home) -> Iterator[tuple[int, int]]:
+    """Gives the port and the server's process id."""
     with home.start("unabridged", "serve", "--http", "--port", "0", stderr=subprocess.PIPE) as server:
         try:
-            yield int(re.search(rb":(\d+)/mcp", server.stderr.readline())[1])
+            yield int(re.search(rb":(\d+)/mcp", server.stderr.readline())[1]), server.pid
         finally:
             server.terminate()
 

@@ -1,6 +1,7 @@
 """Inputs of any size, made from a folder of Claude Code logs by giving copies new ids."""
 
 import json
+import random
 import re
 import uuid
 from collections.abc import Iterator
@@ -60,3 +61,19 @@ def add_turn(log: Path, text: str) -> None:
     record = {"type": "user", "sessionId": log.stem, "uuid": str(uuid.uuid4())}
     with log.open("a") as file:
         print(json.dumps(record | {"message": {"role": "user", "content": text}}), file=file)
+
+
+def log_of_hashes(seed: int, turns: int = 20, lines: int = 120) -> bytes:
+    """No word of it comes twice, which is the worst case for a cache."""
+    rng, records = random.Random(seed), []
+    for turn in range(turns):
+        listing = "\n".join(f"{rng.getrandbits(160):040x} src/{rng.getrandbits(40):x}.py" for _ in range(lines))
+        call = {"type": "tool_use", "id": f"t{turn}", "name": "Bash", "input": {"command": f"sha1sum part{turn}/*"}}
+        for role, content in (
+            ("user", f"Check build {rng.getrandbits(64):x}."),
+            ("assistant", [call]),
+            ("user", [{"type": "tool_result", "tool_use_id": call["id"], "content": listing}]),
+        ):
+            record = {"type": role, "sessionId": "", "uuid": f"{rng.getrandbits(96):x}"}
+            records.append(json.dumps(record | {"message": {"role": role, "content": content}}) + "\n")
+    return "".join(records).encode()

@@ -12,7 +12,7 @@ from unabridged.sessions.context import Context
 from unabridged.sessions.subagents import catch_up_subagents, match_briefs, subagents_around
 
 
-async def load_history(context: Context, session: Session, *, with_anchors: bool = False) -> History:
+async def load_history(context: Context, session: Session) -> History:
     return await _with_subagents(context, session, await _own_history(context, session), {session.id})
 
 
