@@ -11,6 +11,7 @@ from pathlib import Path
 from doors import Home
 
 _ID = re.compile(rb'("(?:uuid|parentUuid|leafUuid)": ?"|"toolu_)[0-9A-Za-z]{6}')
+_NO_PARENT = re.compile(rb'"parentUuid": ?null')
 _SESSION = re.compile(rb'"sessionId": ?"[^"]*"')
 
 
@@ -51,7 +52,8 @@ class Logs:
         for _ in range(skip % len(self.logs)):
             next(copies)
         while size > 0:
-            data = next(copies)
+            # A prompt with no parent would take back all that came before it.
+            data = _NO_PARENT.sub(b'"parentUuid":"elsewhere"', next(copies)) if parts else next(copies)
             parts.append(data[: data.find(b"\n", min(size, len(data) - 1)) + 1])
             size -= len(parts[-1])
         return b"".join(parts)

@@ -4,7 +4,8 @@ import hashlib
 import tracemalloc
 
 from unabridged import caching
-from unabridged.compaction.passages import split_output, split_passages
+from unabridged.compaction.features import names_in, terms_in
+from unabridged.compaction.passages import split_output
 from unabridged.facts.command_lines import read_command_line
 
 
@@ -29,7 +30,7 @@ def test_texts_full_of_hashes_keep_within_the_limit(monkeypatch):
     try:
         for text in range(250):
             hashes = [hashlib.sha256(b"%d %d" % (text, line)).hexdigest() for line in range(40)]
-            for read in (split_output, split_passages):
+            for read in (terms_in, names_in, split_output):
                 assert len(read("\n".join(hashes))) >= 30
             read_command_line("; ".join(f"git show {each}" for each in hashes[:5]))
         held, _ = tracemalloc.get_traced_memory()

@@ -187,7 +187,7 @@ class Event(Struct, gc=False):
 
     @property
     def ref(self) -> Ref:
-        return Ref(self.session, self.seq, self.seq)
+        return tuple.__new__(Ref, (self.session, self.seq, self.seq))  # Twice as fast as `Ref(…)`.
 
     @property
     def user_words(self) -> str:

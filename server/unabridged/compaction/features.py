@@ -3,9 +3,11 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from types import MappingProxyType
 
+from unabridged.caching import WORD_BYTES, cached
 from unabridged.compaction import weights
 from unabridged.compaction.select import Features
 from unabridged.events import Event
@@ -14,8 +16,12 @@ from unabridged.text.words import key_words
 
 _STEM = 6  # Letters. "configure" and "configuration" are one term.
 _NAME_MARK = "`"  # Tells a name from a word with the same letters.
+_RECOUNT_AFTER = 64  # New texts of one kind.
 _READ_FOR_TERMS = 3000  # Characters of one event.
-_NAME = re.compile(r"--[a-z][\w-]+|\b(?:\w+(?:[._]\w+)+|[A-Za-z][a-z0-9]*[A-Z]\w*|[a-z]*\d\w+)", re.ASCII)
+_NO_PLAIN_WORD = r"(?=\w)(?![A-Za-z][a-z]*+(?!\.?\w))"  # Only for speed: most words are plain.
+_NAME = re.compile(
+    rf"--[a-z][\w-]+|\b{_NO_PLAIN_WORD}(?:\w+(?:[._]\w+)+|[A-Za-z][a-z0-9]*[A-Z]\w*|[a-z]*\d\w+)", re.ASCII
+)
 
 _ORDERS = "update|add|fix|run|check|create|remove|replace|move|write|verify|rebuild|restart|commit|push|test|wire"
 # Matched against lower-case text.
@@ -58,12 +64,13 @@ _PLEASANTRY = re.compile(
 )
 
 
-@lru_cache(maxsize=8192)
+@cached(WORD_BYTES)
 def terms_in(text: str) -> frozenset[str]:
     """Its words, by their stems, and its exact names and figures."""
     return frozenset([word[:_STEM] for word in key_words(text) if not word.isdigit()]) | names_in(text)
 
 
+@cached(WORD_BYTES)
 def names_in(text: str) -> frozenset[str]:
     return frozenset([_NAME_MARK + name for name in _NAME.findall(text)])
 
@@ -75,11 +82,11 @@ def spelling(name: str) -> str:
 
 def term_values(events: Sequence[Event]) -> Callable[[str], float]:
     """How much each term matters to this conversation: most where the person and the agent keep using it."""
-    uses: dict[str, Counter[str]] = {kind: Counter() for kind in weights.TERM_USE}
+    texts: dict[str, list[str]] = {kind: [] for kind in weights.TERM_USE}
     for event in events:
-        if event.kind in uses and not event.detail.echo:
-            uses[event.kind].update(terms_in(event.text[:_READ_FOR_TERMS]))
-    weighted = [(weights.TERM_USE[kind], counts.get) for kind, counts in uses.items()]
+        if event.kind in texts and not event.detail.echo:
+            texts[event.kind].append(event.text[:_READ_FOR_TERMS])
+    weighted = [(weights.TERM_USE[kind], _count_uses(each).get) for kind, each in texts.items()]
 
     def value(term: str) -> float:
         use = max(sum([weight * count(term, 0) for weight, count in weighted]) - weights.TERM_ONCE, weights.TERM_LEAST)
@@ -88,9 +95,31 @@ def term_values(events: Sequence[Event]) -> Callable[[str], float]:
     return value
 
 
-@lru_cache(maxsize=8192)
+def _count_uses(texts: Sequence[str]) -> dict[str, int]:
+    """How many of the texts hold each term. All but the newest few were counted for the last card."""
+    settled = len(texts) - len(texts) % _RECOUNT_AFTER
+    counts: Counter[str] = Counter()
+    counts.update(_settled_uses(tuple(texts[:settled])).copy())
+    counts.update(_terms_of(texts[settled:]))
+    return counts
+
+
+@cached(WORD_BYTES)
+def _settled_uses(texts: tuple[str, ...]) -> MappingProxyType[str, int]:
+    return MappingProxyType(dict(Counter(_terms_of(texts))))
+
+
+def _terms_of(texts: Sequence[str]) -> Iterator[str]:
+    return chain.from_iterable(map(terms_in, texts))
+
+
+@cached()
 def wording(sentence: str) -> Features:
-    """What a sentence of prose does, going by its words. The result is shared: do not change it."""
+    """What a sentence of prose does, going by its words."""
+    return MappingProxyType(_wording(sentence))
+
+
+def _wording(sentence: str) -> Features:
     lower = sentence.lower().replace("’", "'").strip()
     if _PLEASANTRY.match(lower):
         return {"pleasantry": 1}

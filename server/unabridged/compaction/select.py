@@ -37,7 +37,18 @@ class Scored(NamedTuple):
 
 
 def worth(features: Features) -> float:
-    return math.prod(weights.FEATURES[name] ** times for name, times in features.items())
+    return math.prod(map(pow, map(weights.FEATURES.__getitem__, features), features.values()))
+
+
+class _TermValues(dict[str, float]):
+    """Asks for a term's value when it is first needed."""
+
+    def __init__(self, value_of: Callable[[str], float]) -> None:
+        self._value_of = value_of
+
+    def __missing__(self, term: str) -> float:
+        value = self[term] = self._value_of(term)
+        return value
 
 
 class Selection:
@@ -48,8 +59,7 @@ class Selection:
         self.passed_over: list[Scored] = []
         self.spent = 0
         self._kept: dict[Piece, Offer] = {}
-        self._term_values = term_values
-        self._values: dict[str, float] = {}
+        self._values = _TermValues(term_values)
         self._cost = cost
 
     def __contains__(self, piece: object) -> bool:
@@ -83,7 +93,7 @@ class Selection:
 
     def count_as_kept(self, terms: Iterable[str]) -> None:
         for term in terms:
-            self._values[term] = self._value(term) * weights.SAID_AGAIN
+            self._values[term] *= weights.SAID_AGAIN
 
     def give_back(self, tokens: int) -> bool:
         """Undo the newest choices until so many tokens are free. False if there was nothing to undo."""
@@ -97,12 +107,6 @@ class Selection:
                     self.spent -= self._cost(piece)
         return had_any
 
-    def _value(self, term: str) -> float:
-        value = self._values.get(term)
-        if value is None:
-            value = self._values[term] = self._term_values(term)
-        return value
-
     def _score(self, offer: Offer, offer_worth: float) -> float:
         size = said = news = 0.0
         for piece in offer.pieces:
@@ -110,7 +114,7 @@ class Selection:
                 size += piece.size
                 if piece.terms:
                     said += piece.size
-                    news += sum(map(self._value, piece.terms))
+                    news += sum(map(self._values.__getitem__, piece.terms))
         if not size:
             return 0.0
         return offer_worth * (weights.NOTHING_NEW * said + min(news, weights.MOST_NEW * said)) / size

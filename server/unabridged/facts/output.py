@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import chain
 
-from unabridged.caching import cached
+from unabridged.caching import cached, cached_by_arguments
 from unabridged.facts.summaries import read_summaries
 
 _TROUBLE = re.compile(
@@ -51,6 +51,11 @@ def diagnose(output: str) -> tuple[str, ...]:
 
 def telling_lines(output: str, most: int, names: Sequence[str]) -> str:
     """At most `most` characters of an output, word for word: trouble and verdict, then `names`, then its start."""
+    return _telling_lines(output, most, tuple(names))
+
+
+@cached_by_arguments()
+def _telling_lines(output: str, most: int, names: tuple[str, ...]) -> str:
     lines = output_lines(both_ends(output))
     chosen: list[str] = []
     mentions = (_around(output, name, most // (len(names) + 1)) for name in names if name not in "\n".join(chosen))

@@ -1,10 +1,11 @@
 """Write a card within a budget: draft every line that could go on it, choose among them, and set them out."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import partial
 
 from msgspec import Struct
 
+from unabridged.caching import cached
 from unabridged.compaction import weights
 from unabridged.compaction.card.anchors import Anchored, anchor_claims
 from unabridged.compaction.card.contents import contents_lines
@@ -64,7 +65,7 @@ def piece_tokens(piece: Piece) -> int:
     return _tokens(piece.text) + 1  # For what joins it to its neighbour.
 
 
-_tokens = lru_cache(maxsize=8192)(count_tokens)
+_tokens = cached()(count_tokens)
 
 
 def _head(history: History) -> str:
