@@ -65,7 +65,7 @@ def add_turn(log: Path, text: str) -> None:
         print(json.dumps(record | {"message": {"role": "user", "content": text}}), file=file)
 
 
-def log_of_hashes(seed: int, turns: int = 20, lines: int = 120) -> bytes:
+def log_of_hashes(seed: int, turns: int = 10, lines: int = 120) -> bytes:
     """No word of it comes twice, which is the worst case for a cache."""
     rng, records = random.Random(seed), []
     for turn in range(turns):

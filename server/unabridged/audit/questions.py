@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from unabridged.audit.mentions import Recorded, mentions, places
 from unabridged.audit.required import take_turns, whole_anchors
+from unabridged.caching import cached
 from unabridged.compaction.card.lines import quote
 from unabridged.events import Act, AnchorKind, Event, Kind, Ref
 from unabridged.facts.actions import Action
@@ -180,6 +181,7 @@ def _has_one_answer(text: str, before: str, answer: str, after: str) -> bool:
     return True
 
 
+@cached()
 def _plain(text: str) -> str:
     """Without what quoting on a card changes."""
     return re.sub(r"[\s\\]+", "", text)

@@ -37,7 +37,7 @@ class Scored(NamedTuple):
 
 
 def worth(features: Features) -> float:
-    return math.prod(map(pow, map(weights.FEATURES.__getitem__, features), features.values()))
+    return float(math.prod(map(pow, map(weights.FEATURES.__getitem__, features), features.values())))
 
 
 class _TermValues(dict[str, float]):
@@ -78,11 +78,14 @@ class Selection:
         worths = [worth(offer.features) for offer in offers]
         waiting = [(-self._score(offer, worths[n]), n) for n, offer in enumerate(offers)]
         heapq.heapify(waiting)
+        floors: dict[int, float] = {}  # An offer may come up many times.
         misfits = 0
         while waiting and limit - self.spent >= _LEAST_ROOM and misfits < _MOST_MISFITS:
             _, n = heapq.heappop(waiting)
             score = self._score(offers[n], worths[n])
-            if score <= least_score * worth({k: v for k, v in offers[n].features.items() if k in weights.FADING}):
+            if n not in floors:
+                floors[n] = least_score * worth({k: v for k, v in offers[n].features.items() if k in weights.FADING})
+            if score <= floors[n]:
                 continue
             if waiting and score < -waiting[0][0]:  # What was taken since has lowered it.
                 heapq.heappush(waiting, (-score, n))

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
 
+from unabridged.caching import cached
 from unabridged.facts.command_lines import CHANGES_FOLDER
 from unabridged.facts.shell import Command
 from unabridged.text.sentences import word_set
@@ -33,6 +34,7 @@ _FAULT = re.compile(
 _NOTHING_RAN = re.compile(rf"^{_SHELL}(?:-c: )?.{{0,20}}(?:syntax error|parse error|unexpected EOF|unmatched)", re.M)
 _GIT_ERROR = re.compile(r"^(?:fatal|error): (?:pathspec '([^']+)'|(?:cannot|failed to) (\w+))", re.MULTILINE)
 _HIDES_ERRORS = re.compile(r"[2&]> ?/dev/null|> ?/dev/null 2>&1")
+_MATCH_BYTES = 200  # In memory.
 _LINE_REFUSED = ("no matches found", "No such file or directory", "no such file or directory", "ermission denied")
 
 
@@ -97,9 +99,7 @@ def _complained_of(commands: Sequence[Command], output: str) -> set[int]:
     named: set[int] = set()
     if len(commands) == 1 and commands[0].success_proves:
         return named
-    for match in _COMPLAINT.finditer(output):
-        if not _FAULT.search(match[0]) and "no matches" not in match[0]:
-            continue
+    for match in _complaints(output):
         name = (match["program"] or "").rpartition("/")[2]
         found = [
             at
@@ -112,6 +112,11 @@ def _complained_of(commands: Sequence[Command], output: str) -> set[int]:
         exact = [at for at in found if any(word in match[0] for word in commands[at].operands if len(word) > 1)]
         named.update((exact or found)[:1])
     return named
+
+
+@cached(_MATCH_BYTES)
+def _complaints(output: str) -> tuple[re.Match[str], ...]:
+    return tuple(each for each in _COMPLAINT.finditer(output) if _FAULT.search(each[0]) or "no matches" in each[0])
 
 
 def _was_refused(command: Command, complaint: str) -> bool:

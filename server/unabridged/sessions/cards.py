@@ -8,10 +8,9 @@ from msgspec.structs import replace
 
 from unabridged.compaction.card.write import Card, write_card
 from unabridged.events import Event, History, Kind, Ref, Session, as_ranges
-from unabridged.facts.gather import find_facts
 from unabridged.sessions.caller import result_limit
 from unabridged.sessions.context import Context
-from unabridged.sessions.history import trimmed_history
+from unabridged.sessions.history import facts_of, trimmed_history
 
 DEFAULT_BUDGET = 8000
 # What a reply adds to its card: a receipt, or the first chapters.
@@ -37,9 +36,10 @@ async def make_card(
     history, goes_on = _up_to(replace(history, events=[*history.events, *pending]), until)
     trimmed = as_ranges([removal.ref for removal in removals])
     limit = None if budget else result_limit(context)
+    facts = await facts_of(context, history)
 
     def write() -> Card:
-        card_of = partial(write_card, find_facts(history), requirement=requirement, trimmed=trimmed, goes_on=goes_on)
+        card_of = partial(write_card, facts, requirement=requirement, trimmed=trimmed, goes_on=goes_on)
         if not limit:
             return card_of(budget=budget or context.settings.budget or DEFAULT_BUDGET)
         most_bytes = limit - _BESIDE_CARD_BYTES

@@ -1,5 +1,6 @@
 """A session's history: its ancestors' events, its own and its subagents'."""
 
+import anyio.to_thread
 import msgspec
 from msgspec.structs import replace
 
@@ -7,6 +8,8 @@ from unabridged.archive.read.histories import branches_of
 from unabridged.archive.store.compactions import trim_details
 from unabridged.compaction.trims import Remembered, Removal, without_removed
 from unabridged.events import Act, Event, History, Session
+from unabridged.facts.gather import find_facts
+from unabridged.facts.types import Facts
 from unabridged.sessions import reach
 from unabridged.sessions.context import Context
 from unabridged.sessions.subagents import catch_up_subagents, match_briefs, subagents_around
@@ -14,6 +17,11 @@ from unabridged.sessions.subagents import catch_up_subagents, match_briefs, suba
 
 async def load_history(context: Context, session: Session) -> History:
     return await _with_subagents(context, session, await _own_history(context, session), {session.id})
+
+
+async def facts_of(context: Context, history: History) -> Facts:
+    """Those of the latest history are kept, so the result is shared between calls: do not change it."""
+    return await context.memo.get("facts", history, lambda: anyio.to_thread.run_sync(find_facts, history))
 
 
 async def _own_history(context: Context, session: Session) -> History:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from unabridged.caching import cached
 from unabridged.errors import UnabridgedError
 from unabridged.zstd import zstd
 
@@ -40,6 +41,7 @@ _BATCH = 2 << 20
 _loading = threading.Lock()
 
 
+@cached()
 def count_tokens(text: str) -> int:
     encode = _encoding().encode_ordinary
     if len(text) <= _SLICE:
@@ -49,7 +51,7 @@ def count_tokens(text: str) -> int:
 
 def count_each(texts: Iterable[str]) -> list[int]:
     """The count of every text. Histories repeat themselves, so each distinct text is counted once."""
-    return list(map(cache(count_tokens), texts))
+    return list(map(count_tokens, texts))
 
 
 def count_total(texts: Iterable[str]) -> int:

@@ -5,6 +5,7 @@ import re
 _CJK = re.compile("[\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af]+")
 # SQLite's tables are those of Unicode 6.1, in which these were not yet letters.
 _WORD = re.compile(r"[^\W_\u19b0-\u19c9\u1cf2\u1cf3]+")
+_ASCII_WORDS = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256)).lower()
 _ACCENT = re.compile("[\u0300-\u036f]")
 CJK_BYTES = rb"[\xe3-\xed]"  # How such characters start in UTF-8.
 _COMMON = frozenset(
@@ -21,6 +22,8 @@ def key_words(text: str) -> set[str]:
 
 def words_in(text: str) -> list[str]:
     """The distinct words of a text. The index takes each as one word."""
+    if text.isascii():  # Several times as fast.
+        return list(dict.fromkeys(text.encode().translate(_ASCII_WORDS).decode().split()))
     return list(dict.fromkeys(_WORD.findall(_ACCENT.sub("", index_text(text).lower()))))
 
 

@@ -13,12 +13,11 @@ from unabridged.audit.questions import QuizQuestion, set_questions
 from unabridged.errors import BadInputError
 from unabridged.events import Event, Session
 from unabridged.facts.branches import history_until
-from unabridged.facts.gather import find_facts
 from unabridged.replies import Reply, ReplyPart, page
 from unabridged.sessions.caller import need_session
 from unabridged.sessions.cards import make_card
 from unabridged.sessions.context import Context
-from unabridged.sessions.history import load_history
+from unabridged.sessions.history import facts_of, load_history
 from unabridged.tools.arguments import tool
 
 MOST_QUESTIONS = 100
@@ -89,7 +88,7 @@ async def questions(context: Context, request: QuestionsRequest) -> QuestionsRep
         if request.answers
         else QuestionPack(request.limit, _last_said(history.events, current), request.seed)
     )
-    facts = await anyio.to_thread.run_sync(find_facts, history_until(history, pack.last))
+    facts = await facts_of(context, history_until(history, pack.last))
     drawn = await anyio.to_thread.run_sync(set_questions, facts, pack.size, pack.seed)
     pack, card = pack._replace(size=len(drawn)), await _card(context, current) if drawn else ""
     lines = [_line(pack.id(number), each, card, request.answers) for number, each in enumerate(drawn, 1)]

@@ -5,7 +5,6 @@ from functools import partial
 
 from msgspec import Struct
 
-from unabridged.caching import cached
 from unabridged.compaction import weights
 from unabridged.compaction.card.anchors import Anchored, anchor_claims
 from unabridged.compaction.card.contents import contents_lines
@@ -62,10 +61,7 @@ def write_card(
 
 
 def piece_tokens(piece: Piece) -> int:
-    return _tokens(piece.text) + 1  # For what joins it to its neighbour.
-
-
-_tokens = cached()(count_tokens)
+    return count_tokens(piece.text) + 1  # For what joins it to its neighbour.
 
 
 def _head(history: History) -> str:

@@ -3,7 +3,6 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
-import anyio.to_thread
 from pydantic import Field
 
 from unabridged.archive.store.compactions import list_compactions
@@ -14,11 +13,10 @@ from unabridged.audit.salvage import salvage_note
 from unabridged.audit.verdict import GuardMode, GuardVerdict
 from unabridged.errors import BadInputError
 from unabridged.events import Compaction, Event, History, Ref, Session
-from unabridged.facts.gather import find_facts
 from unabridged.replies import BODY_BYTES, page
 from unabridged.sessions.caller import need_session
 from unabridged.sessions.context import Context
-from unabridged.sessions.history import load_history
+from unabridged.sessions.history import facts_of, load_history
 from unabridged.sessions.summaries import compactions_of, judge_summary, numbered, record_checked, verdict_of
 from unabridged.text.shown import shown
 from unabridged.tools.arguments import tool
@@ -82,7 +80,7 @@ async def _probe_events(
 ) -> ProbeReply:
     # Damaged text gives no events, and no history could be loaded from it.
     history = await load_history(context, session) if events else History(session.handle, [])
-    essentials = find_essentials(await anyio.to_thread.run_sync(find_facts, history), events)
+    essentials = find_essentials(await facts_of(context, history), events)
     every = await (await context.transcripts.of(session)).anchors() if events else []
     anchors = choose_anchors(events, every, essentials.anchors, count)
     await probe_anchors(context, findings, [(anchor.value, anchor.ref) for anchor in anchors])
