@@ -253,3 +253,26 @@ def test_a_pipe_does_not_hide_a_crash():
 def test_a_push_that_sets_its_upstream_settles_the_one_that_lacked_it():
     history = History().run("git push", "fatal: The current branch fix has no upstream branch.", failed=True)
     assert history.run("git push -u origin fix", "To x\n * [new branch]  fix -> fix").facts.failures[0].settled_by
+
+
+@pytest.mark.parametrize("output", ["5 skipped in 0.1s", "no tests ran in 0.1s"])
+def test_a_repeat_with_no_verdict_leaves_the_failure_on_the_card(output):
+    history = History().user("Mend it.").run("pytest", FAILS, failed=True).run("pytest", output).agent("Looking.")
+    assert "test_a" in history.card().text
+
+
+@pytest.mark.parametrize(
+    ("line", "first", "second"),
+    [
+        ("for part in {}; do (cd $part && pytest); done", "api", "web"),
+        ("ls {}/test_*.py | xargs pytest", "api", "web"),
+    ],
+)
+def test_targets_that_the_line_does_not_show_are_covered_only_by_the_same_line(line, first, second):
+    history = History().run(line.format(first), FAILS, failed=True).run(line.format(second), PASSES)
+    assert history.facts.checks[0].covered_by is None
+    assert history.run(line.format(first), PASSES).facts.checks[0].covered_by.passed
+
+
+def test_a_toolchain_does_not_hide_a_check():
+    assert verdicts("cargo +nightly test", "test result: FAILED. 1 passed; 1 failed", 101) == [False]

@@ -18,6 +18,8 @@ from unabridged.facts.verdicts import find_verdicts
 
 # How npm, bun and mise say which command a script stands for.
 _ANNOUNCED = re.compile(r"\s*(?:> \S+ \S+.*\n> |(?:\[[\w:-]+\] )?\$ )(.+)")
+# A loop's variable, or what `xargs` feeds in, means something else on each line. One such as `$HOME` does not.
+_VARIES = re.compile(r"\$(?!\{?[A-Z_]{2})")
 
 
 class _CheckRun(Struct):
@@ -56,6 +58,8 @@ def find_checks(actions: Iterable[Action]) -> list[Check]:
 
 
 def _covers(run: _CheckRun, scope: Scope, earlier: _CheckRun) -> bool:
+    if run.check.command != earlier.check.command and any(map(_VARIES.search, (scope.folder, *scope.targets))):
+        return False
     # A run that failed may have stopped before it came to what failed earlier.
     if not run.check.passed and earlier.check.passed is False:
         return scope == earlier.scopes[0]

@@ -80,6 +80,8 @@ def unwrap(words: list[str]) -> Unwrapped:
         found.words[0] = program_name(found.words[0])
         if not _peel(found):
             break
+    if found.words[0] == "cargo" and len(found.words) > 2 and found.words[1].startswith("+"):
+        found.settings.append(found.words.pop(1))  # The toolchain.
     while found.words[0] == "git" and len(found.words) > 2 and found.words[1] in ("-C", "-c", "--no-pager"):
         flag = found.words.pop(1)
         value = "" if flag == "--no-pager" else found.words.pop(1)

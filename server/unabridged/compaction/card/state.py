@@ -79,7 +79,9 @@ def _add_mode(draft: Draft) -> None:
 def _add_checks(draft: Draft) -> None:
     checks = draft.facts.checks
     cures = {id(_last_word(check)) for check in checks if check.passed is False}
-    standing = list({check.command: check for check in checks if check.covered_by is None}.values())
+    # A repeat stands for an earlier run only if it ended alike: one with no verdict must not hide a failure.
+    alike = {(check.command, check.folder, check.passed): check for check in checks if check.covered_by is None}
+    standing = list(alike.values())
     standing.sort(key=lambda check: check.action.order)
     ranks = dict.fromkeys(CheckKind, 0)
     for check in reversed(standing):
