@@ -1,13 +1,16 @@
 import json
+import os
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing, contextmanager
 
 import pytest
 
 from support.doors import command
 from support.logs import append, chat, said, step
+from unabridged.clients.marks import HookMark
 
 
 def hook(client, name, log, **fields):
@@ -131,3 +134,16 @@ def test_a_kept_summary_gets_back_the_rule_the_open_failure_and_the_running_job(
     hook("claude-code", "PreCompact", chat(log, "Go on.", "Done."))
     told = hook("claude-code", "SessionStart", log, source="compact")
     assert all(words in told for words in ("Never push to the heron branch", "test_egret", "bq81x2", "npm run dev"))
+
+
+def test_a_hook_removes_marks_that_have_long_gone_unused(log):
+    old, recent, in_use = HookMark("remind", "old"), HookMark("remind", "recent"), HookMark("told-3", "long")
+    for mark, days in ((recent, 89), (in_use, 89), (old, 91)):
+        mark.leave()
+        os.utime(mark.path, (time.time() - days * 86_400,) * 2)
+    hook("codex", "PreCompact", log)
+    assert not old.path.exists() and recent.path.exists()
+    os.utime(in_use.path, (0, 0))
+    assert not in_use.leave_first()
+    hook("codex", "PreCompact", log)
+    assert in_use.path.exists()

@@ -1,9 +1,13 @@
 """What one hook leaves for a later one. These are files, so that they work while the archive is locked."""
 
 import hashlib
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from unabridged.settings import archive_settings
+
+_LIFETIME = 90 * 86_400  # Seconds. A conversation that ends leaves its last marks untaken.
 
 
 class HookMark:
@@ -14,15 +18,16 @@ class HookMark:
         self.path: Path = archive_settings().beside_archive("hooks") / name
 
     def leave(self, text: str = "") -> None:
-        self._make_folder()
+        self._prepare_folder()
         self.path.write_bytes(text.encode())
 
     def leave_first(self) -> bool:
         """Whether nobody had left it before."""
-        self._make_folder()
+        self._prepare_folder()
         try:
             self.path.touch(exist_ok=False)
         except FileExistsError:
+            self.path.touch()  # It is still in use, so it must not grow old.
             return False
         return True
 
@@ -34,6 +39,11 @@ class HookMark:
             return None
         return text
 
-    def _make_folder(self) -> None:
+    def _prepare_folder(self) -> None:
         self.path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.path.parent.mkdir(mode=0o700, exist_ok=True)
+        oldest = time.time() - _LIFETIME
+        for other in self.path.parent.iterdir():
+            with suppress(OSError):  # Another hook may be taking or removing it.
+                if other != self.path and other.stat().st_mtime < oldest:
+                    other.unlink()
