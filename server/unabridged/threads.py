@@ -1,9 +1,10 @@
 """Spreads work over the cores, for functions that let go of the interpreter's lock, as zstd and RE2 do."""
 
-import asyncio
 import os
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar, cast
+
+import anyio.to_thread
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -14,11 +15,21 @@ _THREADS = min(4, os.cpu_count() or 1)
 
 async def all_at_once(tasks: Sequence[Awaitable[T]]) -> list[T]:
     """If any fails, its error is raised as it is, once the others have ended."""
-    results = await asyncio.gather(*tasks, return_exceptions=True)
-    for result in results:
-        if isinstance(result, BaseException):
-            raise result
-    return cast("list[T]", results)
+    results: dict[int, T] = {}
+    errors: dict[int, Exception] = {}
+
+    async def run(number: int) -> None:
+        try:
+            results[number] = await tasks[number]
+        except Exception as error:
+            errors[number] = error
+
+    async with anyio.create_task_group() as group:
+        for number in range(len(tasks)):
+            group.start_soon(run, number)
+    if errors:
+        raise errors[min(errors)]
+    return [results[number] for number in range(len(tasks))]
 
 
 async def both(first: Awaitable[T], second: Awaitable[R]) -> tuple[T, R]:
@@ -32,5 +43,5 @@ async def map_in_threads(function: Callable[[T], R], items: Sequence[T], size: i
         return list(map(function, items))
     step = -(-len(items) // _THREADS)
     shares = (map(function, items[at : at + step]) for at in range(0, len(items), step))
-    done: list[list[R]] = await all_at_once([asyncio.to_thread(list, share) for share in shares])
+    done: list[list[R]] = await all_at_once([anyio.to_thread.run_sync(list, share) for share in shares])
     return [result for share in done for result in share]

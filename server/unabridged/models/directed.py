@@ -8,7 +8,6 @@ from unabridged.compaction.messages.from_events import numbered
 from unabridged.compaction.messages.manifest import NO_CHANGE, Operation, read_manifest
 from unabridged.errors import BadInputError
 from unabridged.events import Event, Kind, Ref, as_ranges
-from unabridged.logs.message_parts import is_system
 from unabridged.models.chat import ask_each
 from unabridged.models.usage import ModelError, ModelUsage
 from unabridged.settings import Settings
@@ -78,7 +77,7 @@ def _chunks(conversation: Conversation, session: str, room: int) -> Iterator[dic
     left, boundaries = room, set(conversation.boundaries)
     for item in conversation.items:
         stays = item.at >= conversation.unseen or item.at in conversation.held
-        if not item.events or stays or is_system(conversation.entries[item.at].message):
+        if not item.events or stays or conversation.entries[item.at].slot.system:
             continue
         text = clip_tokens(_numbered(item, session), room - 10).rstrip("\n") + "\n"
         size = count_tokens(text)

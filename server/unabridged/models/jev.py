@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from unabridged.compaction.messages.conversation import Conversation
 from unabridged.compaction.messages.prune import Candidate, Scores
@@ -30,32 +31,31 @@ async def judge_with_jev(
     state = _state([event for item in conversation.items for event in item.events], shown(requirement))
 
     async def ask(batch: dict[str, str]) -> dict[str, float]:
-        reply = await client.system_one(state, {name: sdk.Noul(instructions=text) for name, text in batch.items()})
+        with _as_model_error(sdk.TypeSafeError):
+            reply = await client.system_one(state, {name: sdk.Noul(instructions=text) for name, text in batch.items()})
         usage.tokens += (reply.usage.input_tokens or 0) + (reply.usage.output_tokens or 0)
         answers = {name: answer.noul for name, answer in reply.nouls.items() if 0 <= answer.noul <= 1}
         if batch.keys() - answers.keys():
             raise ModelError("Jev's answer is malformed")
         return answers
 
-    async def explained(batch: dict[str, str]) -> dict[str, float]:
-        try:
-            return await ask(batch)
-        except sdk.TypeSafeError as error:
-            raise ModelError(f"Jev failed: {error}") from None
-
-    try:
+    with _as_model_error(sdk.TypeSafeError):
         retry = sdk.RetryPolicy(max_retries=1)
         client = sdk.AsyncTypeSafeClient(
             base_url=settings.judge_url or None, timeout=settings.model_timeout, retry=retry
         )
-    except sdk.TypeSafeError as error:
-        raise ModelError(f"Jev failed: {error}") from None
     async with client:
         batches = list(_batches(candidates, REQUEST_TOKENS - _sent_tokens(state)))
-        answers = {
-            k: v for each in await in_parallel(explained, batches, settings.model_timeout) for k, v in each.items()
-        }
+        answers = {k: v for each in await in_parallel(ask, batches, settings.model_timeout) for k, v in each.items()}
     return {each: Scores(answers[f"call{n}"], answers[f"result{n}"], "Jev") for n, each in enumerate(candidates)}
+
+
+@contextmanager
+def _as_model_error(sdk_error: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except sdk_error as error:
+        raise ModelError(f"Jev failed: {error}") from None
 
 
 def _state(events: Sequence[Event], requirement: str) -> str:

@@ -15,6 +15,7 @@ from unabridged.archive.store.pages import SEPARATOR
 from unabridged.errors import BadInputError
 from unabridged.events import AnchorKind
 from unabridged.text.anchors import anchors_in
+from unabridged.text.masking import re2_options
 from unabridged.text.shown import shown
 
 MatchSpan = tuple[int, int]
@@ -147,11 +148,8 @@ def _events(run: bytes) -> Iterator[MatchSpan]:
 
 
 def _compile(source: str, is_ascii: bool) -> Any:
-    options = re2.Options()
-    options.log_errors, options.never_capture = False, True
-    if is_ascii:  # Unicode has a third K and a third S, which would cost RE2 its fast skip to a match's start.
-        options.encoding = re2.Options.Encoding.LATIN1
-    return re2.compile(source.encode(), options)
+    # Unicode has a third K and a third S, which would cost RE2 its fast skip to a match's start.
+    return re2.compile(source.encode(), re2_options(as_bytes=is_ascii))
 
 
 def _spellings(word: str) -> str:

@@ -7,11 +7,27 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from unabridged.events import Kind
-from unabridged.search.stop_words import CJK_FILLERS, STOP_WORDS
 from unabridged.text.words import words_in
 
 _MOST_WORDS = 24
 _DAY = 86_400
+# These say nothing about a question's topic.
+_GRAMMAR_WORDS = """
+    a about above across after again against all also am an and any anything are as at be because been before being
+    below between both but by can could d did do does doing done down during each ever few for from further had has
+    have having he her here hers herself him himself his how i if in into is it its itself just ll m many may me might
+    more most much must my myself no nor not now of off on once only or other our ours out over own please re s said
+    same say says shall she should so some something such t tell than that the their theirs them themselves then there
+    these they this those through to too under until up us ve very was we were what when where which while who whom
+    whose why will with would you your yours
+"""
+_STOP_WORDS = frozenset(_GRAMMAR_WORDS.split())
+
+# Question words and particles. Left in, they would pair up with the characters beside them.
+_CJK_FILLERS = re.compile(
+    "为什么|為什麼|什么|什麼|怎么样?|怎麼樣?|如何|哪[些个個里裡]?|是否|关于|關於|我们|我們|[说說]了|[的了吗嗎呢吧]"
+    "|について|ですか|ましたか|でしたか|ますか|何[をがと]|どの|どこ|どう|なぜ|いつ|言[いっ]"
+)
 _PROSE = re.compile(r"[^\W\d_][^\WA-Z\d_]*|[^\W_]+(?:[ '’][^\W_]+)+|.*[?？]", re.DOTALL)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DATE = re.compile(
@@ -41,11 +57,11 @@ def is_prose(query: str) -> bool:
 def read_question(query: str, speakers: Collection[str]) -> SearchQuestion:
     about = _ABOUT_USER.search(query) or _ABOUT_AGENT.search(query)
     kind = about and (Kind.PROMPT if about.re is _ABOUT_USER else Kind.REPLY)
-    topic = CJK_FILLERS.sub(" ", re.sub(rf"{re.escape(about[0])}[a-z]*", " ", query) if about else query)
+    topic = _CJK_FILLERS.sub(" ", re.sub(rf"{re.escape(about[0])}[a-z]*", " ", query) if about else query)
     every = words_in(topic)
     named = {speaker for speaker in speakers if any(word in every for word in words_in(speaker)[:1])}
     # A speaker's name stands mostly in what the others say to them.
-    passed_over = STOP_WORDS.union(*map(words_in, named))
+    passed_over = _STOP_WORDS.union(*map(words_in, named))
     words = [word for word in every if word not in passed_over] or every or words_in(query)
     return SearchQuestion(words[:_MOST_WORDS], named, kind, _period(query))
 

@@ -62,11 +62,17 @@ def may_hold_secret(data: bytes) -> bool:
     return _scanner().search(data) is not None
 
 
-def byte_options() -> Any:
-    """Has RE2 match bytes as they are."""
+def re2_options(*, as_bytes: bool) -> Any:
+    """For a pattern with no groups, which matches either bytes as they are or UTF-8."""
     options = re2.Options()
-    options.encoding = re2.Options.Encoding.LATIN1
-    options.never_capture = True
+    options.encoding = re2.Options.Encoding.LATIN1 if as_bytes else re2.Options.Encoding.UTF8
+    options.log_errors, options.never_capture = False, True
+    return options
+
+
+def byte_options() -> Any:
+    """For our own large patterns."""
+    options = re2_options(as_bytes=True)
     options.max_mem = _AUTOMATON_BYTES
     return options
 

@@ -3,14 +3,13 @@
 import uuid
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
 from pathlib import Path
 
 import anyio.to_thread
 import msgspec
 from msgspec.structs import replace
 
-from unabridged.archive.ingest.withholding import WITHHELD
+from unabridged.archive.ingest.withholding import WITHHELD, place_records
 from unabridged.archive.store.appending import append_events
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.drafts import EventDraft, draft
@@ -75,10 +74,7 @@ async def append_records(db: Connection, session: Session, records: Sequence[byt
     """Archive lines made by `logs.notes`, and give the kind and seq of each one's events."""
     if not records:
         return []
-    source = await latest_source(db, supplied_path(session)) or Source(supplied_path(session))
-    if source.format == WITHHELD:
-        source = Source(source.path, source.version + 1)
-    starts = list(accumulate(map(len, records), initial=source.size))
+    source, starts = await place_records(db, supplied_path(session), records)
     blocks, drafts = await anyio.to_thread.run_sync(_read, source, b"".join(records))
     await save_source(db, source, blocks)
     seqs: list[list[tuple[Kind, int]]] = [[] for _ in records]

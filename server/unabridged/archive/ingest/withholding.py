@@ -149,10 +149,20 @@ async def _move(db: Connection, session: Session, events: dict[int, Event], leav
 async def _store(
     db: Connection, session_id: int, events: Sequence[Event], leaving: Container[int] = ()
 ) -> tuple[int, list[int]]:
-    source = await latest_source(db, f"unabridged:kept-{session_id}") or Source(f"unabridged:kept-{session_id}")
-    if source.format == WITHHELD or source.id in leaving:
-        source = Source(source.path, source.version + 1)
     records = list(map(encode_event, events))
-    starts = list(accumulate(map(len, records), initial=source.size))
+    source, starts = await place_records(db, f"unabridged:kept-{session_id}", records, leaving)
     await save_source(db, source, Block.cut(b"".join(records)))
     return source.id, starts
+
+
+async def place_records(
+    db: Connection, path: str, records: Sequence[bytes], leaving: Container[int] = ()
+) -> tuple[Source, list[int]]:
+    """The source of our own that these records are to be added to, and where each will start.
+
+    It is a new version if the latest is withheld, or is among `leaving` and so about to be.
+    """
+    source = await latest_source(db, path) or Source(path)
+    if source.format == WITHHELD or source.id in leaving:
+        source = Source(path, source.version + 1)
+    return source, list(accumulate(map(len, records), initial=source.size))

@@ -161,7 +161,7 @@ class Conversation:
     @cached_property
     def lead(self) -> int:
         """How many system messages open the list."""
-        return next((at for at, entry in enumerate(self.entries) if not is_system(entry.message)), len(self.entries))
+        return next((at for at, entry in enumerate(self.entries) if not entry.slot.system), len(self.entries))
 
     @cached_property
     def held(self) -> set[int]:
@@ -176,7 +176,7 @@ class Conversation:
         newest = {
             slot.hash or at: at
             for at, (message, slot) in enumerate(self.entries)
-            if is_system(message) and not (at < last_user and _has_run_out(message))
+            if slot.system and not (at < last_user and _has_run_out(message))
         }
         return {*range(self.lead), *newest.values(), *self.held}
 
@@ -192,7 +192,7 @@ class Conversation:
     def replace_span(self, start: int, stop: int, text: str, sparing: Collection[int] = ()) -> "Conversation":
         """One message of ours in place of those between two boundaries, but for the lasting ones and `sparing`."""
         staying = [at for at in range(start, stop) if at in self.lasting or at in sparing]
-        later = [at for at in staying if at >= self.lead and is_system(self.entries[at].message)]
+        later = [at for at in staying if at >= self.lead and self.entries[at].slot.system]
         # An API ignores what stands before its own compaction, so ours comes after that.
         earlier = [self._opaque_entry(at) for at in staying if at not in later]
         ours = self.own_entry(text, self.covered(start, stop))
@@ -212,7 +212,7 @@ class Conversation:
         return [event for event in self.history if (event.session, event.seq) in named]
 
     def covered(self, start: int, stop: int) -> Ref | None:
-        return newest_span(slot.ref for message, slot in self.entries[start:stop] if not is_system(message))
+        return newest_span(slot.ref for _, slot in self.entries[start:stop] if not slot.system)
 
 
 def _has_run_out(system: Json) -> bool:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from unabridged.compaction.messages.conversation import Conversation, ListEntry, Slot
 from unabridged.events import Event, Kind, Ref, pair_calls
-from unabridged.logs.message_parts import parts_of
+from unabridged.logs.message_parts import is_system, parts_of
 from unabridged.logs.values import Json
 from unabridged.text.tokens import count_tokens
 
@@ -24,8 +24,8 @@ def as_messages(events: Sequence[Event]) -> Iterator[tuple[Event, Json]]:
         elif event.kind is Kind.SUMMARY and event.text and not begun:  # The only record of what came before.
             yield event, {"role": "user", "content": event.text}
         elif event.kind is Kind.PROMPT or (event.kind is Kind.INJECTED and not event.detail.echo):
-            is_system = event.kind is Kind.INJECTED and not begun
-            yield event, {"role": "system" if is_system else "user", "content": event.text}
+            role = "system" if event.kind is Kind.INJECTED and not begun else "user"
+            yield event, {"role": role, "content": event.text}
         begun |= event.kind is not Kind.INJECTED
 
 
@@ -48,7 +48,7 @@ def conversation_of(history: Sequence[Event], session: str) -> Conversation:
     entries = []
     for event, message in as_messages([event for event in history if not event.detail.echo]):
         is_filler = message["role"] == "tool" and event.kind is Kind.CALL
-        slot = Slot(b"", 0, event.ref, [[] if is_filler else [event.seq]])
+        slot = Slot(b"", 0, event.ref, [[] if is_filler else [event.seq]], is_system(message))
         entries.append(ListEntry(message, replace(slot, tokens=measure(message, slot))))
     return Conversation(entries, history, measure)
 

@@ -10,7 +10,6 @@ from unabridged.compaction.messages.conversation import Conversation, ListEntry,
 from unabridged.compaction.messages.editing import Edit, apply_edits, inline_marker
 from unabridged.events import Kind, Outcome
 from unabridged.facts.output import telling_lines
-from unabridged.logs.message_parts import is_system
 
 PINNED_MESSAGES = 6
 THRESHOLD = 0.5
@@ -38,7 +37,7 @@ class Scores(NamedTuple):
 
 def pinned_messages(conversation: Conversation) -> set[int]:
     entries = conversation.entries
-    system = {at for at, entry in enumerate(entries) if is_system(entry.message)}
+    system = {at for at, entry in enumerate(entries) if entry.slot.system}
     first = next((at for at in range(len(entries)) if at not in system), 0)
     newest = min(max(0, len(entries) - PINNED_MESSAGES), conversation.unseen)
     return system | conversation.held | {first, *range(newest, len(entries))}

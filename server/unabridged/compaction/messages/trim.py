@@ -10,7 +10,6 @@ from unabridged.compaction.messages.editing import Edit, apply_edits, inline_mar
 from unabridged.compaction.messages.manifest import Operation
 from unabridged.compaction.trims import Removal
 from unabridged.events import MARK, Ref
-from unabridged.logs.message_parts import is_system
 from unabridged.text.shown import shown
 
 
@@ -24,14 +23,14 @@ def trim(conversation: Conversation, operations: Sequence[Operation], requiremen
     """`author` is whoever wrote the operations, such as "the agent"."""
     edits: dict[PlacedPart, Edit] = {}
     fragments: dict[PlacedPart, list[str]] = {}
-    lines: dict[PlacedPart, int] = {}
+    made_by: dict[PlacedPart, Operation] = {}
     for operation in operations:
         for item in _targets(conversation, operation):
             edit = _edit(item, operation, author, fragments)
             if item in edits and edits[item] != edit and not (callable(edit.change) and callable(edits[item].change)):
-                raise operation.error(f"#{item.ref.first} is already changed by line {lines[item]}")
-            edits[item], lines[item] = edit, operation.line
-    _take_partners(conversation, edits, lines, operations)
+                raise operation.error(f"#{item.ref.first} is already changed by line {made_by[item].line}")
+            edits[item], made_by[item] = edit, operation
+    _remove_partners(conversation, edits, made_by)
     trimmed = apply_edits(conversation, edits, checkpoint(requirement))
     left = {event.ref for item in trimmed.items if not item.part.editable for event in item.events}
     stuck = [item for item in edits if item.events and item.events[0].ref in left]
@@ -63,7 +62,7 @@ def _targets(conversation: Conversation, operation: Operation) -> Iterator[Place
         if not items and operation.verb != "delete":
             raise operation.error(f"{ref} is no longer in the list")
         for item in items:
-            if is_system(conversation.entries[item.at].message):
+            if conversation.entries[item.at].slot.system:
                 raise operation.error(f"#{item.ref.first} is a system message, and those always stay")
             if conversation.awaited is not None and item.at >= conversation.awaited:
                 raise operation.error(f"#{item.ref.first} is in the last turn, whose calls still await results")
@@ -97,14 +96,12 @@ def _without(fragments: list[str], marker: str, text: str) -> str:
     return marker.join(pieces)
 
 
-def _take_partners(
-    conversation: Conversation,
-    edits: dict[PlacedPart, Edit],
-    lines: Mapping[PlacedPart, int],
-    operations: Sequence[Operation],
+def _remove_partners(
+    conversation: Conversation, edits: dict[PlacedPart, Edit], made_by: Mapping[PlacedPart, Operation]
 ) -> None:
+    """A call and its result go together, so one cannot be edited if the other is removed."""
     for item, edit in list(edits.items()):
         partner = conversation.partners.get(item)
         if partner and edit.change is None and edits.setdefault(partner, edit).change is not None:
-            operation = next(each for each in operations if each.line == lines[partner])
-            raise operation.error(f"#{partner.ref.first} goes with #{item.ref.first}, which line {lines[item]} removes")
+            cause = f"#{partner.ref.first} goes with #{item.ref.first}, which line {made_by[item].line} removes"
+            raise made_by[partner].error(cause)

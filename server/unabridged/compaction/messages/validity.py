@@ -4,7 +4,7 @@ from itertools import takewhile
 
 from unabridged.compaction.messages.conversation import Conversation, ListEntry
 from unabridged.compaction.messages.editing import Edit, edited_entry
-from unabridged.logs.message_parts import is_from_model, is_system
+from unabridged.logs.message_parts import is_from_model
 
 
 def must_wait(conversation: Conversation) -> bool:
@@ -36,7 +36,7 @@ def _with_systems_placed(before: Conversation, after: Conversation) -> Conversat
     moving: list[ListEntry] = []
     last_is_models = True
     for at, (entry, neighbours) in enumerate(zip(after.entries, _neighbours(after).values(), strict=True)):
-        if is_system(entry.message):
+        if entry.slot.system:
             stays = at < before.lead or (not moving and settled.get(id(entry.message)) == neighbours)
             (entries if stays else moving).append(entry)
             continue
