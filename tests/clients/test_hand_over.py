@@ -9,17 +9,17 @@ import pytest
 from support.doors import command
 from support.logs import append, said
 from unabridged.clients.hand_over import GO_ON, hand_over
-from unabridged.clients.host import Call, Conversation
-from unabridged.clients.kept import Message, count_kept
+from unabridged.clients.host import HookCall, HostConversation
+from unabridged.clients.kept import HostMessage, count_kept
 from unabridged.errors import BadInputError
 from unabridged.text.tokens import count_tokens
 
-PROMPT, REPLY, RESULT, SUMMARY = (Message(role, 10) for role in ("user", "assistant", "tool", "summary"))
-LARGE = Message("tool", 30_000)
+PROMPT, REPLY, RESULT, SUMMARY = (HostMessage(role, 10) for role in ("user", "assistant", "tool", "summary"))
+LARGE = HostMessage("tool", 30_000)
 
 
 def part_of(reply):
-    return Message("assistant", 10, reply)
+    return HostMessage("assistant", 10, reply)
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def part_of(reply):
         ([PROMPT], [REPLY, REPLY, LARGE, RESULT, PROMPT]),
         ([PROMPT], [part_of("a"), LARGE, part_of("a"), RESULT]),
         ([PROMPT, REPLY, PROMPT, LARGE], [REPLY]),
-        ([PROMPT, REPLY], [Message("user", 90_000)]),
+        ([PROMPT, REPLY], [HostMessage("user", 90_000)]),
         ([PROMPT, SUMMARY], [PROMPT, REPLY, RESULT]),
         ([SUMMARY], []),
         ([], []),
@@ -49,7 +49,7 @@ def test_where_the_unseen_alone_would_fill_the_context_it_is_left_to_the_host():
 
 def from_messages(*texts):
     records = [{"role": ("user", "assistant")[at % 2], "content": text} for at, text in enumerate(texts)]
-    return hand_over(Conversation(None, records=records), Call({"cwd": "/shop"}))[0]
+    return hand_over(HostConversation(None, records=records), HookCall({"cwd": "/shop"}))[0]
 
 
 def test_a_host_with_no_log_carries_its_session_on_through_the_card():
@@ -155,5 +155,7 @@ def test_an_empty_window_is_told_where_the_log_is_if_no_card_can_be_made(home):
 
 def test_a_card_takes_only_its_share_of_a_small_window():
     records = [{"role": "user", "content": f"Always keep dial {n} at {n * 37}."} for n in range(400)]
-    small, usual = (hand_over(Conversation(None, records=records), Call({"window": n}))[0].text for n in (8000, 0))
+    small, usual = (
+        hand_over(HostConversation(None, records=records), HookCall({"window": n}))[0].text for n in (8000, 0)
+    )
     assert count_tokens(small) <= 1000 < count_tokens(usual)

@@ -8,7 +8,7 @@ import pytest
 
 from support.doors import command
 from unabridged.clients.config_files import read_config
-from unabridged.clients.host import Mode
+from unabridged.clients.host import InstallMode
 from unabridged.clients.hosts import NAMES, get_host
 from unabridged.clients.install import apply, installed_mode, plan_install, plan_removal
 from unabridged.clients.parts import OwnFile, windows_command_line
@@ -60,15 +60,17 @@ def test_it_keeps_all_else_is_idempotent_and_is_undone_exactly(home, name, is_ne
 def test_the_choice_to_keep_the_summary_lasts_until_it_is_changed(home):
     host = get_host("claude-code")
     for options, mode in [
-        ([], Mode.REPLACE),
-        (["--keep-summary"], Mode.KEEP),
-        ([], Mode.KEEP),
-        (["--replace-summary"], Mode.REPLACE),
-        (["--remove", "--replace-summary"], Mode.KEEP),
+        ([], InstallMode.REPLACE),
+        (["--keep-summary"], InstallMode.KEEP),
+        ([], InstallMode.KEEP),
+        (["--replace-summary"], InstallMode.REPLACE),
+        (["--remove", "--replace-summary"], InstallMode.KEEP),
         (["--remove"], None),
     ]:
         command("install", "claude-code", *options)
-        assert installed_mode(host) is mode and (home / ".claude/skills/unabridged").exists() == (mode is Mode.REPLACE)
+        assert installed_mode(host) is mode and (home / ".claude/skills/unabridged").exists() == (
+            mode is InstallMode.REPLACE
+        )
     assert files(home) == {}
 
 
@@ -103,7 +105,7 @@ def test_with_no_host_it_shows_the_changes_for_those_it_finds_and_asks(home):
     assert "--yes" in command("install", input="", check=False).stderr and files(home) == {}
     command("install", "--replace-summary", input="y\n")
     modes = {name: mode for name in NAMES if (mode := installed_mode(get_host(name)))}
-    assert modes == {"claude-code": Mode.REPLACE, "cursor": Mode.KEEP}
+    assert modes == {"claude-code": InstallMode.REPLACE, "cursor": InstallMode.KEEP}
     command("install", "--remove", "--yes")
     assert files(home) == {}
 
@@ -116,7 +118,7 @@ def test_codex_gives_up_its_summary_only_while_our_hook_is_trusted(home, monkeyp
     assert "required = true" in untrusted
     with monkeypatch.context() as patch:  # The end-to-end tests have the real Codex trust it.
         patch.setattr(host, "why_not_replace", str)
-        carry_out(plan_install(host, Mode.REPLACE))
+        carry_out(plan_install(host, InstallMode.REPLACE))
     assert tomllib.loads(config.read_text())["features"] == {"token_budget": True}
     assert "/hooks" in command("status").stdout and "/hooks" in command("doctor", check=False).stdout
     command("install", "codex", check=False)
@@ -129,7 +131,7 @@ def test_another_compaction_provider_of_openclaws_is_left_alone(home):
     config.parent.mkdir()
     config.write_text(text)
     done = command("install", "openclaw", check=False)
-    assert "another compaction provider" in done.stderr and installed_mode(get_host("openclaw")) is Mode.KEEP
+    assert "another compaction provider" in done.stderr and installed_mode(get_host("openclaw")) is InstallMode.KEEP
     command("install", "openclaw", "--remove")
     assert json.loads(config.read_text()) == json.loads(text)
 
@@ -199,7 +201,7 @@ def test_a_dry_run_shows_the_change_and_writes_nothing(home):
     assert '+    "unabridged"' in command("install", "cursor", "--dry-run").stdout
     assert files(home) == {}
     with pytest.raises(BadInputError, match="does not let a card"):
-        plan_install(get_host("cursor"), Mode.REPLACE)
+        plan_install(get_host("cursor"), InstallMode.REPLACE)
 
 
 def test_doctor_follows_the_chain_and_names_the_fix(home):

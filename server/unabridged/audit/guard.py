@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from unabridged.audit.mentions import Recorded, mentions
+from unabridged.audit.mentions import HistoryText, mentions
 from unabridged.audit.required import Evidence, find_essentials
 from unabridged.audit.sections import FIVE, split_sections
 from unabridged.audit.tracing import invented_literals, section_sources, unresolved_pointers
@@ -39,7 +39,7 @@ def guard(
     """Without `trace` the status is the same, and comes much sooner: nothing is followed back to its source."""
     history, replaced, sections = summary.history, summary.replaced(), split_sections(summary.text)
     recorded_events = [*history.events, *history.taken_back]  # What was taken back was still not invented.
-    recorded = Recorded(recorded_events)
+    recorded = HistoryText(recorded_events)
     essentials = find_essentials(find_facts(history), replaced)
     required = essentials.anchors[:most_required]
     dropped = _lacking(summary.text, required)

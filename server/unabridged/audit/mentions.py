@@ -34,7 +34,7 @@ def pointers_in(text: str, session: str) -> dict[str, Ref]:
     return {match[0]: ref for match in _POINTER.finditer(text) if (ref := parse_ref(match[0], session))}
 
 
-class Recorded:
+class HistoryText:
     """All that a history held, as one text. Our own replies, echoed in the log, are no evidence."""
 
     def __init__(self, history: Iterable[Event]) -> None:

@@ -7,13 +7,13 @@ from functools import partial
 
 from msgspec import Struct
 
-from unabridged.audit.mentions import Recorded, mentions, places
+from unabridged.audit.mentions import HistoryText, mentions, places
 from unabridged.audit.required import take_turns, whole_anchors
 from unabridged.caching import cached
 from unabridged.compaction.card.lines import quote
 from unabridged.events import Act, AnchorKind, Event, Kind, Ref
 from unabridged.facts.actions import Action
-from unabridged.facts.endings import Ending
+from unabridged.facts.endings import CommandEnding
 from unabridged.facts.paths import file_name
 from unabridged.facts.rules import is_rule
 from unabridged.facts.shell import Effect
@@ -56,12 +56,12 @@ class QuizQuestion(Struct, frozen=True):
 
 
 # Settling a question costs a scan of the history, so each is drafted only when its turn comes.
-QuestionMaker = Callable[[Recorded], QuizQuestion | None]
+QuestionMaker = Callable[[HistoryText], QuizQuestion | None]
 
 
 def set_questions(facts: Facts, count: int, seed: int) -> list[QuizQuestion]:
     """Up to `count` questions, the topics taking turns. None gives away its own answer or another's."""
-    recorded, order = Recorded(facts.history.events), random.Random(seed)
+    recorded, order = HistoryText(facts.history.events), random.Random(seed)
     topics = [list(topic(facts)) for topic in (_files, _errors, _commands, _rules, _decisions)]
     drafts = [order.sample(each, min(len(each), _MOST_DRAFTS)) for each in topics]
     pack: list[QuizQuestion] = []
@@ -73,7 +73,9 @@ def set_questions(facts: Facts, count: int, seed: int) -> list[QuizQuestion]:
     return pack
 
 
-def _settled(drafts: Iterable[QuestionMaker], recorded: Recorded, pack: list[QuizQuestion]) -> Iterator[QuizQuestion]:
+def _settled(
+    drafts: Iterable[QuestionMaker], recorded: HistoryText, pack: list[QuizQuestion]
+) -> Iterator[QuizQuestion]:
     return (question for draft in drafts if (question := draft(recorded)) and _fits(question, pack))
 
 
@@ -96,7 +98,7 @@ def _files(facts: Facts) -> Iterator[QuestionMaker]:
             yield partial(_which_file, change, edits, change is facts.changes[-1])
 
 
-def _which_file(change: FileChange, edits: Sequence[Action], is_last: bool, _: Recorded) -> QuizQuestion | None:
+def _which_file(change: FileChange, edits: Sequence[Action], is_last: bool, _: HistoryText) -> QuizQuestion | None:
     call, name = change.action.call, file_name(change.path)
     others = "\n".join(other.call.text for other in edits if other.call.detail.paths != call.detail.paths)
     symbols = [value for value, kind in anchors_in(call.text).items() if kind is AnchorKind.SYMBOL]
@@ -124,7 +126,7 @@ def _commands(facts: Facts) -> Iterator[QuestionMaker]:
         for action in facts.actions
         if not action.only_reads and not action.by_subagent
         for command, ending in action.ended()
-        if command.effect is not Effect.READS and ending is not Ending.DOUBTFUL
+        if command.effect is not Effect.READS and ending is not CommandEnding.DOUBTFUL
     }
     for line, call in calls.items():
         yield partial(_cloze, "command", "this command", call, line)
@@ -149,7 +151,7 @@ def _decisions(facts: Facts) -> Iterator[QuestionMaker]:
                     yield partial(_cloze, "decision", f"{whose} decision", event, sentence.strip())
 
 
-def _cloze(topic: str, what: str, event: Event, line: str, recorded: Recorded) -> QuizQuestion | None:
+def _cloze(topic: str, what: str, event: Event, line: str, recorded: HistoryText) -> QuizQuestion | None:
     """Blank out the line's most telling part, if the history fills that blank in only one way."""
     if line not in event.text or MASKED in line or BLANK in line:
         return None

@@ -23,7 +23,7 @@ _MOST_CHECKS = 8
 _LONGEST_QUOTE = 200
 
 
-class Need(StrEnum):
+class WhyRequired(StrEnum):
     ERROR = "open error"
     TYPED = "typed by the user"
     CHANGED = "file changed"
@@ -36,11 +36,11 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
     kind: AnchorKind
     ref: Ref
     source: Kind
-    need: Need | None = None  # Why it is required, if it is.
+    need: WhyRequired | None = None  # Why it is required, if it is.
     short: str = ""  # A shorter spelling that means the same in this history.
 
     @classmethod
-    def of(cls, value: str, kind: AnchorKind, event: Event, need: Need | None = None, short: str = "") -> Self:
+    def of(cls, value: str, kind: AnchorKind, event: Event, need: WhyRequired | None = None, short: str = "") -> Self:
         return cls(value, kind, event.ref, event.kind, need, short)
 
 
@@ -97,7 +97,7 @@ def _typed(events: Sequence[Event]) -> Iterator[Evidence]:
             words = "\n".join(sentence for sentence, prose in read_sentences(words) if prose)
         for value, kind in whole_anchors(words).items():
             if value in event.text:
-                yield Evidence.of(value, kind, event, Need.TYPED, value[1:] if value[0] == "@" else "")
+                yield Evidence.of(value, kind, event, WhyRequired.TYPED, value[1:] if value[0] == "@" else "")
 
 
 def _changed(changes: Sequence[FileChange]) -> Iterator[Evidence]:
@@ -109,7 +109,7 @@ def _changed(changes: Sequence[FileChange]) -> Iterator[Evidence]:
         if path in call.text and MASKED not in path and not is_scratch:
             short = next((tail for tail in _tails(path) if tails[tail] == 1), "")
             kind = AnchorKind.FILE if file_name(path) == path else AnchorKind.PATH
-            yield Evidence.of(path, kind, call, Need.CHANGED, short)
+            yield Evidence.of(path, kind, call, WhyRequired.CHANGED, short)
 
 
 def _tails(path: str) -> list[str]:
@@ -123,7 +123,7 @@ def _open_errors(failures: Sequence[tuple[Event, tuple[str, ...]]]) -> Iterator[
         for value, kind in whole_anchors("\n".join(lines)).items():
             if value in result.text and (kind is AnchorKind.ERROR or age < _FRESH_ERRORS):
                 short = file_name(value) if kind is AnchorKind.PATH else ""
-                yield Evidence.of(value, kind, result, Need.ERROR, short)
+                yield Evidence.of(value, kind, result, WhyRequired.ERROR, short)
 
 
 def _result(check: Check) -> CheckResult:

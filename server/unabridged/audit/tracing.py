@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from itertools import islice
 
-from unabridged.audit.mentions import Recorded, mentions, pointers_in
+from unabridged.audit.mentions import HistoryText, mentions, pointers_in
 from unabridged.audit.required import whole_anchors
 from unabridged.audit.sections import split_sections
 from unabridged.compaction.card.lines import Section
@@ -16,14 +16,14 @@ _MOST_TRACED = 1000  # Literals or pointers of one summary; each costs a scan of
 _LEAST_SHARED_WORDS = 2
 
 
-def invented_literals(summary: str, session: str, recorded: Recorded) -> list[str]:
+def invented_literals(summary: str, session: str, recorded: HistoryText) -> list[str]:
     """What the summary states exactly, though the history never held it."""
     pointers = pointers_in(summary, session) if Section.ANCHORS in split_sections(summary) else {}
     stated = islice(whole_anchors(summary).items(), _MOST_TRACED)
     return [value for value, kind in stated if value not in pointers and not _is_held(value, kind, recorded.text)]
 
 
-def unresolved_pointers(summary: str, session: str, sizes: Mapping[str, int], recorded: Recorded) -> list[str]:
+def unresolved_pointers(summary: str, session: str, sizes: Mapping[str, int], recorded: HistoryText) -> list[str]:
     """Pointers to no event, and those under Anchors whose event holds nothing that their line names."""
     anchors = split_sections(summary).get(Section.ANCHORS)
     wrong = [
@@ -38,7 +38,7 @@ def unresolved_pointers(summary: str, session: str, sizes: Mapping[str, int], re
     return [written for written in islice(dict.fromkeys(wrong), _MOST_TRACED) if not mentions(recorded.text, written)]
 
 
-def section_sources(text: str, session: str, recorded: Recorded) -> list[str]:
+def section_sources(text: str, session: str, recorded: HistoryText) -> list[str]:
     """The events that a section points to or takes literals from; failing those, the turn closest in wording."""
     pointed = [ref for ref in islice(pointers_in(text, session).values(), _MOST_SOURCES) if _events(ref, recorded)]
     holders = map(recorded.first_holder, islice(whole_anchors(text), _MOST_TRACED))
@@ -61,7 +61,7 @@ def _is_held(value: str, kind: AnchorKind, text: str) -> bool:
     return kind in (AnchorKind.LITERAL, AnchorKind.CONFIG) and all(word in text for word in re.findall(r"\w+", value))
 
 
-def _misdirected(line: str, session: str, recorded: Recorded) -> list[str]:
+def _misdirected(line: str, session: str, recorded: HistoryText) -> list[str]:
     pointers = pointers_in(line, session)
     values = [value for value in whole_anchors(line) if value not in pointers] if pointers else []
     events = [event for ref in pointers.values() for event in _events(ref, recorded)] if values else []
@@ -69,11 +69,11 @@ def _misdirected(line: str, session: str, recorded: Recorded) -> list[str]:
     return list(pointers) if events and not holds else []
 
 
-def _events(ref: Ref, recorded: Recorded) -> list[Event]:
+def _events(ref: Ref, recorded: HistoryText) -> list[Event]:
     return [event for event in recorded.events if ref.first <= event.place <= ref.last and event.session == ref.session]
 
 
-def _closest(text: str, recorded: Recorded) -> list[Ref]:
+def _closest(text: str, recorded: HistoryText) -> list[Ref]:
     words = key_words(text)
     turns = (event for event in recorded.events if event.kind in (Kind.PROMPT, Kind.REPLY))
     shared, ref = max(((len(words & key_words(turn.text[:4000])), turn.ref) for turn in turns), default=(0, None))

@@ -5,7 +5,7 @@ import subprocess
 import time
 from typing import Any, NamedTuple
 
-from unabridged.clients.host import Host, Mode
+from unabridged.clients.host import Host, InstallMode
 from unabridged.clients.hosts import all_hosts
 from unabridged.clients.install import InstallPlan, installed_mode, plan_install
 from unabridged.clients.parts import OwnFile
@@ -58,7 +58,7 @@ def _check(host: Host, checkup: Checkup) -> None:
         parts = [
             "the server starts",
             host.hooks and "hooks are set",
-            mode is Mode.REPLACE and mode.meaning,
+            mode is InstallMode.REPLACE and mode.meaning,
         ]
         checkup.sound.append(f"{host.name}: {', '.join(map(str, filter(None, parts)))}; {logs} log(s) found.")
 

@@ -8,7 +8,7 @@ import anyio.to_thread
 from unabridged.archive.read.integrity import verify_range
 from unabridged.archive.store.compactions import record_compaction
 from unabridged.clients.archiving import WITHOUT_ARCHIVE, archive_messages, catch_up, in_any_archive, in_archive
-from unabridged.clients.host import Call, Conversation, HandOver
+from unabridged.clients.host import HandOver, HookCall, HostConversation
 from unabridged.clients.kept import count_kept, is_mid_turn
 from unabridged.clients.verbatim import last_step_lines, plan_lines, skill_lines
 from unabridged.compaction.card.write import Card
@@ -27,7 +27,7 @@ _WRITTEN = (Kind.REPLY, Kind.CALL)
 _SPOKEN = (*_WRITTEN, Kind.PROMPT, Kind.RESULT)
 
 
-def hand_over(conversation: Conversation, call: Call) -> tuple[HandOver, int]:
+def hand_over(conversation: HostConversation, call: HookCall) -> tuple[HandOver, int]:
     """Also gives the tokens that no summariser had to read."""
     keep = count_kept(conversation.messages, call.window)
 
@@ -52,7 +52,7 @@ def hand_over(conversation: Conversation, call: Call) -> tuple[HandOver, int]:
     return in_archive(work, _LOCK_WAIT)
 
 
-def fill_window(log: Path, call: Call) -> tuple[HandOver, int, str]:
+def fill_window(log: Path, call: HookCall) -> tuple[HandOver, int, str]:
     """For a host that keeps no message and has no summary to fall back on. The third value is any trouble."""
 
     async def work(context: Context) -> tuple[HandOver, int]:
@@ -103,7 +103,7 @@ def _cut(events: list[Event], carded: list[Event]) -> Ref | None:
     return Ref(carded[-1].session, 1, carded[-1].place) if len(carded) < len(events) else None
 
 
-async def _fitting_card(context: Context, session: Session, call: Call, until: Ref | None) -> Card:
+async def _fitting_card(context: Context, session: Session, call: HookCall, until: Ref | None) -> Card:
     budget = context.settings.budget or DEFAULT_BUDGET
     budget = min(budget, int(call.window * _WINDOW_SHARE) or budget)
     while True:
@@ -115,7 +115,7 @@ async def _fitting_card(context: Context, session: Session, call: Call, until: R
             raise BadInputError(f"no card fits in the {call.most_characters:,} characters that the host allows")
 
 
-async def _recorded_card(context: Context, session: Session, call: Call, until: Ref | None) -> tuple[str, int]:
+async def _recorded_card(context: Context, session: Session, call: HookCall, until: Ref | None) -> tuple[str, int]:
     """The card, and the tokens that it replaces. Nothing is replaced unless all of it can be read back."""
     writing = _fitting_card(context, session, call, until)
     before, card = await both(_tokens_in_context(context, session, call), writing)
@@ -126,7 +126,7 @@ async def _recorded_card(context: Context, session: Session, call: Call, until: 
     return card.text, before
 
 
-async def _tokens_in_context(context: Context, session: Session, call: Call) -> int:
+async def _tokens_in_context(context: Context, session: Session, call: HookCall) -> int:
     """As the host states them, or else those of the events since the compaction before this one."""
     if call.tokens:
         return call.tokens

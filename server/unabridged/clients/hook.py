@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from unabridged.clients.host import Call, HookAction, Host
+from unabridged.clients.host import HookAction, HookCall, Host
 from unabridged.clients.hosts import get_host
 from unabridged.clients.journal import CompactionEnding, HostCompaction, record
 from unabridged.clients.marks import HookMark
@@ -35,7 +35,7 @@ def run_hook(arguments: Sequence[str]) -> None:
             raise BadInputError("it takes one argument, the host's name")
         host = get_host(arguments[0])
         with _time_limit(_STDIN_WAIT, partial(_logger.error, "hook %s: stdin did not end", host.name)):
-            call = Call(mapping(json.loads(sys.stdin.buffer.read())))
+            call = HookCall(mapping(json.loads(sys.stdin.buffer.read())))
         run = _HookRun(host, call)
         with _time_limit(_TIME_LIMIT, lambda: _print(run.give_up(UnabridgedError("it ran out of time")))):
             _print(run.answer())
@@ -44,12 +44,12 @@ def run_hook(arguments: Sequence[str]) -> None:
 
 
 class _HookRun:
-    def __init__(self, host: Host, call: Call) -> None:
-        self.host, self.call, self.duty, self.started = host, call, host.duty(call), time.monotonic()
+    def __init__(self, host: Host, call: HookCall) -> None:
+        self.host, self.call, self.action, self.started = host, call, host.action(call), time.monotonic()
 
     def answer(self) -> Json | None:
         try:
-            if self.duty is HookAction.HAND_OVER:
+            if self.action is HookAction.HAND_OVER:
                 return self._hand_over()
             text = self._perform()
         except Exception as error:
@@ -58,10 +58,10 @@ class _HookRun:
 
     def give_up(self, error: Exception) -> Json | None:
         cause = _log_failure(f"{self.host.name} {self.call.name}", error)
-        if self.duty not in (HookAction.HAND_OVER, HookAction.FILL_WINDOW):
+        if self.action not in (HookAction.HAND_OVER, HookAction.FILL_WINDOW):
             return None
         self._record(CompactionEnding.FALLBACK, cause=cause)
-        if self.duty is HookAction.FILL_WINDOW:
+        if self.action is HookAction.FILL_WINDOW:
             return self.host.text_reply(self.call, _without_a_card(self.call, cause))
         self._mark("fell-back").leave(str(time.time()))
         return {"error": cause}
@@ -84,19 +84,19 @@ class _HookRun:
 
     def _perform(self) -> str:
         """The text to put before the model, if any."""
-        if self.duty is HookAction.NOTHING:
+        if self.action is HookAction.NOTHING:
             return ""
-        if self.duty is HookAction.FILL_IF_DUE:
+        if self.action is HookAction.FILL_IF_DUE:
             if self._mark("fill").take() is None:
                 return ""
-            self.duty = HookAction.FILL_WINDOW
-        if self.duty is HookAction.FILL_WINDOW:
+            self.action = HookAction.FILL_WINDOW
+        if self.action is HookAction.FILL_WINDOW:
             return self._fill_window()
-        if self.duty is HookAction.IF_SUMMARISED:
+        if self.action is HookAction.IF_SUMMARISED:
             return self._remind_if_summarised()
-        if self.duty is HookAction.CLEARED:
+        if self.action is HookAction.CLEARED:
             return self._name_cleared()
-        if self.duty in (HookAction.AFTER, HookAction.IF_DUE, HookAction.SALVAGE):
+        if self.action in (HookAction.AFTER, HookAction.IF_DUE, HookAction.SALVAGE):
             return self._remind_if_due()
         self._archive()
         return ""
@@ -104,29 +104,29 @@ class _HookRun:
     def _archive(self) -> None:
         """The marks are left first, so that they stand even if the archive is locked."""
         due = [self._mark(what) for what in ("remind", "salvage")[: 1 + self.host.summary_comes_late]]
-        if self.duty is HookAction.BEFORE:
+        if self.action is HookAction.BEFORE:
             self._record_summary()
             for mark in due:
                 mark.leave()
-        elif self.duty is HookAction.EMPTYING:
+        elif self.action is HookAction.EMPTYING:
             self._mark("fill").leave()
         log = self.host.find_log(self.call)
-        if self.duty is HookAction.CLEARING:
+        if self.action is HookAction.CLEARING:
             self._cleared_mark().leave(str(log))
         from unabridged.clients.archiving import archive_log
 
         session = archive_log(log).session
-        for mark in due if self.duty is HookAction.BEFORE else ():
+        for mark in due if self.action is HookAction.BEFORE else ():
             mark.leave(str(session.events))
 
     def _remind_if_due(self) -> str:
-        mark = self._mark("salvage" if self.duty is HookAction.SALVAGE else "remind")
+        mark = self._mark("salvage" if self.action is HookAction.SALVAGE else "remind")
         if (events_before := mark.take()) is None:
             return ""
         from unabridged.clients import reminders
 
         log, last = self.host.find_log(self.call), int(events_before) if events_before else None
-        if self.duty is HookAction.SALVAGE:
+        if self.action is HookAction.SALVAGE:
             return reminders.salvage(log, string(self.call.event.get("compact_summary")), last)
         return reminders.remind(log, last, comes_late=self.host.summary_comes_late)
 
@@ -173,7 +173,7 @@ class _HookRun:
         return HookMark("cleared", self.host.name, self.call.project)
 
 
-def _without_a_card(call: Call, cause: str) -> str:
+def _without_a_card(call: HookCall, cause: str) -> str:
     log = first_string(call.event, "agent_transcript_path", "transcript_path")
     return (
         f"The conversation so far was dropped from your context, and unabridged could not write its card: {cause}\n"

@@ -13,8 +13,8 @@ from enum import Enum, StrEnum, auto
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
-from unabridged.clients.kept import Message
-from unabridged.clients.parts import NAME, Part, ServerEntry, command_line
+from unabridged.clients.kept import HostMessage
+from unabridged.clients.parts import NAME, InstallPart, ServerEntry, command_line
 from unabridged.errors import BadInputError, NotFoundError
 from unabridged.logs.folders import log_folders
 from unabridged.logs.values import Json, first_string, objects, string
@@ -23,7 +23,7 @@ PLUGIN_EVENT = "compact"  # The `hook_event_name` with which every plugin asks f
 HOOK_TEXT_BYTES = 9500  # Hosts cut a command hook's text at about 10,000 characters.
 
 
-class Mode(StrEnum):
+class InstallMode(StrEnum):
     """What becomes of the host's own summary."""
 
     REPLACE = "replace"
@@ -31,7 +31,7 @@ class Mode(StrEnum):
 
     @property
     def meaning(self) -> str:
-        return "a card replaces its summary" if self is Mode.REPLACE else "it keeps its own summary"
+        return "a card replaces its summary" if self is InstallMode.REPLACE else "it keeps its own summary"
 
 
 class HookAction(Enum):
@@ -54,12 +54,12 @@ class HookAction(Enum):
 
 class Hook(NamedTuple):
     event: str
-    duty: HookAction
+    action: HookAction
     matcher: str = ""
     options: Mapping[str, Any] = {}
 
 
-class Call(NamedTuple):
+class HookCall(NamedTuple):
     """One run of `unabridged hook`, with the JSON that it was given."""
 
     event: Json
@@ -109,11 +109,11 @@ class Call(NamedTuple):
         return max(0, count) if isinstance(count, int) else 0
 
 
-class Conversation(NamedTuple):
+class HostConversation(NamedTuple):
     """What a hand-over is made from."""
 
     log: Path | None  # Without one, `records` are archived.
-    messages: list[Message] = []  # noqa: RUF012 - the context, oldest first. Empty if the host picks what stays.
+    messages: list[HostMessage] = []  # noqa: RUF012 - the context, oldest first. Empty if the host picks what stays.
     records: list[Json] = []  # noqa: RUF012 - the same in a model API's shape, a previous hand-over included.
     ends_at: float | None = None  # The newest message's time, where the log goes on with turns that the context lacks.
     # What the host puts back after a summary of its own, and not after ours.
@@ -130,7 +130,9 @@ class HandOver(NamedTuple):
 class Host(ABC):
     hooks: ClassVar[tuple[Hook, ...]] = ()
     can_replace: ClassVar[bool] = False
-    default_mode: ClassVar[Mode] = Mode.KEEP  # REPLACE wherever a failure of ours leads to the host's own summary.
+    default_mode: ClassVar[InstallMode] = (
+        InstallMode.KEEP
+    )  # REPLACE wherever a failure of ours leads to the host's own summary.
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -147,7 +149,7 @@ class Host(ABC):
     def server(self) -> ServerEntry:
         """Our MCP server's entry in its configuration."""
 
-    def other_parts(self) -> list[Part]:
+    def other_parts(self) -> list[InstallPart]:
         """All else that `install` writes: hooks, permissions, and with `replaces` set, what replaces the summary."""
         return []
 
@@ -155,7 +157,7 @@ class Host(ABC):
         """What the person must do first, if it is not safe yet to replace the summary."""
         return ""
 
-    def advice(self, mode: Mode) -> str:
+    def advice(self, mode: InstallMode) -> str:
         """What is left for the person to do after `install`."""
         return "Restart it."
 
@@ -184,19 +186,19 @@ class Host(ABC):
 
     # Answering its hooks.
 
-    def duty(self, call: Call) -> HookAction:
+    def action(self, call: HookCall) -> HookAction:
         if call.name == PLUGIN_EVENT and self.can_replace:
             return HookAction.HAND_OVER
         for hook in self.hooks:
             if hook.event == call.name:
-                return hook.duty
+                return hook.action
         raise BadInputError(f"there is no hook for the event {call.name[:80]!r}")
 
     def is_replacing(self) -> bool:
         """Whether it is set up to replace the summary, so that a summary of its own is a fallback."""
         return any(part.is_present() for part in self.other_parts() if part.replaces)
 
-    def find_log(self, call: Call) -> Path:
+    def find_log(self, call: HookCall) -> Path:
         stated = string(call.event.get("transcript_path"))
         return Path(stated) if stated else self.log_named(call.conversation)
 
@@ -207,18 +209,18 @@ class Host(ABC):
                 return log
         raise NotFoundError(f"no log was found for the conversation {conversation[:80]!r}")
 
-    def conversation(self, call: Call) -> Conversation:
-        return Conversation(self.find_log(call))
+    def conversation(self, call: HookCall) -> HostConversation:
+        return HostConversation(self.find_log(call))
 
-    def hand_over_reply(self, call: Call, conversation: Conversation, hand_over: HandOver) -> Json:
+    def hand_over_reply(self, call: HookCall, conversation: HostConversation, hand_over: HandOver) -> Json:
         """What its plugin reads on stdout. After a failure that is {"error": cause}."""
         return hand_over._asdict()
 
-    def text_reply(self, call: Call, text: str) -> Json:
+    def text_reply(self, call: HookCall, text: str) -> Json:
         """The output of a command hook that puts `text` before the model."""
         return {"hookSpecificOutput": {"hookEventName": call.name, "additionalContext": text}}
 
     @property
     def summary_comes_late(self) -> bool:
         """When it first takes text after a compaction, its summary is nowhere to be read yet."""
-        return any(hook.duty is HookAction.SALVAGE for hook in self.hooks)
+        return any(hook.action is HookAction.SALVAGE for hook in self.hooks)

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from unabridged.clients.config_files import parsing, read_bytes
-from unabridged.clients.host import Host, Mode
+from unabridged.clients.host import Host, InstallMode
 from unabridged.clients.hosts import NAMES, all_hosts, get_host
-from unabridged.clients.parts import NAME, OwnFile, Part
+from unabridged.clients.parts import NAME, InstallPart, OwnFile
 from unabridged.errors import BadInputError
 from unabridged.text.masking import mask_secrets
 
@@ -33,16 +33,16 @@ class ConfigChange(NamedTuple):
 
 class InstallPlan(NamedTuple):
     host: Host
-    mode: Mode | None  # None for a removal.
+    mode: InstallMode | None  # None for a removal.
     changes: list[ConfigChange]
     obstacle: str = ""  # What stands in the way of the mode that was asked for.
 
 
-def installed_mode(host: Host) -> Mode | None:
+def installed_mode(host: Host) -> InstallMode | None:
     """None for a host that is not set up."""
     if not host.server().installed():
         return None
-    return Mode.REPLACE if host.is_replacing() else Mode.KEEP
+    return InstallMode.REPLACE if host.is_replacing() else InstallMode.KEEP
 
 
 def plan_hosts(name: str, replacing: bool | None, *, remove: bool = False) -> list[InstallPlan]:
@@ -54,29 +54,30 @@ def plan_hosts(name: str, replacing: bool | None, *, remove: bool = False) -> li
         return [plan_removal(host) for host in hosts]
     if remove:  # Only the replacing is undone.
         return [
-            plan_install(host, Mode.KEEP) if installed_mode(host) else InstallPlan(host, None, []) for host in hosts
+            plan_install(host, InstallMode.KEEP) if installed_mode(host) else InstallPlan(host, None, [])
+            for host in hosts
         ]
-    mode = None if replacing is None else Mode.REPLACE if replacing else Mode.KEEP
+    mode = None if replacing is None else InstallMode.REPLACE if replacing else InstallMode.KEEP
     return [plan_install(host, mode if name or host.can_replace else None) for host in hosts]
 
 
-def plan_install(host: Host, mode: Mode | None = None) -> InstallPlan:
+def plan_install(host: Host, mode: InstallMode | None = None) -> InstallPlan:
     """With no `mode`, the one that was chosen before, or else the host's default."""
-    if mode is Mode.REPLACE and not host.can_replace:
+    if mode is InstallMode.REPLACE and not host.can_replace:
         raise BadInputError(f"{host.name} does not let a card replace its summary. Set it up without that option.")
     _adopt_python(host)
     choice = _choice_to_keep(host)
     if mode is None:
-        usual = Mode.KEEP if choice.is_present() else host.default_mode
-        mode = Mode.REPLACE if installed_mode(host) is Mode.REPLACE else usual
-    if obstacle := host.why_not_replace() if mode is Mode.REPLACE else "":
-        mode = Mode.KEEP
-    steps = [(part, mode is Mode.REPLACE or not part.replaces) for part in _parts(host)]
-    steps.append((choice, mode is Mode.KEEP and host.default_mode is Mode.REPLACE and not obstacle))
+        usual = InstallMode.KEEP if choice.is_present() else host.default_mode
+        mode = InstallMode.REPLACE if installed_mode(host) is InstallMode.REPLACE else usual
+    if obstacle := host.why_not_replace() if mode is InstallMode.REPLACE else "":
+        mode = InstallMode.KEEP
+    steps = [(part, mode is InstallMode.REPLACE or not part.replaces) for part in _parts(host)]
+    steps.append((choice, mode is InstallMode.KEEP and host.default_mode is InstallMode.REPLACE and not obstacle))
     changes = _changes(steps)
-    if mode is Mode.KEEP and (path := _left_replacing(host, changes)):
+    if mode is InstallMode.KEEP and (path := _left_replacing(host, changes)):
         own = f"A setting of your own in {path} turns {host.name}'s summary off. To keep the summary, take that out."
-        return InstallPlan(host, Mode.REPLACE, changes, f"{own} {obstacle}".strip())
+        return InstallPlan(host, InstallMode.REPLACE, changes, f"{own} {obstacle}".strip())
     return InstallPlan(host, mode, changes, obstacle)
 
 
@@ -97,7 +98,7 @@ def apply(change: ConfigChange) -> None:
         raise BadInputError(f"Cannot write {change.path}: {error.strerror}. Check its permissions.") from error
 
 
-def _parts(host: Host) -> list[Part]:
+def _parts(host: Host) -> list[InstallPart]:
     return [host.server(), *host.other_parts()]
 
 
@@ -123,7 +124,7 @@ def _adopt_python(host: Host) -> None:
             host.python = str(installed)
 
 
-def _changes(steps: Iterable[tuple[Part, bool]]) -> list[ConfigChange]:
+def _changes(steps: Iterable[tuple[InstallPart, bool]]) -> list[ConfigChange]:
     """Each step is a part, and whether it is to be there."""
     changes: dict[Path, ConfigChange] = {}
     for part, is_wanted in steps:
@@ -136,7 +137,7 @@ def _changes(steps: Iterable[tuple[Part, bool]]) -> list[ConfigChange]:
     return [change for change in changes.values() if change.new != change.old]
 
 
-def _edited(data: bytes, part: Part, is_wanted: bool) -> bytes:
+def _edited(data: bytes, part: InstallPart, is_wanted: bool) -> bytes:
     """The file keeps its line ends and byte order mark."""
     newline = "\r\n" if data.count(b"\r\n") == data.count(b"\n") > 0 else "\n"
     edit = part.added_to if is_wanted else part.removed_from

@@ -10,7 +10,7 @@ _KEPT_PROMPTS = 2
 MOST_UNSEEN_CHARACTERS = 400_000  # About half of the smallest usual context.
 
 
-class Message(NamedTuple):
+class HostMessage(NamedTuple):
     """A message of a host's context, as far as choosing a cut needs to know it."""
 
     role: str  # "user", "assistant", "tool" for results, or "summary" for an earlier hand-over or summary.
@@ -19,11 +19,11 @@ class Message(NamedTuple):
     node: str = ""  # Its name in the log, as in `Detail.node`.
 
 
-def is_mid_turn(messages: Sequence[Message]) -> bool:
+def is_mid_turn(messages: Sequence[HostMessage]) -> bool:
     return bool(messages) and messages[-1].role == "tool"
 
 
-def count_kept(messages: Sequence[Message], window: int = 0) -> int:
+def count_kept(messages: Sequence[HostMessage], window: int = 0) -> int:
     """All that the model has not seen, whatever its size, and then whole recent turns as far as they fit.
 
     The cut never parts a result from its call, and never comes so early that an older summary stays.
@@ -45,7 +45,7 @@ def count_kept(messages: Sequence[Message], window: int = 0) -> int:
     return len(messages) - start
 
 
-def _starts(messages: Sequence[Message]) -> set[int]:
+def _starts(messages: Sequence[HostMessage]) -> set[int]:
     """Where a reply begins, or a prompt that does not stand between a call and its result."""
     starts, replies, awaited = set(), set(), False
     for at, message in enumerate(messages):
@@ -63,7 +63,7 @@ def _starts(messages: Sequence[Message]) -> set[int]:
     return starts
 
 
-def _first_unseen(messages: Sequence[Message], starts: set[int]) -> int:
+def _first_unseen(messages: Sequence[HostMessage], starts: set[int]) -> int:
     """What came after the model's last reply began is new to it. Results need that reply's calls beside them."""
     reply = max((at for at in starts if messages[at].role == "assistant"), default=-1)
     after = range(reply + 1, len(messages))

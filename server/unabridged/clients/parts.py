@@ -24,7 +24,7 @@ Config = dict[str, Any]
 
 
 @dataclass
-class Part(ABC):
+class InstallPart(ABC):
     path: Path
     _: KW_ONLY
     replaces: bool = False  # It is there only while the summary is replaced.
@@ -44,7 +44,7 @@ class Part(ABC):
 
 
 @dataclass
-class OwnFile(Part):
+class OwnFile(InstallPart):
     """A file that is ours alone, such as a plugin's. With no text, one that an earlier release wrote."""
 
     text: str
@@ -56,7 +56,7 @@ class OwnFile(Part):
         return ""
 
 
-class ConfigPart(Part):
+class ConfigPart(InstallPart):
     """Keys in a JSON or TOML file. The editors are slow to load, so hooks, which only name parts, never do."""
 
     @abstractmethod

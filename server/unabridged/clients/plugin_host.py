@@ -3,8 +3,8 @@
 import json
 from typing import ClassVar
 
-from unabridged.clients.host import Call, Conversation, Hook, HookAction, Host
-from unabridged.clients.kept import Message
+from unabridged.clients.host import Hook, HookAction, HookCall, Host, HostConversation
+from unabridged.clients.kept import HostMessage
 from unabridged.clients.parts import NAME, OwnFile
 from unabridged.logs.values import Json, string
 
@@ -29,9 +29,9 @@ class PluginHost(Host):
         switch = json.dumps(str(self.switch().path.absolute()))
         return f"{super().plugin_source('ask.js', *names)}\nconst SWITCH = {switch};\n"
 
-    def conversation(self, call: Call) -> Conversation:
-        messages = [Message(string(each.get("role")), int(each.get("size", 0))) for each in call.messages]
-        return Conversation(self.find_log(call), messages)
+    def conversation(self, call: HookCall) -> HostConversation:
+        messages = [HostMessage(string(each.get("role")), int(each.get("size", 0))) for each in call.messages]
+        return HostConversation(self.find_log(call), messages)
 
-    def text_reply(self, call: Call, text: str) -> Json:
+    def text_reply(self, call: HookCall, text: str) -> Json:
         return {"text": text}

@@ -5,7 +5,7 @@ from collections import Counter
 
 from msgspec import Struct
 
-from unabridged.clients.host import Host, Mode
+from unabridged.clients.host import Host, InstallMode
 from unabridged.clients.hosts import all_hosts
 from unabridged.clients.install import installed_mode, plan_install
 from unabridged.clients.journal import CompactionEnding, HostCompaction, read_journal
@@ -16,7 +16,7 @@ _LATEST = 5
 
 class HostStatus(Struct):
     host: str
-    mode: Mode | None  # None where it is not set up.
+    mode: InstallMode | None  # None where it is not set up.
     notice: str
     counts: dict[str, int]  # Of its compactions, by ending.
     tokens: int  # That no summariser had to read.
@@ -52,7 +52,7 @@ def _status(host: Host, compactions: list[HostCompaction]) -> HostStatus:
     return HostStatus(host.name, mode, notice, dict(counts), tokens, compactions[::-1][:_LATEST])
 
 
-def _notice(host: Host, mode: Mode | None) -> str:
+def _notice(host: Host, mode: InstallMode | None) -> str:
     if mode is None:
         return f"To set it up: unabridged install {host.name}"
     plan = plan_install(host, mode)

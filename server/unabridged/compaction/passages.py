@@ -28,7 +28,7 @@ _MOST_MARKS = 0.04  # Of its characters, beyond those.
 _FRAME = re.compile(r"[\W_]*(?:★ \w+)?[\W_]*$|```\w*$")  # Rulers and fences.
 
 
-class Passage(Struct, frozen=True, gc=False):
+class QuotablePassage(Struct, frozen=True, gc=False):
     text: str  # With any space that followed it on its line.
     starts_line: bool
     is_prose: bool
@@ -48,8 +48,8 @@ class _TextLine(NamedTuple):
 
 
 @cached(_PASSAGE_BYTES)
-def split_passages(text: str) -> tuple[Passage, ...]:
-    passages: list[Passage] = []
+def split_passages(text: str) -> tuple[QuotablePassage, ...]:
+    passages: list[QuotablePassage] = []
     opener: tuple[int, ...] = ()
     for is_listed, group in groupby(_lines(text), lambda line: line.is_listed):
         lines = list(group)
@@ -64,9 +64,9 @@ def split_passages(text: str) -> tuple[Passage, ...]:
 
 
 @cached(_PASSAGE_BYTES)
-def split_output(text: str) -> tuple[Passage, ...]:
+def split_output(text: str) -> tuple[QuotablePassage, ...]:
     """A program's output, where each line stands alone."""
-    passages: list[Passage] = []
+    passages: list[QuotablePassage] = []
     for line in _lines(text, is_output=True):
         _add_line(passages, line, ())
     return tuple(passages)
@@ -97,7 +97,7 @@ def _is_prose(line: str, *, after_paste: bool) -> bool:
     return not line.endswith("\\") and len(_MARK.findall(words)) <= _LEAST_MARKS + _MOST_MARKS * len(words)
 
 
-def _add_prose(passages: list[Passage], line: _TextLine, opener: tuple[int, ...]) -> tuple[int, ...]:
+def _add_prose(passages: list[QuotablePassage], line: _TextLine, opener: tuple[int, ...]) -> tuple[int, ...]:
     """Add a line outside any list, and give what introduces the next one."""
     is_heading = _HEADING.match(line.text) is not None
     is_announced = bool(opener) and opener[-1] == len(passages) - 1
@@ -108,7 +108,7 @@ def _add_prose(passages: list[Passage], line: _TextLine, opener: tuple[int, ...]
     return ()
 
 
-def _add_list(passages: list[Passage], lines: list[_TextLine], opener: tuple[int, ...]) -> None:
+def _add_list(passages: list[QuotablePassage], lines: list[_TextLine], opener: tuple[int, ...]) -> None:
     """An item can mean the opposite without the "must not:" above it."""
     first = len(passages)
     above: list[tuple[int, int]] = []  # The indent and number of each item that the next may stand under.
@@ -128,7 +128,9 @@ def _add_list(passages: list[Passage], lines: list[_TextLine], opener: tuple[int
         passages[first:] = [replace(passage, unit=unit) for passage in passages[first:]]
 
 
-def _add_line(passages: list[Passage], line: _TextLine, context: tuple[int, ...], *, whole: bool = False) -> range:
+def _add_line(
+    passages: list[QuotablePassage], line: _TextLine, context: tuple[int, ...], *, whole: bool = False
+) -> range:
     pieces = split_sentences(line.text) if line.is_prose and not whole else [line.text]
     if len(line.text) > _LONGEST:
         pieces = [chunk for piece in pieces for chunk in _CHUNK.findall(piece)]
@@ -140,5 +142,5 @@ def _add_line(passages: list[Passage], line: _TextLine, context: tuple[int, ...]
             text, unit = piece, (*context, first, number)
         else:
             text, unit = piece, (number - 1, number) if _POINTS_BACK.match(piece) else (number,)
-        passages.append(Passage(text, number == first, line.is_prose, unit=unit))
+        passages.append(QuotablePassage(text, number == first, line.is_prose, unit=unit))
     return range(first, len(passages))

@@ -16,7 +16,7 @@ class Removal(NamedTuple):
     note: str = ""  # What stands for it: how it went, and any new text.
 
 
-class Remembered(Struct, omit_defaults=True):
+class StoredRemovals(Struct, omit_defaults=True):
     """The `detail` of one of our compactions."""
 
     through: int = 0  # The session's last event when it was made.

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from unabridged.events import Act, Event, History, Kind, Outcome, Ref, pair_calls
 from unabridged.facts.command_lines import CHANGES_FOLDER, read_command_line
-from unabridged.facts.endings import Ending, find_endings
+from unabridged.facts.endings import CommandEnding, find_endings
 from unabridged.facts.output import both_ends
 from unabridged.facts.paths import resolve
 from unabridged.facts.shell import Command, Effect
@@ -70,16 +70,18 @@ class Action:
         return both_ends("\n".join(filter(None, (program_output(event.text) for event in events))), _END)
 
     @cached_property
-    def endings(self) -> list[Ending]:
+    def endings(self) -> list[CommandEnding]:
         """One for each command."""
         if self.finished:
             failed = self.outcome is Outcome.FAILED
             return find_endings(self.commands, self.output, failed=failed, exit_code=self.exit_code)
-        return [Ending.SKIPPED if self.outcome is Outcome.REJECTED else Ending.DOUBTFUL] * len(self.commands)
+        return [CommandEnding.SKIPPED if self.outcome is Outcome.REJECTED else CommandEnding.DOUBTFUL] * len(
+            self.commands
+        )
 
-    def ended(self) -> Iterator[tuple[Command, Ending]]:
+    def ended(self) -> Iterator[tuple[Command, CommandEnding]]:
         """The commands that ran, or may have."""
-        return (pair for pair in zip(self.commands, self.endings, strict=True) if pair[1] is not Ending.SKIPPED)
+        return (pair for pair in zip(self.commands, self.endings, strict=True) if pair[1] is not CommandEnding.SKIPPED)
 
     def source_of(self, lines: Sequence[str]) -> Event:
         """The event that holds these lines of its output. A job's output comes in several."""

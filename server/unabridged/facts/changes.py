@@ -9,7 +9,7 @@ from msgspec import Struct
 from unabridged.events import Act, Outcome
 from unabridged.facts.actions import Action
 from unabridged.facts.effects import Write, effect_of, named_writes, patched_files
-from unabridged.facts.endings import Ending
+from unabridged.facts.endings import CommandEnding
 from unabridged.facts.paths import file_name, is_absolute, is_literal, is_within, resolve
 from unabridged.facts.shell import Command, Effect
 from unabridged.facts.types import Check, CheckKind, Facts, FileChange
@@ -42,13 +42,13 @@ _GIT_CHANGES_FILES = frozenset(
 )
 
 
-class Touch(Struct, frozen=True):
+class TouchedFile(Struct, frozen=True):
     key: str  # The same for every spelling of the file.
     path: str  # As typed if that is absolute, and otherwise joined to its folder.
     write: Write
 
 
-def touched_by_tool(action: Action) -> list[Touch]:
+def touched_by_tool(action: Action) -> list[TouchedFile]:
     """For an edit that took effect."""
     call = action.call
     patched = {write.path: write for write in patched_files(call.text)} if "*** " in call.text else {}
@@ -56,23 +56,23 @@ def touched_by_tool(action: Action) -> list[Touch]:
     return [_touch(action.folder, patched.get(path) or Write(path, removes, creates)) for path in call.detail.paths]
 
 
-def touched_by_command(action: Action, command: Command, ending: Ending) -> list[Touch]:
+def touched_by_command(action: Action, command: Command, ending: CommandEnding) -> list[TouchedFile]:
     """Only what it is seen to have changed."""
-    if command.effect is not Effect.WRITES or ending is Ending.DOUBTFUL:
+    if command.effect is not Effect.WRITES or ending is CommandEnding.DOUBTFUL:
         return []
     folder = action.folder_of(command)
     # A redirection empties its file before the program can fail.
     writes = [
         Write(path, may_create=True)
         for path in _written_outputs(command)
-        if ending is not Ending.FAILED or (action.exit_code and path not in action.output)
+        if ending is not CommandEnding.FAILED or (action.exit_code and path not in action.output)
     ]
-    if ending is not Ending.FAILED and not command.is_remote:
+    if ending is not CommandEnding.FAILED and not command.is_remote:
         writes += named_writes(command.words, command.stdin)
     return [touch for write in writes if is_literal((touch := _touch(folder, write)).key)]
 
 
-def is_scratch(action: Action, touch: Touch) -> bool:
+def is_scratch(action: Action, touch: TouchedFile) -> bool:
     return _SCRATCH.search(touch.key) is not None and not (action.folder and is_within(touch.key, action.folder))
 
 
@@ -81,14 +81,14 @@ def _written_outputs(command: Command) -> list[str]:
     return [path for path in command.outputs if command.program in _WRITES_TEXT or not _RUN_LOG.search(path)]
 
 
-def writes_unnamed(action: Action, command: Command, ending: Ending) -> bool:
+def writes_unnamed(action: Action, command: Command, ending: CommandEnding) -> bool:
     """Whether it wrote, or may have, to files that `touched_by_command` does not give."""
     if command.effect is Effect.READS:
         return False
     touched = touched_by_command(action, command, ending)
     named = named_writes(command.words, command.stdin)
     if len(touched) < len(named) + len(_written_outputs(command)):
-        return ending is not Ending.FAILED
+        return ending is not CommandEnding.FAILED
     if named or effect_of(command.words) is Effect.READS or command.program in _LEAVES_FILES_ALONE:
         return False
     if command.effect is Effect.UNKNOWN and _ONLY_ASKS.intersection(command.operands[:1]):
@@ -108,9 +108,9 @@ def unproven_edits(actions: list[Action]) -> Iterator[Action]:
             yield action
 
 
-def _touch(folder: str, write: Write) -> Touch:
+def _touch(folder: str, write: Write) -> TouchedFile:
     key = resolve(folder, write.path)
-    return Touch(key, write.path if is_absolute(write.path) else key, write)
+    return TouchedFile(key, write.path if is_absolute(write.path) else key, write)
 
 
 def may_be_remade(removal: FileChange, facts: Facts) -> bool:

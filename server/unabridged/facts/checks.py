@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from unabridged.events import Act, Outcome
 from unabridged.facts.actions import Action
 from unabridged.facts.command_lines import read_command_line
-from unabridged.facts.coverage import Scope, implied_scopes, scope_of
-from unabridged.facts.endings import Ending
+from unabridged.facts.coverage import CheckScope, implied_scopes, scope_of
+from unabridged.facts.endings import CommandEnding
 from unabridged.facts.quoting import is_stash, quoted_command
 from unabridged.facts.shell import Command
 from unabridged.facts.types import Check
@@ -24,7 +24,7 @@ _VARIES = re.compile(r"\$(?!\{?[A-Z_]{2})")
 
 class _CheckRun(Struct):
     check: Check
-    scopes: list[Scope]  # Its own, then any others that it ran on the way.
+    scopes: list[CheckScope]  # Its own, then any others that it ran on the way.
     covered_by: "_CheckRun | None" = None
 
 
@@ -57,7 +57,7 @@ def find_checks(actions: Iterable[Action]) -> list[Check]:
     return [run.check for run in runs]
 
 
-def _covers(run: _CheckRun, scope: Scope, earlier: _CheckRun) -> bool:
+def _covers(run: _CheckRun, scope: CheckScope, earlier: _CheckRun) -> bool:
     if run.check.command != earlier.check.command and any(map(_VARIES.search, (scope.folder, *scope.targets))):
         return False
     # A run that failed may have stopped before it came to what failed earlier.
@@ -72,7 +72,7 @@ def _runs(action: Action, stash: _Stash) -> Iterator[_CheckRun]:
         return
     scopes = {}
     for at, command in enumerate(action.commands):
-        if action.endings[at] is Ending.SKIPPED:
+        if action.endings[at] is CommandEnding.SKIPPED:
             continue
         stash.follow(command)
         if not command.in_background and (scope := scope_of(command, action.folder_of(command))):
@@ -91,7 +91,7 @@ def _runs(action: Action, stash: _Stash) -> Iterator[_CheckRun]:
         yield _CheckRun(check, [scopes[at], *announced, *(implied_scopes(scopes[at]) if verdict.passed else ())])
 
 
-def _announced(action: Action, script: Scope) -> list[Scope]:
+def _announced(action: Action, script: CheckScope) -> list[CheckScope]:
     match = _ANNOUNCED.match(action.output) if script.is_script and not script.options else None
     commands = read_command_line(match[1]).commands if match else ()
     found = (scope_of(each, script.folder) for each in commands if each.success_proves and not each.folder)

@@ -68,7 +68,7 @@ _COMPILES_AS = {"go test": ["go build"], "cargo test": ["cargo check"], "cargo b
 _WHOLE_PROGRAMS = frozenset({"tsc", "tsgo", "vue-tsc"})  # Naming a file makes these ignore their settings.
 
 
-class Scope(Struct, frozen=True):
+class CheckScope(Struct, frozen=True):
     """What a run was asked to check."""
 
     kind: CheckKind
@@ -80,7 +80,7 @@ class Scope(Struct, frozen=True):
     options: frozenset[str] = frozenset()  # Whatever else may matter: variables, workspaces, unknown flags.
     is_unclear: bool = False  # An operand may be the value of an unknown flag.
 
-    def covers(self, other: "Scope") -> bool:
+    def covers(self, other: "CheckScope") -> bool:
         """Whether a run of this that passes has run all of `other`."""
         if (self.runner, self.options) != (other.runner, other.options) or not self.filters <= other.filters:
             return False
@@ -100,14 +100,14 @@ class Scope(Struct, frozen=True):
 
 
 @cached_by_arguments()
-def scope_of(command: Command, folder: str) -> Scope | None:
+def scope_of(command: Command, folder: str) -> CheckScope | None:
     """None for a command that is no check."""
     if command.effect is Effect.READS or not _NO_VERDICT.isdisjoint(command.words):
         return None
     return _scope(command.words, folder, command.telling_settings)
 
 
-def implied_scopes(scope: Scope) -> list[Scope]:
+def implied_scopes(scope: CheckScope) -> list[CheckScope]:
     """What must have gone well for a run to pass."""
     targets = scope.targets if scope.runner.startswith(_EXPLICIT_PACKAGES) else frozenset()
     return [
@@ -116,26 +116,28 @@ def implied_scopes(scope: Scope) -> list[Scope]:
     ]
 
 
-def _scope(words: tuple[str, ...], folder: str, settings: frozenset[str]) -> Scope | None:
+def _scope(words: tuple[str, ...], folder: str, settings: frozenset[str]) -> CheckScope | None:
     for length in (2, 1):
         if (runner := " ".join(words[:length])) in _RUNNERS and len(words) >= length:
             if runner in _FORMATTERS and not any(word.startswith("--check") for word in words):
                 return None
             rest = words[length:]
             rest = rest[1:] if rest[:1] in (("run",), ("discover",)) else rest
-            return _with_arguments(Scope(_RUNNERS[runner], runner, folder, options=settings), rest)
+            return _with_arguments(CheckScope(_RUNNERS[runner], runner, folder, options=settings), rest)
     if words[0] in _TASK_RUNNERS:
         return _task(words, folder, settings)
     script, *arguments = words[1:] if _INTERPRETERS.fullmatch(words[0]) and words[1:] else words
     name, dot, _ = script.replace("\\", "/").rpartition("/")[2].partition(".")
     if script.endswith("manage.py") and arguments[:1] == ["test"]:
-        return _with_arguments(Scope(TEST, "manage.py test", folder, True, options=settings), tuple(arguments[1:]))
+        return _with_arguments(CheckScope(TEST, "manage.py test", folder, True, options=settings), tuple(arguments[1:]))
     if dot and (named := _SCRIPT_NAME.fullmatch(name)):
-        return Scope(_TASK_WORDS[named[1]], resolve(folder, script), "", True, options=settings | {" ".join(arguments)})
+        return CheckScope(
+            _TASK_WORDS[named[1]], resolve(folder, script), "", True, options=settings | {" ".join(arguments)}
+        )
     return None
 
 
-def _task(words: tuple[str, ...], folder: str, settings: frozenset[str]) -> Scope | None:
+def _task(words: tuple[str, ...], folder: str, settings: frozenset[str]) -> CheckScope | None:
     """`npm run lint`, `make test` and their like."""
     program, rest = words[0], list(words[1:])
     is_package_script, names, options = program in _PACKAGE_MANAGERS, list[str](), set(settings)
@@ -158,7 +160,7 @@ def _task(words: tuple[str, ...], folder: str, settings: frozenset[str]) -> Scop
     if not kinds:
         return None
     runner = " ".join(["npm" if is_package_script else program, *names])
-    scope = Scope(TEST if TEST in kinds else kinds[-1], runner, folder, True, options=frozenset(options))
+    scope = CheckScope(TEST if TEST in kinds else kinds[-1], runner, folder, True, options=frozenset(options))
     return _with_arguments(scope, tuple(rest))
 
 
@@ -169,7 +171,7 @@ def _task_kind(name: str) -> CheckKind | None:
     return next((_TASK_WORDS[part] for part in parts if part in _TASK_WORDS), None)
 
 
-def _with_arguments(scope: Scope, words: tuple[str, ...]) -> Scope:
+def _with_arguments(scope: CheckScope, words: tuple[str, ...]) -> CheckScope:
     targets, filters, options, is_unclear = set(), set(), set(scope.options), False
     rest = list(words)
     while rest:

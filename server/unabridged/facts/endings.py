@@ -11,7 +11,7 @@ from unabridged.facts.shell import Command
 from unabridged.text.sentences import word_set
 
 
-class Ending(StrEnum):
+class CommandEnding(StrEnum):
     WORKED = "worked"
     FAILED = "failed"
     RAN = "ran"  # Well or badly.
@@ -38,12 +38,14 @@ _MATCH_BYTES = 200  # In memory.
 _LINE_REFUSED = ("no matches found", "No such file or directory", "no such file or directory", "ermission denied")
 
 
-def find_endings(commands: Sequence[Command], output: str, *, failed: bool, exit_code: int | None) -> list[Ending]:
+def find_endings(
+    commands: Sequence[Command], output: str, *, failed: bool, exit_code: int | None
+) -> list[CommandEnding]:
     """For a line that ran to its end."""
     if failed and exit_code is None and len(commands) > 1:  # The client may have refused to run any of it.
-        return [Ending.DOUBTFUL] * len(commands)
+        return [CommandEnding.DOUBTFUL] * len(commands)
     if failed and _NOTHING_RAN.search(output):
-        return [Ending.SKIPPED] * len(commands)
+        return [CommandEnding.SKIPPED] * len(commands)
     named = _complained_of(commands, output)
     if failed:
         suspects = [
@@ -55,22 +57,22 @@ def find_endings(commands: Sequence[Command], output: str, *, failed: bool, exit
         worked = {need for at in sorted(culprits or suspects)[:1] for need in commands[at].needs}
         named |= culprits
         if not suspects:
-            return [Ending.FAILED if at in named else Ending.DOUBTFUL for at in range(len(commands))]
+            return [CommandEnding.FAILED if at in named else CommandEnding.DOUBTFUL for at in range(len(commands))]
     else:
         proved = [at for at, command in enumerate(commands) if command.success_proves]
         worked = {*proved, *(need for at in proved for need in commands[at].needs)}
-    endings: list[Ending] = []
+    endings: list[CommandEnding] = []
     for at, command in enumerate(commands):
         if at in worked or at in named:
-            endings.append(Ending.WORKED if at in worked else Ending.FAILED)
+            endings.append(CommandEnding.WORKED if at in worked else CommandEnding.FAILED)
         else:
-            doubts = [need for need in command.needs if endings[need] is not Ending.WORKED]
-            if any(endings[need] in (Ending.FAILED, Ending.SKIPPED) for need in doubts):
-                endings.append(Ending.SKIPPED)
+            doubts = [need for need in command.needs if endings[need] is not CommandEnding.WORKED]
+            if any(endings[need] in (CommandEnding.FAILED, CommandEnding.SKIPPED) for need in doubts):
+                endings.append(CommandEnding.SKIPPED)
             elif command.is_optional or _is_hushed(command) or not all(_speaks_up(commands[need]) for need in doubts):
-                endings.append(Ending.DOUBTFUL)
+                endings.append(CommandEnding.DOUBTFUL)
             else:
-                endings.append(Ending.RAN)
+                endings.append(CommandEnding.RAN)
     return endings
 
 

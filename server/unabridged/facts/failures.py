@@ -8,8 +8,8 @@ from msgspec import Struct
 from unabridged.events import Act, Outcome
 from unabridged.facts.actions import Action
 from unabridged.facts.changes import touched_by_command
-from unabridged.facts.coverage import Scope, scope_of
-from unabridged.facts.endings import Ending
+from unabridged.facts.coverage import CheckScope, scope_of
+from unabridged.facts.endings import CommandEnding
 from unabridged.facts.output import diagnose, error_lines, output_lines
 from unabridged.facts.paths import resolve
 from unabridged.facts.quoting import quoted_command
@@ -38,7 +38,7 @@ _MISUSE_WITHIN = 600  # Characters.
 _WORD = re.compile(r"\w+")
 
 
-class _Open(Struct):
+class _OpenFailure(Struct):
     action: Action
     commands: list[Command]  # One of which failed.
     wanted: set[Hashable]  # What has yet to work.
@@ -54,8 +54,8 @@ def find_failures(
     for check in checks:
         verdicts.setdefault(check.action, set()).add(check.passed)
     proven = {(commit.action, "git commit") for commit in commits} | {(push.action, "git push") for push in pushes}
-    found: list[_Open] = []
-    waiting: dict[str, list[_Open]] = {}  # By the program, tool or file that was tried.
+    found: list[_OpenFailure] = []
+    waiting: dict[str, list[_OpenFailure]] = {}  # By the program, tool or file that was tried.
     for action in actions:
         if not action.finished:
             continue
@@ -79,15 +79,15 @@ def find_failures(
     ]
 
 
-def _failure(action: Action, proven: set[tuple[Action, str]]) -> _Open | None:
+def _failure(action: Action, proven: set[tuple[Action, str]]) -> _OpenFailure | None:
     if action.act is Act.RUN:
         done = [at for at, each in enumerate(action.commands) if (action, each.verb) in proven]
         cleared = [action.commands[need] for at in done for need in (at, *action.commands[at].needs)]
         commands = [each for each in _suspects(action) if each not in cleared]
         commands = [each for each in commands if _has_conflict(action, each)] or commands
-        return _Open(action, commands, {_deed(action, each) for each in commands}) if commands else None
+        return _OpenFailure(action, commands, {_deed(action, each) for each in commands}) if commands else None
     if action.outcome is Outcome.FAILED and (action.act is Act.EDIT or action.act in _TOLD_ACTS):
-        return _Open(action, [], {_tool_deed(action, name) for name in _tool_names(action)})
+        return _OpenFailure(action, [], {_tool_deed(action, name) for name in _tool_names(action)})
     return None
 
 
@@ -97,7 +97,7 @@ def _is_inline(command: Command) -> bool:
     return bool(is_given) and command.program not in ("git", "gh") and not scope_of(command, "")
 
 
-def _is_slip(failure: _Open) -> bool:
+def _is_slip(failure: _OpenFailure) -> bool:
     is_throwaway = any(_is_inline(each) or each.effect is Effect.READS for each in failure.commands)
     is_commit = any(each.verb in ("git commit", "git push") for each in failure.commands[:1])
     # The client's own tools, unlike a server's, do nothing outside the session.
@@ -115,10 +115,12 @@ def _suspects(action: Action) -> list[Command]:
     working = [pair for pair in working if not _is_substituted(action, pair[0])]
     if not working or action.exit_code == _STOPPED_BY_HAND:
         return []
-    if failed := [command for command, ending in working if ending is Ending.FAILED]:
+    if failed := [command for command, ending in working if ending is CommandEnding.FAILED]:
         return failed
-    if action.outcome is Outcome.FAILED and Ending.FAILED not in action.endings:
-        suspects = [each for each, ending in action.ended() if each.may_fail_line and ending is not Ending.WORKED]
+    if action.outcome is Outcome.FAILED and CommandEnding.FAILED not in action.endings:
+        suspects = [
+            each for each, ending in action.ended() if each.may_fail_line and ending is not CommandEnding.WORKED
+        ]
         # A search at the end of the line may be all that failed.
         is_certain = all(_matters(each) or each.program in ("cd", "echo", "tail", "head") for each in suspects)
         if is_certain or error_lines(output_lines(action.output)):
@@ -126,7 +128,7 @@ def _suspects(action: Action) -> list[Command]:
     # A pipe or a `;` hides the exit code, but not an error with which the output ends.
     command, ending = working[-1]
     if (
-        ending is Ending.RAN
+        ending is CommandEnding.RAN
         and len(working) == 1
         and command.effect is not Effect.READS
         and _ends_badly(action, command)
@@ -165,13 +167,13 @@ def _worked(
     for command, ending in action.ended():
         yield from ((touch.key, touch.key) for touch in touched_by_command(action, command, ending))
         deed = _deed(action, command)
-        if isinstance(deed, Scope):
+        if isinstance(deed, CheckScope):
             is_good = verdicts == {True}
         elif command.verb in ("git commit", "git push"):
             is_good = (action, command.verb) in proven
         else:
-            is_good = ending is Ending.WORKED and (action.exit_code is not None or not _shows_error(action))
-        if ending is Ending.RAN and action.succeeded and not is_good and not _shows_error(action):
+            is_good = ending is CommandEnding.WORKED and (action.exit_code is not None or not _shows_error(action))
+        if ending is CommandEnding.RAN and action.succeeded and not is_good and not _shows_error(action):
             yield _name(command), None  # That settles nothing, but it can be the correction of a slip.
         if is_good:
             yield _name(command), deed
@@ -186,7 +188,7 @@ def _shows_error(action: Action) -> bool:
     return bool(error_lines(output_lines(action.output)[-3:]))
 
 
-def _settles(action: Action, deed: Hashable, failure: _Open) -> bool:
+def _settles(action: Action, deed: Hashable, failure: _OpenFailure) -> bool:
     if failure.settled_by is None:
         failure.wanted = {wanted for wanted in failure.wanted if not _is_same(deed, wanted)}
         if not failure.wanted:
@@ -196,7 +198,7 @@ def _settles(action: Action, deed: Hashable, failure: _Open) -> bool:
     return failure.settled_by is not None
 
 
-def _is_alike(retry: Action, failure: _Open) -> bool:
+def _is_alike(retry: Action, failure: _OpenFailure) -> bool:
     """Whether a call is another attempt at the same thing, rather than a look round or other work."""
     failed = failure.action
     if any("--help" in each.words for each in retry.commands) or (retry.only_reads and not failed.only_reads):
@@ -212,7 +214,7 @@ def _is_alike(retry: Action, failure: _Open) -> bool:
 
 
 def _is_same(deed: Hashable, wanted: Hashable) -> bool:
-    if isinstance(deed, Scope) and isinstance(wanted, Scope):
+    if isinstance(deed, CheckScope) and isinstance(wanted, CheckScope):
         return deed.covers(wanted)
     if isinstance(deed, frozenset) and isinstance(wanted, frozenset):  # A later call may add to what it names.
         return wanted <= deed

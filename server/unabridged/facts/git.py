@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from unabridged.facts.actions import Action
-from unabridged.facts.endings import Ending
+from unabridged.facts.endings import CommandEnding
 from unabridged.facts.shell import Command, Effect, positionals
 
 COMMITTING = frozenset({"git commit", "git merge", "git cherry-pick", "git revert", "git rebase", "git am"})
@@ -34,7 +34,7 @@ _MESSAGE_FLAG = re.compile(r"-[a-z]{0,4}m|--message")
 _NEW_BRANCH = ("-b", "-B", "-c", "-C", "--create", "--orphan")
 
 
-class Made(Struct, frozen=True):
+class MadeCommit(Struct, frozen=True):
     """A commit, as far as its making shows it."""
 
     sha: str
@@ -44,7 +44,7 @@ class Made(Struct, frozen=True):
     listed: tuple[str, ...] = ()  # Those that it created or deleted, from the repository's root.
 
 
-class Moved(Struct, frozen=True):
+class PushedRef(Struct, frozen=True):
     """One ref that a push moved."""
 
     line: str
@@ -52,16 +52,16 @@ class Moved(Struct, frozen=True):
     tip: str = ""
 
 
-def commits_made(action: Action) -> dict[int, list[Made]]:
+def commits_made(action: Action) -> dict[int, list[MadeCommit]]:
     """By the place of the command that made them."""
     commands = {
         at: command
         for at, command in enumerate(action.commands)
         if command.verb in COMMITTING
         and command.effect is not Effect.READS
-        and action.endings[at] is not Ending.SKIPPED
+        and action.endings[at] is not CommandEnding.SKIPPED
     }
-    made: dict[int, list[Made]] = {}
+    made: dict[int, list[MadeCommit]] = {}
     loud = [at for at, command in commands.items() if not command.has("-q", "--quiet") and not command.is_captured]
     for shown in _shown_commits(action.output) if loud else ():
         by_subject = [at for at in loud if at not in made and subject_of(commands[at])[:40] == shown.subject[:40]]
@@ -73,18 +73,18 @@ def commits_made(action: Action) -> dict[int, list[Made]]:
     return made
 
 
-def _shown_commits(output: str) -> list[Made]:
+def _shown_commits(output: str) -> list[MadeCommit]:
     heads = list(_COMMITTED.finditer(output))
     found = []
     for head, end in zip(heads, [*(each.start() for each in heads[1:]), len(output)], strict=False):
         count = _FILE_COUNT.search(output, head.end(), end)
         listed = tuple(_MODE.findall(output, head.end(), end))
         branch = "" if head[1] == "detached HEAD" else head[1]
-        found.append(Made(head[2], head[3].strip(), branch, int(count[1]) if count else None, listed))
+        found.append(MadeCommit(head[2], head[3].strip(), branch, int(count[1]) if count else None, listed))
     return found
 
 
-def _quiet_commit(action: Action, at: int) -> Made | None:
+def _quiet_commit(action: Action, at: int) -> MadeCommit | None:
     command = action.commands[at]
     subject = subject_of(command)
     logs = any(each.verb in ("git log", "git show") for each in action.commands[at + 1 :])
@@ -94,21 +94,23 @@ def _quiet_commit(action: Action, at: int) -> Made | None:
     is_last = bool(command.filters) and len(action.commands) - at == len(command.filters) + 1
     counted = is_last and (_FILE_COUNT.search(action.output) or _MODE.search(action.output))
     if worked(action, at) or ((logged or counted) and action.finished and not _REFUSED.search(action.output)):
-        return Made(logged[1] if logged else "", subject, "")
+        return MadeCommit(logged[1] if logged else "", subject, "")
     return None
 
 
 def worked(action: Action, at: int) -> bool:
-    return action.endings[at] is Ending.WORKED and (action.exit_code is not None or not _REFUSED.search(action.output))
+    return action.endings[at] is CommandEnding.WORKED and (
+        action.exit_code is not None or not _REFUSED.search(action.output)
+    )
 
 
 def may_have_worked(action: Action, at: int) -> bool:
-    return action.endings[at] not in (Ending.FAILED, Ending.SKIPPED)
+    return action.endings[at] not in (CommandEnding.FAILED, CommandEnding.SKIPPED)
 
 
 def ran_cleanly(action: Action, at: int) -> bool:
     """Enough for `git add` and its like, which always say so when they fail."""
-    return worked(action, at) or (action.endings[at] is Ending.RAN and not _REFUSED.search(action.output))
+    return worked(action, at) or (action.endings[at] is CommandEnding.RAN and not _REFUSED.search(action.output))
 
 
 def subject_of(commit: Command) -> str:
@@ -123,21 +125,23 @@ def pathspecs(command: Command) -> list[str]:
     return positionals(command.words[2:], _COMMIT_OPTIONS if command.verb == "git commit" else ("--source", "-m"))
 
 
-def refs_pushed(action: Action, at: int) -> list[Moved]:
+def refs_pushed(action: Action, at: int) -> list[PushedRef]:
     """Empty unless the push is seen to have worked."""
     command = action.commands[at]
-    if command.has("--dry-run", "-n", "--delete", "-d") or action.endings[at] is Ending.SKIPPED:
+    if command.has("--dry-run", "-n", "--delete", "-d") or action.endings[at] is CommandEnding.SKIPPED:
         return []
     refspecs = positionals(command.words[2:], ("-o", "--repo"))[1:] if command.program == "git" else []
     sources = [spec.lstrip("+").partition(":")[0].removeprefix("refs/heads/") for spec in refspecs]
-    shown = [Moved(line[1], line[3], line[2] or "") for line in _PUSHED.finditer(action.output) if _is_sent(line)]
+    shown = [PushedRef(line[1], line[3], line[2] or "") for line in _PUSHED.finditer(action.output) if _is_sent(line)]
     if sum(each.verb == "git push" for each in action.commands) > 1 and sources:
         shown = [moved for moved in shown if moved.source in sources]
     if shown or not worked(action, at):
         return shown
     line = "Everything up-to-date" if "Everything up-to-date" in action.output else ""
     return [
-        Moved(line, source) for source in sources or ["" if command.has("--tags") else "HEAD"] if source or not sources
+        PushedRef(line, source)
+        for source in sources or ["" if command.has("--tags") else "HEAD"]
+        if source or not sources
     ]
 
 
@@ -155,7 +159,7 @@ def branch_after(action: Action, at: int) -> str | None:
     if command.verb == "git branch" and command.has("-m", "-M") and may_have_worked(action, at):
         return command.operands[-1] if len(command.operands) == 2 and worked(action, at) else ""
     gits = [each for each in action.commands if each.program == "git"]
-    if command.is_captured or action.endings[at] is Ending.SKIPPED or len({each.folder for each in gits}) > 1:
+    if command.is_captured or action.endings[at] is CommandEnding.SKIPPED or len({each.folder for each in gits}) > 1:
         return None
     if command.verb == "git status" and not any(each.verb in ("git checkout", "git switch") for each in gits):
         if shown := _BRANCH.search(action.output):

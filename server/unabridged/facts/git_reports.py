@@ -19,35 +19,37 @@ _PLAIN_LOG = re.compile(r"-\d+|-n|\d+|HEAD|--(?:oneline|stat|decorate|format=%[H
 _LONGEST_WHOLE = 5000  # Characters. A client may have cut a longer output.
 
 
-class Report(Struct, frozen=True):
+class GitReport(Struct, frozen=True):
     staged: tuple[str, ...] = ()  # From the command's folder.
     lists_all_changes: bool = False  # A file that its output does not name has no change left.
     head: str = ""  # The newest commit's hash.
     committed: tuple[str, ...] = ()  # The ends of the paths of files in a commit that it shows.
 
 
-def report_of(action: Action, at: int) -> Report:
+def report_of(action: Action, at: int) -> GitReport:
     command = action.commands[at]
     if command.is_captured or not action.succeeded or not git.ran_cleanly(action, at):
-        return Report()
+        return GitReport()
     if command.verb == "git status":
         # With a second status on the line, the output cannot be told apart.
-        return _status(action, command) if sum(each.verb == command.verb for each in action.commands) == 1 else Report()
+        return (
+            _status(action, command) if sum(each.verb == command.verb for each in action.commands) == 1 else GitReport()
+        )
     if command.verb not in ("git log", "git show", "git diff"):
-        return Report()
+        return GitReport()
     is_first = all(each.program == "cd" for each in action.commands[:at])
     is_of_head = command.verb != "git diff" and all(map(_PLAIN_LOG.fullmatch, command.words[2:]))
     head = _HEAD.match(action.output) if is_first and is_of_head and not command.filters else None
-    return Report(head=head[1][:7] if head else "", committed=_committed(action, command))
+    return GitReport(head=head[1][:7] if head else "", committed=_committed(action, command))
 
 
-def _status(action: Action, command: Command) -> Report:
+def _status(action: Action, command: Command) -> GitReport:
     output = action.output
     entries = [path for block in _STAGED_LONG.findall(output) for path in _LONG_ENTRY.findall(block)]
     is_whole = not command.filters and _PLAIN_STATUS.issuperset(command.words[2:]) and len(output) < _LONGEST_WHOLE
     # An empty output counts only if the log states that the command worked.
     is_heard = action.exit_code == 0 or "On branch" in output
-    return Report((*_STAGED_SHORT.findall(output), *entries), is_whole and is_heard)
+    return GitReport((*_STAGED_SHORT.findall(output), *entries), is_whole and is_heard)
 
 
 def _committed(action: Action, command: Command) -> tuple[str, ...]:

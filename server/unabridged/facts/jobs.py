@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from unabridged.events import Act, Outcome
 from unabridged.facts.actions import Action
-from unabridged.facts.endings import Ending
+from unabridged.facts.endings import CommandEnding
 from unabridged.facts.quoting import quoted_command
 from unabridged.facts.shell import Command, Effect
 from unabridged.facts.types import Job
@@ -25,7 +25,7 @@ def find_jobs(actions: Sequence[Action]) -> list[Job]:
             jobs.append((Job(action, last.detail.job, last, quoted_command(action)), None))
         elif action.finished and not action.only_reads:
             for command, ending in action.ended():
-                if command.program in _STOPPERS and ending is not Ending.FAILED and not command.has("-0"):
+                if command.program in _STOPPERS and ending is not CommandEnding.FAILED and not command.has("-0"):
                     jobs = [
                         (_doubted(job, action, command), start)
                         for job, start in jobs
@@ -38,8 +38,8 @@ def find_jobs(actions: Sequence[Action]) -> list[Job]:
     return [job for job, _ in jobs]
 
 
-def _is_detached(command: Command, ending: Ending) -> bool:
-    return command.in_background and command.effect is not Effect.READS and ending is Ending.RAN
+def _is_detached(command: Command, ending: CommandEnding) -> bool:
+    return command.in_background and command.effect is not Effect.READS and ending is CommandEnding.RAN
 
 
 def _doubted(job: Job, action: Action, stopper: Command) -> Job:

@@ -7,13 +7,13 @@ from unabridged.facts import git
 from unabridged.facts.actions import Action
 from unabridged.facts.changes import touched_by_command
 from unabridged.facts.coverage import scope_of
-from unabridged.facts.endings import Ending
+from unabridged.facts.endings import CommandEnding
 from unabridged.facts.paths import is_literal, is_within, resolve
 from unabridged.facts.shell import positionals
-from unabridged.facts.types import Stated, WorkingMode
+from unabridged.facts.types import StatedValue, WorkingMode
 
 
-def recorded_branches(events: Sequence[Event]) -> list[tuple[int, str, Stated]]:
+def recorded_branches(events: Sequence[Event]) -> list[tuple[int, str, StatedValue]]:
     """Each branch that the client noted, with its index and the folder that it was noted for."""
     found, folder = [], ""
     for at, event in enumerate(events):
@@ -21,20 +21,20 @@ def recorded_branches(events: Sequence[Event]) -> list[tuple[int, str, Stated]]:
             folder = resolve("", change.folder) if change.folder else folder
             if change.branch is not None:
                 branch = "" if change.branch == "HEAD" else change.branch  # HEAD means that it is on none.
-                found.append((at, folder, Stated(branch, event)))
+                found.append((at, folder, StatedValue(branch, event)))
     return found
 
 
-def find_mode(events: Sequence[Event], actions: Sequence[Action], branches: Mapping[str, Stated]) -> WorkingMode:
+def find_mode(events: Sequence[Event], actions: Sequence[Action], branches: Mapping[str, StatedValue]) -> WorkingMode:
     planning = goal = folder = None
     for event in events:
         if change := event.detail.mode:
             if change.planning is not None:
                 planning = (planning or event) if change.planning else None
             if change.goal is not None:
-                goal = Stated(change.goal, event) if change.goal else None
+                goal = StatedValue(change.goal, event) if change.goal else None
             if change.folder and not (folder and folder.value == change.folder):
-                folder = Stated(change.folder, event)
+                folder = StatedValue(change.folder, event)
     home = resolve("", folder.value) if folder else ""
     worktree, first_branch = _worktree([action for action in actions if not action.by_subagent], home)
     if worktree:
@@ -49,9 +49,9 @@ def _is_near(place: str, home: str) -> bool:
     return is_within(home, place) and "worktree" not in home.removeprefix(place)
 
 
-def _worktree(actions: Sequence[Action], home: str) -> tuple[Stated | None, Stated | None]:
+def _worktree(actions: Sequence[Action], home: str) -> tuple[StatedValue | None, StatedValue | None]:
     """The worktree that the latest work was done in, and the branch that it was made with."""
-    made: dict[str, tuple[Stated, Stated]] = {}
+    made: dict[str, tuple[StatedValue, StatedValue]] = {}
     current = ""
     for action in actions:
         for place, is_work in _places(action) if made else ():
@@ -64,7 +64,7 @@ def _worktree(actions: Sequence[Action], home: str) -> tuple[Stated | None, Stat
             path = resolve(action.folder_of(command), path)
             if deed == "add" and is_literal(path) and git.ran_cleanly(action, at):
                 branch = command.option("-b", "-B") or (rest[0] if f"checking out '{rest[0]}'" in action.output else "")
-                made[path] = Stated(path, action.result), Stated(branch, action.result)
+                made[path] = StatedValue(path, action.result), StatedValue(branch, action.result)
                 current = path if any(is_within(place, path) for place, _ in _places(action)) else current
             elif deed == "remove":
                 made.pop(path, None)
@@ -78,4 +78,4 @@ def _places(action: Action) -> Iterator[tuple[str, bool]]:
     for command in action.commands:
         is_work = command.verb == "git commit" or scope_of(command, "") is not None
         yield action.folder_of(command), is_work
-        yield from ((touch.key, True) for touch in touched_by_command(action, command, Ending.RAN))
+        yield from ((touch.key, True) for touch in touched_by_command(action, command, CommandEnding.RAN))

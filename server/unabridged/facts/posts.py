@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from unabridged.events import Act
 from unabridged.facts.actions import Action
-from unabridged.facts.endings import Ending
+from unabridged.facts.endings import CommandEnding
 from unabridged.facts.shell import Command, Effect
 from unabridged.facts.types import Post
 
@@ -40,10 +40,12 @@ def _sent_by_shell(action: Action) -> list[Post]:
     is_clean = action.finished and not _REFUSED.search(action.output)
     posts = []
     for number, (command, ending, target) in enumerate(tried):
-        is_proven = ending is Ending.WORKED and action.exit_code is not None
-        is_heard = ending is Ending.RAN and action.succeeded and not command.is_captured and not command.outputs
+        is_proven = ending is CommandEnding.WORKED and action.exit_code is not None
+        is_heard = ending is CommandEnding.RAN and action.succeeded and not command.is_captured and not command.outputs
         if is_proven or (
-            is_clean and ending is not Ending.FAILED and (ending is Ending.WORKED or is_heard or are_theirs)
+            is_clean
+            and ending is not CommandEnding.FAILED
+            and (ending is CommandEnding.WORKED or is_heard or are_theirs)
         ):
             posts.append(Post(action, target, _message(command), urls[number] if are_theirs else ""))
     return posts

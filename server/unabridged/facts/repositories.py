@@ -11,7 +11,7 @@ from unabridged.events import Act
 from unabridged.facts import git
 from unabridged.facts.actions import Action
 from unabridged.facts.changes import (
-    Touch,
+    TouchedFile,
     is_scratch,
     touched_by_command,
     touched_by_tool,
@@ -19,11 +19,11 @@ from unabridged.facts.changes import (
     writes_unnamed,
 )
 from unabridged.facts.coverage import scope_of
-from unabridged.facts.endings import Ending
-from unabridged.facts.git_reports import Report, report_of
+from unabridged.facts.endings import CommandEnding
+from unabridged.facts.git_reports import GitReport, report_of
 from unabridged.facts.paths import below, file_name, is_absolute, is_within, resolve
 from unabridged.facts.shell import Command, Effect
-from unabridged.facts.types import Commit, FileChange, Push, Stated
+from unabridged.facts.types import Commit, FileChange, Push, StatedValue
 
 # `git add .` passes over what is ignored, and the log does not hold the rules. These often are.
 _OFTEN_IGNORED = re.compile(
@@ -34,18 +34,18 @@ _MOST_IN_PLAY = 300  # Commits that a push or reset is checked against. Older on
 _BACK = re.compile(r"(?:HEAD|@)(?:~(\d{1,4})|([~^]+))")
 
 
-class Work(Struct, frozen=True):
+class RepositoryWork(Struct, frozen=True):
     changes: list[FileChange]
     writes: list[Action]
     commits: list[Commit]
     pushes: list[Push]
-    branches: dict[str, Stated]  # By folder. The value is empty where it is no longer known.
+    branches: dict[str, StatedValue]  # By folder. The value is empty where it is no longer known.
 
 
 @dataclass(eq=False)
-class _Commit:
+class _TrackedCommit:
     action: Action
-    made: git.Made
+    made: git.MadeCommit
     folder: str
     branch: str
     pushed_by: Action | None = None
@@ -59,22 +59,22 @@ class _Commit:
 
 
 @dataclass(eq=False)
-class _Change:
+class _TrackedChange:
     action: Action
-    touch: Touch
+    touch: TouchedFile
     may_be_new: bool  # Git may not track it yet.
     staged_in: str | None = None  # The folder of the `git add` that took it.
     is_named: bool = False  # That `git add` named this very file.
-    commit: _Commit | None = None
+    commit: _TrackedCommit | None = None
     undone_by: Action | None = None
     is_undone: bool = False
     clean_at: Action | None = None
     others_commit_at: Action | None = None
 
 
-def find_work(actions: Sequence[Action], recorded: Sequence[tuple[int, str, Stated]] = ()) -> Work:
+def find_work(actions: Sequence[Action], recorded: Sequence[tuple[int, str, StatedValue]] = ()) -> RepositoryWork:
     """`recorded` holds the branches that the client noted, each with its index and folder."""
-    replay, notes = _Replay(), list(reversed(recorded))
+    replay, notes = _RepositoryTracker(), list(reversed(recorded))
     # Some clients log no results at all. An edit that they show is then all that there is to go by.
     is_unrecorded = len(actions) > 3 and not any(action.result for action in actions)
     for action in actions:
@@ -98,18 +98,18 @@ def _same_repository(one: str, other: str) -> bool:
 
 
 @dataclass
-class _Replay:
-    changes: dict[str, _Change] = field(default_factory=dict)
-    pending: dict[str, _Change] = field(default_factory=dict)  # Those that no commit has taken.
-    commits: list[_Commit] = field(default_factory=list)
+class _RepositoryTracker:
+    changes: dict[str, _TrackedChange] = field(default_factory=dict)
+    pending: dict[str, _TrackedChange] = field(default_factory=dict)  # Those that no commit has taken.
+    commits: list[_TrackedCommit] = field(default_factory=list)
     pushes: list[Push] = field(default_factory=list)
     writes: set[Action] = field(default_factory=set)
-    branches: dict[str, Stated] = field(default_factory=dict)
-    stashes: list[list[_Change]] = field(default_factory=list)
+    branches: dict[str, StatedValue] = field(default_factory=dict)
+    stashes: list[list[_TrackedChange]] = field(default_factory=list)
     heads: dict[str, str] = field(default_factory=dict)  # The newest commit seen in each folder, until git moves it.
     has_relative_paths: bool = False
 
-    def work(self) -> Work:
+    def work(self) -> RepositoryWork:
         commits = {
             each: Commit(
                 each.action,
@@ -141,9 +141,9 @@ class _Replay:
             if not self._left_nothing(each)
         ]
         writes = sorted(self.writes, key=lambda action: action.order)
-        return Work(changes, writes, list(commits.values()), self.pushes, self.branches)
+        return RepositoryWork(changes, writes, list(commits.values()), self.pushes, self.branches)
 
-    def _left_nothing(self, change: _Change) -> bool:
+    def _left_nothing(self, change: _TrackedChange) -> bool:
         """It removed a temporary file, or one that the work had made and has since moved on from."""
         is_past = change.may_be_new and any(each.action.order > change.action.order for each in self.commits[-1:])
         return change.touch.write.is_removal and (is_past or is_scratch(change.action, change.touch))
@@ -157,7 +157,7 @@ class _Replay:
                     del self.changes[key]
                     self.pending.pop(key, None)
 
-    def change(self, action: Action, touches: list[Touch]) -> None:
+    def change(self, action: Action, touches: list[TouchedFile]) -> None:
         for touch in touches:
             key = self._known_as(touch.key)
             earlier = self.changes.pop(key, None)
@@ -165,7 +165,7 @@ class _Replay:
                 del self.changes[inner]
                 self.pending.pop(inner, None)
             may_be_new = earlier.may_be_new and not earlier.commit if earlier else touch.write.may_create
-            self.changes[key] = self.pending[key] = _Change(action, touch, may_be_new)
+            self.changes[key] = self.pending[key] = _TrackedChange(action, touch, may_be_new)
 
     def _known_as(self, key: str) -> str:
         """Where the log names no folder, a relative path may be a file that is known by its whole path."""
@@ -182,7 +182,7 @@ class _Replay:
         made = git.commits_made(action) if "git" in action.call.detail.command else {}
         for at, command in enumerate(action.commands):
             ending, folder = action.endings[at], action.folder_of(command)
-            if ending is Ending.SKIPPED:
+            if ending is CommandEnding.SKIPPED:
                 continue
             if command.effect is not Effect.READS:
                 self.change(action, touched_by_command(action, command, ending))
@@ -191,18 +191,18 @@ class _Replay:
                 if not is_check and writes_unnamed(action, command, ending):
                     self.writes.add(action)
                 if not is_check and (branch := git.branch_after_script(action, command)) is not None:
-                    self.set_branch(folder, Stated(branch, action.result or action.call), is_switch=True)
+                    self.set_branch(folder, StatedValue(branch, action.result or action.call), is_switch=True)
             if command.program in ("git", "gh") and not command.is_remote:
                 self._git(action, at, folder, made)
 
-    def _git(self, action: Action, at: int, folder: str, made: dict[int, list[git.Made]]) -> None:
+    def _git(self, action: Action, at: int, folder: str, made: dict[int, list[git.MadeCommit]]) -> None:
         command = action.commands[at]
         if (branch := git.branch_after(action, at)) is not None:
             is_offshoot = branch and command.has("-b", "-c") and command.operands[1:] == [branch]
             for commit in self._commits_in(folder) if is_offshoot and command.effect is not Effect.READS else ():
                 commit.later_branches.add(branch)
             self.set_branch(
-                folder, Stated(branch, action.result or action.call), is_switch=command.effect is not Effect.READS
+                folder, StatedValue(branch, action.result or action.call), is_switch=command.effect is not Effect.READS
             )
         if command.effect is Effect.READS:
             self._learn(action, folder, report_of(action, at))
@@ -220,8 +220,8 @@ class _Replay:
         for each in made.get(at, ()):
             self._commit(action, command, folder, each)
 
-    def _learn(self, action: Action, folder: str, report: Report) -> None:
-        if report == Report():
+    def _learn(self, action: Action, folder: str, report: GitReport) -> None:
+        if report == GitReport():
             return
         for change, _ in self._matching(report.staged, folder):
             change.staged_in, change.is_named = folder, True
@@ -244,7 +244,7 @@ class _Replay:
             if has_moved or (not self.commits and key.endswith(report.committed)):
                 change.others_commit_at = change.others_commit_at or action
 
-    def set_branch(self, folder: str, branch: Stated, *, is_switch: bool = False) -> None:
+    def set_branch(self, folder: str, branch: StatedValue, *, is_switch: bool = False) -> None:
         known = self.branch_in(folder)
         if known == branch.value and known:
             return
@@ -256,7 +256,7 @@ class _Replay:
     def branch_in(self, folder: str) -> str:
         return next((each.value for other, each in self.branches.items() if _same_repository(other, folder)), "")
 
-    def _commits_in(self, folder: str) -> list[_Commit]:
+    def _commits_in(self, folder: str) -> list[_TrackedCommit]:
         """Those of the folder's current branch."""
         branch = self.branch_in(folder)
         return [
@@ -266,7 +266,7 @@ class _Replay:
             if _same_repository(each.folder, folder)
         ]
 
-    def _matching(self, specs: Sequence[str], folder: str) -> list[tuple[_Change, bool]]:
+    def _matching(self, specs: Sequence[str], folder: str) -> list[tuple[_TrackedChange, bool]]:
         """The pending changes under these paths, each with whether it is named itself."""
         paths = {self._known_as(resolve(folder, spec)) for spec in specs}
         return [
@@ -284,14 +284,14 @@ class _Replay:
             if not is_new and (is_named or not _OFTEN_IGNORED.search(below(change.touch.key, folder))):
                 change.staged_in, change.is_named = folder, is_named or change.is_named
 
-    def _commit(self, action: Action, command: Command, folder: str, made: git.Made) -> None:
+    def _commit(self, action: Action, command: Command, folder: str, made: git.MadeCommit) -> None:
         if made.branch:
-            self.set_branch(folder, Stated(made.branch, action.result or action.call))
-        commit = _Commit(action, made, folder, self.branch_in(folder))
+            self.set_branch(folder, StatedValue(made.branch, action.result or action.call))
+        commit = _TrackedCommit(action, made, folder, self.branch_in(folder))
         for amended in self._commits_in(folder)[-1:] if command.has("--amend") else ():
             amended.undone_by, amended.is_gone, amended.is_undone = action, True, True
             if not made.subject and command.has("--no-edit"):
-                commit.made = git.Made(made.sha, amended.made.subject, made.branch)
+                commit.made = git.MadeCommit(made.sha, amended.made.subject, made.branch)
             for change in self.changes.values():
                 change.commit = commit if change.commit is amended else change.commit
         self.commits.append(commit)
@@ -301,7 +301,7 @@ class _Replay:
                 change.commit = commit
             self.pending = {key: change for key, change in self.pending.items() if change.commit is None}
 
-    def _taken(self, command: Command, folder: str, made: git.Made) -> list[_Change]:
+    def _taken(self, command: Command, folder: str, made: git.MadeCommit) -> list[_TrackedChange]:
         if specs := git.pathspecs(command):
             found = [pair for pair in self._matching(specs, folder) if pair[1] or not pair[0].may_be_new]
         else:
@@ -336,7 +336,7 @@ class _Replay:
                 sent += self._commits_in(home) if is_bare and branch else []
             self._mark_pushed(action, sent, self.branch_in(home) if branch == "HEAD" else branch)
 
-    def _mark_pushed(self, push: Action, sent: list[_Commit], branch: str) -> None:
+    def _mark_pushed(self, push: Action, sent: list[_TrackedCommit], branch: str) -> None:
         for commit in sent:
             if not commit.is_gone and (commit.pushed_with or not commit.pushed_by):
                 commit.pushed_by, commit.pushed_with = push, ""
@@ -362,7 +362,7 @@ class _Replay:
         if command.has("--hard"):
             self._undo(action, command, [change for change, _ in self._matching(["."], folder)])
 
-    def _left_by_reset(self, revision: str, folder: str) -> list[_Commit]:
+    def _left_by_reset(self, revision: str, folder: str) -> list[_TrackedCommit]:
         commits = self._commits_in(folder)
         if back := _BACK.fullmatch(revision):
             return commits[max(0, len(commits) - (int(back[1]) if back[1] else len(back[2]))) :]
@@ -403,7 +403,7 @@ class _Replay:
             self.stashes.append([each for each, _ in self._matching(specs or ["."], folder) if not each.undone_by])
             self._undo(action, command, self.stashes[-1])
 
-    def _undo(self, action: Action, command: Command, changes: list[_Change]) -> None:
+    def _undo(self, action: Action, command: Command, changes: list[_TrackedChange]) -> None:
         is_sure = command.verb in ("git checkout", "git restore") and _surely_worked(action, command)
         named = {resolve(action.folder_of(command), spec) for spec in git.pathspecs(command)}
         for change in changes:
@@ -416,12 +416,12 @@ def _surely_worked(action: Action, command: Command) -> bool:
     return git.worked(action, action.commands.index(command))
 
 
-_UNDOERS: dict[str, Callable[[_Replay, Action, Command, str], None]] = {
-    "git reset": _Replay.reset,
-    "git rebase": _Replay.rebase,
-    "git pull": _Replay.rebase,
-    "git checkout": _Replay.restore,
-    "git restore": _Replay.restore,
-    "git clean": _Replay.restore,
-    "git stash": _Replay.stash,
+_UNDOERS: dict[str, Callable[[_RepositoryTracker, Action, Command, str], None]] = {
+    "git reset": _RepositoryTracker.reset,
+    "git rebase": _RepositoryTracker.rebase,
+    "git pull": _RepositoryTracker.rebase,
+    "git checkout": _RepositoryTracker.restore,
+    "git restore": _RepositoryTracker.restore,
+    "git clean": _RepositoryTracker.restore,
+    "git stash": _RepositoryTracker.stash,
 }

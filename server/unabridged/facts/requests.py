@@ -27,7 +27,7 @@ _QUESTION_NEAR_END = 400  # Characters.
 _WRITTEN_BY_MODEL = (Kind.REPLY, Kind.CALL, Kind.REASONING)
 
 
-class _Turn(Struct):
+class _PromptGroup(Struct):
     """The prompts that the model works on together."""
 
     prompts: list[tuple[int, Event, bool]] = []  # Each with its index, and whether it is an aside.
@@ -46,7 +46,7 @@ def is_go_ahead(text: str) -> bool:
 
 
 def find_requests(events: Sequence[Event]) -> list[Request]:
-    turns: list[_Turn] = []
+    turns: list[_PromptGroup] = []
     instructions: dict[int, list[Event]] = {}
     answers: dict[int, Event] = {}
     for at, event in enumerate(events):
@@ -55,7 +55,7 @@ def find_requests(events: Sequence[Event]) -> list[Request]:
             if turn and turn.ending and not event.detail.mid_turn and _is_answer(event.text, turn.ending.text):
                 answers[at] = turn.ending
             if turn is None or not _joins(turn, event):
-                turns.append(turn := _Turn())
+                turns.append(turn := _PromptGroup())
             turn.prompts.append((at, event, event.detail.mid_turn and bool(turn.prompts)))
             turn.last_step, turn.is_broken = None, False
         elif turn is None or event.detail.by_person:
@@ -75,7 +75,7 @@ def find_requests(events: Sequence[Event]) -> list[Request]:
     ]
 
 
-def _joins(turn: _Turn, prompt: Event) -> bool:
+def _joins(turn: _PromptGroup, prompt: Event) -> bool:
     """Whether a prompt leaves the requests before it standing."""
     if turn.ending:
         return False
@@ -84,7 +84,7 @@ def _joins(turn: _Turn, prompt: Event) -> bool:
     return not turn.is_broken and (prompt.detail.mid_turn or turn.last_step is None)
 
 
-def _status(turn: _Turn, turns: list[_Turn]) -> RequestStatus:
+def _status(turn: _PromptGroup, turns: list[_PromptGroup]) -> RequestStatus:
     if turn.ending:
         return RequestStatus.ANSWERED
     return RequestStatus.SUPERSEDED if turn.is_broken and turn is not turns[-1] else RequestStatus.OPEN

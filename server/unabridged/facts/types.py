@@ -130,7 +130,7 @@ class TodoList(Struct, frozen=True):
     is_left_behind: bool = False  # The work has since turned to other things.
 
 
-class Stated(Struct, frozen=True):
+class StatedValue(Struct, frozen=True):
     """A value, and the event from which it is known."""
 
     value: str
@@ -139,10 +139,10 @@ class Stated(Struct, frozen=True):
 
 class WorkingMode(Struct, frozen=True):
     planning: Event | None = None  # Where plan mode began, if it is still on.
-    goal: Stated | None = None
-    folder: Stated | None = None
-    worktree: Stated | None = None  # One that the work has moved into.
-    branch: Stated | None = None
+    goal: StatedValue | None = None
+    folder: StatedValue | None = None
+    worktree: StatedValue | None = None  # One that the work has moved into.
+    branch: StatedValue | None = None
 
 
 class Leftovers(Struct, frozen=True):

@@ -26,7 +26,7 @@ _LISTED_QUESTION = re.compile(r'(?:^|(?<=, ))"((?:(?!", ")[^\n]){1,2000}?)"=')
 _SINGLE = re.compile(r"User (?:selected|responded): |<answer>\s*")
 _LIST_CHARS = 40_000
 
-Question = tuple[str, str]  # The key under which its answer may come, and its text.
+AskedQuestion = tuple[str, str]  # The key under which its answer may come, and its text.
 
 
 def is_refusal(text: str) -> bool:
@@ -41,12 +41,12 @@ def refusal_reason(text: str) -> str:
     return reason.strip()
 
 
-def questions_put(arguments: Json) -> tuple[Question, ...]:
+def questions_put(arguments: Json) -> tuple[AskedQuestion, ...]:
     asked = objects(arguments.get("questions")) or [arguments]
     return tuple((first_string(each, "id", "header"), first_string(each, "question", "prompt")) for each in asked)
 
 
-def describe_answers(questions: tuple[Question, ...], text: str) -> Detail:
+def describe_answers(questions: tuple[AskedQuestion, ...], text: str) -> Detail:
     """Each answer with its own question. The questions are the agent's words, so `said` leaves them out."""
     if opening := _LISTED.match(text):
         pairs = _listed(questions, _AFTER_LIST.sub("", text[opening.end() : _LIST_CHARS]))
@@ -58,7 +58,7 @@ def describe_answers(questions: tuple[Question, ...], text: str) -> Detail:
     return Detail(said="\n".join(answer for _, answer in answers), answers=answers) if answers else PLAIN
 
 
-def _listed(questions: tuple[Question, ...], listing: str) -> list[tuple[str, str]]:
+def _listed(questions: tuple[AskedQuestion, ...], listing: str) -> list[tuple[str, str]]:
     """Read `"Q"="A", "Q"="A"`. Nothing is escaped there, so the call's questions mark the cuts where they can."""
     marks = sorted((at, text) for _, text in questions if (at := listing.find(f'"{text}"=')) >= 0)
     marks = marks or [(found.start(), found[1]) for found in _LISTED_QUESTION.finditer(listing)]
@@ -78,7 +78,7 @@ def _chosen(text: str) -> str:
     return "\n".join(dict.fromkeys(filter(None, [choice, *notes])))
 
 
-def _keyed(questions: tuple[Question, ...], answers: object) -> list[tuple[str, str]]:
+def _keyed(questions: tuple[AskedQuestion, ...], answers: object) -> list[tuple[str, str]]:
     """Read answers that come as JSON, under each question's id, header, text or number."""
     texts = {str(number): text for number, (_, text) in enumerate(questions)}
     texts |= {key: text for name, text in questions for key in (name, text)}

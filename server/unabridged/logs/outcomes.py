@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from unabridged.caching import cached
 from unabridged.events import PLAIN, Act, Detail, Outcome, Todo, TodoStatus
-from unabridged.logs.answers import Question, describe_answers, is_refusal, refusal_reason
+from unabridged.logs.answers import AskedQuestion, describe_answers, is_refusal, refusal_reason
 from unabridged.logs.echoes import is_our_reply
-from unabridged.logs.statuses import Status, read_status, stated
+from unabridged.logs.statuses import ResultStatus, read_status, stated
 from unabridged.logs.todos import todo
 from unabridged.logs.tools import is_foreign, stops_job
 from unabridged.logs.values import Json, first_string, mapping, render, string, unwrap
@@ -42,7 +42,7 @@ class OpenCall(Struct, array_like=True, gc=False):
     act: Act | None = None
     job: str = ""
     echo: bool = False
-    questions: tuple[Question, ...] = ()
+    questions: tuple[AskedQuestion, ...] = ()
     prints_secret: bool = False
 
 
@@ -140,7 +140,7 @@ def _agent_id(report: str) -> str:
     return found[1] if found else ""
 
 
-def _agent_statuses(text: str, asked_about: str = "") -> dict[str, Status]:
+def _agent_statuses(text: str, asked_about: str = "") -> dict[str, ResultStatus]:
     """How Codex's subagents stand, by their ids: from a notice, or the result of waiting for or closing them."""
     report: Json = mapping(unwrap(text.removeprefix(_AGENT_NOTICE).rstrip().removesuffix("</subagent_notification>")))
     state = report.get("previous_status") or report.get("status")
@@ -152,13 +152,13 @@ def _agent_statuses(text: str, asked_about: str = "") -> dict[str, Status]:
     return {agent: status for agent, status in statuses.items() if status.is_stated}
 
 
-def _agent_status(state: object) -> Status:
+def _agent_status(state: object) -> ResultStatus:
     """Codex gives a bare word, or the word as the key of the subagent's last message."""
     word, message = next(iter(mapping(state).items()), (string(state), None))
     return stated(render(message), word)
 
 
-def _agents_heard(agents: dict[str, Status]) -> Detail:
+def _agents_heard(agents: dict[str, ResultStatus]) -> Detail:
     ended = [agent for agent, status in agents.items() if status.outcome is not Outcome.RUNNING]
     if not agents:
         return PLAIN

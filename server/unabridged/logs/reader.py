@@ -83,7 +83,7 @@ class Reader(Struct):
         raise NotImplementedError
 
 
-class Trail(Struct):
+class RecordPositions(Struct):
     """Where the latest records' events stand, for logs that point back at a record by its id."""
 
     events: int = 0

@@ -100,7 +100,7 @@ _STATES = {
 }
 
 
-class Status(Struct, gc=False):
+class ResultStatus(Struct, gc=False):
     output: str  # What the program itself printed.
     is_stated: bool = False  # The client says how things stand. Only then does an `outcome` of None mean success.
     outcome: Outcome | None = None
@@ -108,7 +108,7 @@ class Status(Struct, gc=False):
     job: str = ""
 
 
-def read_status(text: str) -> Status:
+def read_status(text: str) -> ResultStatus:
     """Take a result or a job's notice apart."""
     text = _unwrapped(text)
     if _REPORT.match(text):
@@ -127,11 +127,11 @@ def read_status(text: str) -> Status:
     return stated(_body(text) if text.startswith(("<output>", "<task_result>")) else text, **found)
 
 
-def stated(output: str, state: str = "", code: str = "", job: str = "") -> Status:
+def stated(output: str, state: str = "", code: str = "", job: str = "") -> ResultStatus:
     """The status for a client's word, exit code or id of a running job. Any may be missing."""
     exit_code = int(code) if code else None
     outcome = Outcome.RUNNING if job else _STATES.get(state) or (Outcome.FAILED if exit_code else None)
-    return Status(output, bool(job or code) or state in _STATES, outcome, exit_code, job)
+    return ResultStatus(output, bool(job or code) or state in _STATES, outcome, exit_code, job)
 
 
 def _unwrapped(text: str) -> str:
@@ -142,7 +142,7 @@ def _unwrapped(text: str) -> str:
     return text
 
 
-def _report(text: str) -> Status:
+def _report(text: str) -> ResultStatus:
     body = _REPORT_BODY.search(text)
     head = text[: body.start()] if body else text
     state, codes = _REPORT_STATE.search(head), _REPORT_CODE.findall(head)

@@ -14,7 +14,7 @@ from unabridged.logs.packing import ZSTD_MAGIC, Frames
 from unabridged.logs.values import mapping, whole_number
 
 
-class Counted(Enum):
+class WhatIsCounted(Enum):
     THIS_REQUEST = auto()  # What the model was sent before it wrote this record.
     LAST_REQUEST = auto()  # What it was sent before it wrote the records just above.
     BEFORE_SUMMARY = auto()  # The context that the next summary replaced.
@@ -22,7 +22,7 @@ class Counted(Enum):
 
 class TokenCount(NamedTuple):
     start: int  # Of its record, as `Entry.start` counts.
-    counted: Counted
+    counted: WhatIsCounted
     tokens: int
 
 
@@ -50,36 +50,36 @@ def _total(counts: object, *names: str) -> int:
     return sum(whole_number(mapping(counts).get(name)) or 0 for name in names)
 
 
-def _claude_code(record: _UsageRecord) -> tuple[Counted, int]:
+def _claude_code(record: _UsageRecord) -> tuple[WhatIsCounted, int]:
     if record.message is None:
-        return Counted.BEFORE_SUMMARY, _total(record.compact_metadata, "preTokens")
+        return WhatIsCounted.BEFORE_SUMMARY, _total(record.compact_metadata, "preTokens")
     names = "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"
-    return Counted.THIS_REQUEST, _total(record.message.usage, *names)
+    return WhatIsCounted.THIS_REQUEST, _total(record.message.usage, *names)
 
 
-def _pi(record: _UsageRecord) -> tuple[Counted, int]:
+def _pi(record: _UsageRecord) -> tuple[WhatIsCounted, int]:
     if record.message is None:
-        return Counted.BEFORE_SUMMARY, whole_number(record.tokens_before) or 0
-    return Counted.THIS_REQUEST, _total(record.message.usage, "input", "cacheRead", "cacheWrite")
+        return WhatIsCounted.BEFORE_SUMMARY, whole_number(record.tokens_before) or 0
+    return WhatIsCounted.THIS_REQUEST, _total(record.message.usage, "input", "cacheRead", "cacheWrite")
 
 
-def _codex(record: _UsageRecord) -> tuple[Counted, int]:
+def _codex(record: _UsageRecord) -> tuple[WhatIsCounted, int]:
     """Its input includes what was cached."""
     info = mapping(record.payload.info if record.payload else None)
-    return Counted.LAST_REQUEST, _total(info.get("last_token_usage"), "input_tokens")
+    return WhatIsCounted.LAST_REQUEST, _total(info.get("last_token_usage"), "input_tokens")
 
 
-def _gemini(record: _UsageRecord) -> tuple[Counted, int]:
+def _gemini(record: _UsageRecord) -> tuple[WhatIsCounted, int]:
     """A message may gain its count only when it is written a second time."""
-    return Counted.LAST_REQUEST, _total(record.tokens, "input")
+    return WhatIsCounted.LAST_REQUEST, _total(record.tokens, "input")
 
 
-def _dsh(record: _UsageRecord) -> tuple[Counted, int]:
+def _dsh(record: _UsageRecord) -> tuple[WhatIsCounted, int]:
     usage = record.data.usage if record.data and record.type == "assistant/message" else None
-    return Counted.THIS_REQUEST, _total(usage, "inputTokens", "cacheReadTokens", "cacheWriteTokens")
+    return WhatIsCounted.THIS_REQUEST, _total(usage, "inputTokens", "cacheReadTokens", "cacheWriteTokens")
 
 
-COUNTING_FORMATS: dict[str, Callable[[_UsageRecord], tuple[Counted, int]]] = {
+COUNTING_FORMATS: dict[str, Callable[[_UsageRecord], tuple[WhatIsCounted, int]]] = {
     "claude-code": _claude_code,
     "codex": _codex,
     "dsh": _dsh,
@@ -98,7 +98,7 @@ def token_counts(log_format: str, blocks: Iterable[bytes]) -> Iterator[TokenCoun
         except (ValueError, RecursionError):
             continue
         # A count that stands apart from its request is repeated, even after a compaction has outdated it.
-        if tokens > 0 and (counted is not Counted.LAST_REQUEST or tokens != previous):
+        if tokens > 0 and (counted is not WhatIsCounted.LAST_REQUEST or tokens != previous):
             previous = tokens
             yield TokenCount(start, counted, tokens)
 

@@ -9,7 +9,7 @@ from unabridged.archive.ingest.supplied import supplied_messages
 from unabridged.archive.read.replay import original_texts
 from unabridged.archive.store.lineage import SessionUpTo, lineage
 from unabridged.compaction.messages.from_events import as_messages
-from unabridged.compaction.trims import Remembered
+from unabridged.compaction.trims import StoredRemovals
 from unabridged.events import Event, Link
 from unabridged.facts.branches import split_branches
 from unabridged.logs.values import Json
@@ -45,7 +45,7 @@ async def export_messages(context: Context, session: str, before: int | None = N
         record = numbered(await compactions_of(context, current), before, current)
         last = record.summary_seq or record.ref.last
         if record.detail:
-            last = msgspec.json.decode(record.detail, type=Remembered).through
+            last = msgspec.json.decode(record.detail, type=StoredRemovals).through
     messages: list[Json] = []
     for stretch in [*(await lineage(db, current))[:-1], SessionUpTo(current, last)]:
         if stretch.session.link is Link.SUBAGENT:

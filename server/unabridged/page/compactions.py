@@ -26,7 +26,7 @@ from unabridged.sessions.summaries import CHECKED, CLIENT, judge_event
 from unabridged.tools.probe.probing import probe_range, probe_replacement
 
 
-class Listed(Struct):
+class ListedCompaction(Struct):
     key: str  # Names it in the page's address.
     record: Compaction
     event: Event  # The client's summary, or else the last event that ours covers.
@@ -37,10 +37,10 @@ class Listed(Struct):
         return self.record.mode == CLIENT
 
 
-class Account(Struct, frozen=True):
+class CompactionAccount(Struct, frozen=True):
     """What came of one compaction."""
 
-    listed: Listed
+    listed: ListedCompaction
     replaced: int  # Events.
     chapters: list[Chapter]  # Those of the replaced events.
     stayed: list[Event]  # Newer than what it replaced, and older than the summary.
@@ -52,7 +52,7 @@ class Account(Struct, frozen=True):
     card_verdict: GuardVerdict | None = None
 
 
-async def list_all(timeline: Timeline) -> list[Listed]:
+async def list_all(timeline: Timeline) -> list[ListedCompaction]:
     """Oldest first. Nothing is judged here: that reads the whole history for each."""
     listed = []
     for handle, own in groupby(timeline.events, lambda event: event.session):
@@ -62,7 +62,7 @@ async def list_all(timeline: Timeline) -> list[Listed]:
             session = await reach.named_session(timeline.library, handle)
             for event, span in client_summaries((await timeline.library.transcripts.of(session)).events):
                 record = Compaction(span, CLIENT, event.text, 0, 0, event.time, event.seq)
-                listed.append(Listed(element_id(event.ref), record, event))
+                listed.append(ListedCompaction(element_id(event.ref), record, event))
     listed = [each for each in listed if each.key in timeline.by_id] + await _ours(timeline)
     order = {event_id: at for at, event_id in enumerate(timeline.ids)}
     listed.sort(key=lambda each: order[element_id(each.event.ref)])
@@ -72,16 +72,16 @@ async def list_all(timeline: Timeline) -> list[Listed]:
     return listed
 
 
-async def _ours(timeline: Timeline) -> list[Listed]:
+async def _ours(timeline: Timeline) -> list[ListedCompaction]:
     listed = []
     for record in await list_compactions(await timeline.library.archive.reading(), timeline.session):
         if record.mode != CLIENT and not record.mode.startswith(CHECKED):
             last = next((event for event in reversed(timeline.events) if _is_in(record.ref, event)), None)
-            listed += [Listed(str(record.number), record, last)] if last else []
+            listed += [ListedCompaction(str(record.number), record, last)] if last else []
     return listed
 
 
-async def account_for(timeline: Timeline, listed: Listed) -> Account:
+async def account_for(timeline: Timeline, listed: ListedCompaction) -> CompactionAccount:
     library, record, span = timeline.library, listed.record, listed.record.ref
     session, findings = await reach.named_session(library, span.session), Findings()
     await probe_range(library, findings, session, span)
@@ -89,7 +89,9 @@ async def account_for(timeline: Timeline, listed: Listed) -> Account:
     chapters = [chapter for chapter, first in (await timeline.highlights()).chapters if _is_in(span, first)]
     stayed, added = _beside_summary(timeline.live, listed) if listed.is_clients and listed.number else ([], [])
     replaced = sum(_is_in(span, event) for event in timeline.events)
-    account = Account(listed, replaced, chapters, stayed, added, [str(failure) for failure in findings.failures])
+    account = CompactionAccount(
+        listed, replaced, chapters, stayed, added, [str(failure) for failure in findings.failures]
+    )
     if listed.event.ref in timeline.taken_back:
         return account
     summary = listed.event if listed.is_clients else replace(listed.event, text=record.text, beside=span.last + 1)
@@ -109,7 +111,7 @@ def _is_in(span: Ref, event: Event) -> bool:
     return event.session == span.session and span.first <= event.place <= span.last
 
 
-def _beside_summary(live: Sequence[Event], listed: Listed) -> tuple[list[Event], list[Event]]:
+def _beside_summary(live: Sequence[Event], listed: ListedCompaction) -> tuple[list[Event], list[Event]]:
     at, span = live.index(listed.event), listed.record.ref
     stayed = [event for event in live[:at] if event.session == span.session and event.place > span.last]
     added = takewhile(lambda event: event.kind is Kind.INJECTED, live[at + 1 :])

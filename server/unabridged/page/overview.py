@@ -4,7 +4,7 @@ import anyio.to_thread
 from msgspec import Struct
 
 from unabridged.archive.read.usage import read_usage
-from unabridged.page.compactions import Listed, list_all
+from unabridged.page.compactions import ListedCompaction, list_all
 from unabridged.page.context_size import ContextSizes
 from unabridged.page.highlights import Highlights
 from unabridged.page.plot import Plot, draw_plot
@@ -14,7 +14,7 @@ from unabridged.sessions import reach
 
 class Overview(Struct, frozen=True):
     highlights: Highlights
-    compactions: list[Listed]
+    compactions: list[ListedCompaction]
     sizes: ContextSizes
     plot: Plot | None  # None without events.
 

@@ -10,7 +10,7 @@ from unabridged.archive.read.scopes import Extent
 from unabridged.archive.read.texts import TextRange, Texts
 from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.database import Archive
-from unabridged.archive.store.event_rows import Stored
+from unabridged.archive.store.event_rows import StoredEvent
 from unabridged.archive.store.pages import SEQ_BITS
 from unabridged.search.calls import ChosenCall
 from unabridged.search.hits import Match, Snippet
@@ -50,7 +50,7 @@ class SearchArea:
             self._views[session_id] = await self.find_view(self.by_session[session_id])
         return self._views[session_id]
 
-    async def events(self, ids: Iterable[int], only: Filter | None = None) -> dict[int, Stored]:
+    async def events(self, ids: Iterable[int], only: Filter | None = None) -> dict[int, StoredEvent]:
         """Those that pass every filter, in the order given and without their text."""
         passed = {}
         for event_id, stored in (await events_by_id(self.db, ids, only or self.only)).items():
@@ -62,13 +62,13 @@ class SearchArea:
                 passed[event_id] = stored
         return passed
 
-    def match(self, event_id: int, stored: Stored, snippet: Snippet, *, exact: bool) -> Match:
+    def match(self, event_id: int, stored: StoredEvent, snippet: Snippet, *, exact: bool) -> Match:
         """For an event that `events` gave."""
         view, seq = self._views[event_id >> SEQ_BITS], stored.event.seq
         remark = view.chosen[seq].remark if view.chosen else ""
         return Match(event_id, stored.event, stored.size, *snippet, exact, seq in view.taken_back, remark)
 
-    async def read(self, events: dict[int, Stored], most: int | None = None) -> list[bytes]:
+    async def read(self, events: dict[int, StoredEvent], most: int | None = None) -> list[bytes]:
         """The text of each event, or its first `most` bytes."""
         return await self.texts.read(
             [

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from unabridged.archive.read.lookup import newest_ids
 from unabridged.archive.read.scopes import Extent
-from unabridged.archive.store.event_rows import Stored
+from unabridged.archive.store.event_rows import StoredEvent
 from unabridged.archive.store.pages import SEQ_BITS, row_id
 from unabridged.events import Act, Event, Kind, Voice
 from unabridged.logs.edits import added_text
@@ -42,7 +42,7 @@ async def _newest(area: SearchArea, extent: Extent, wanted: int) -> list[Match]:
     else:
         seqs = view.chosen if area.only.kind else {call.listed for call in view.chosen.values()}
         ids = list(filter(area.holds, (row_id(extent.session_id, seq) for seq in sorted(seqs, reverse=True))))
-    events: dict[int, Stored] = {}
+    events: dict[int, StoredEvent] = {}
     for at in range(0, len(ids), _AT_ONCE):
         found = await area.events(ids[at : at + _AT_ONCE], area.only._replace(kind=None) if asks_user else None)
         events |= {key: each for key, each in found.items() if not asks_user or _is_the_users(each.event)}

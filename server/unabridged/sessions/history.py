@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from unabridged.archive.read.histories import branches_of
 from unabridged.archive.store.compactions import trim_details
-from unabridged.compaction.trims import Remembered, Removal, without_removed
+from unabridged.compaction.trims import Removal, StoredRemovals, without_removed
 from unabridged.events import Act, Event, History, Session
 from unabridged.facts.gather import find_facts
 from unabridged.facts.types import Facts
@@ -54,7 +54,7 @@ async def trimmed_history(context: Context, session: Session) -> tuple[History, 
         await load_history(context, session),
         await trim_details(await context.archive.reading(), session),
     )
-    removals = [removal for detail in details for removal in msgspec.json.decode(detail, type=Remembered).removals]
+    removals = [removal for detail in details for removal in msgspec.json.decode(detail, type=StoredRemovals).removals]
     if removals:
         history = replace(history, events=without_removed(history.events, removals))
     return history, removals

@@ -18,7 +18,7 @@ from unabridged.archive.ingest.earlier_logs import earlier_logs
 from unabridged.archive.ingest.linking import opening_summary, outdated_holders
 from unabridged.archive.ingest.log_file import (
     LogFile,
-    Portion,
+    LogPortion,
     SideFile,
     add_findings,
     holds_blocks,
@@ -151,7 +151,7 @@ class _Import:
             if self.progress:
                 self.progress(log.offset - before)
 
-    async def _upgrade_relatives(self, portion: Portion) -> None:
+    async def _upgrade_relatives(self, portion: LogPortion) -> None:
         """An older release's sessions cannot be matched or linked until they have been read again."""
         db = await self.archive.reading()
         await upgrade_namesakes(db, [thread for thread, _ in portion.threads.values()])
@@ -161,7 +161,7 @@ class _Import:
                 await self.archive.upgrade(parents)
 
 
-async def _store(db: Connection, source: Source, portion: Portion) -> None:
+async def _store(db: Connection, source: Source, portion: LogPortion) -> None:
     forgotten = {name for name, (thread, _) in portion.threads.items() if await is_forgotten(db, thread)}
     copies = {
         id(each) for thread, drafts in portion.threads.values() for each in await blank_copies(db, thread, drafts)

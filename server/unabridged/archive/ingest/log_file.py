@@ -32,7 +32,7 @@ class SideFile(Struct):
     draft: EventDraft
 
 
-class Portion(Struct):
+class LogPortion(Struct):
     """What one transaction stores."""
 
     batch: Batch
@@ -93,7 +93,7 @@ class LogFile:
         self.offset = file.seek(source.bookmark.offset)
         self.done = False
 
-    async def next_portion(self) -> Portion:
+    async def next_portion(self) -> LogPortion:
         """Read a block, or as many as it takes to know the format: a file that is no log is never stored."""
         blocks = []
         while True:
@@ -111,7 +111,7 @@ class LogFile:
             if self.done:
                 raise NotALogError(f"Cannot read {self.path}: it has no whole record yet. Try again once it has.")
 
-    def _read(self, data: bytes) -> Portion:
+    def _read(self, data: bytes) -> LogPortion:
         return _portion(self.parser.feed(data, last=self.done))
 
 
@@ -122,8 +122,8 @@ def add_findings(source: Source, batch: Batch) -> None:
     source.problems = problems if len(problems) <= _MOST_PROBLEMS else [*problems[:_MOST_PROBLEMS], _MORE_PROBLEMS]
 
 
-def _portion(batch: Batch) -> Portion:
-    portion = Portion(batch, [], {name: (storable(thread), []) for name, thread in batch.threads.items()}, [])
+def _portion(batch: Batch) -> LogPortion:
+    portion = LogPortion(batch, [], {name: (storable(thread), []) for name, thread in batch.threads.items()}, [])
     for entry in batch.entries:
         spilled = _read_side_file(entry, batch.problems) if entry.spill else None
         ready = draft(entry, spilled)

@@ -11,28 +11,28 @@ from unabridged.archive.store.pages import LAST_SEQ, row_ids, session_of
 from unabridged.events import Event, Kind, Link, Ref, Session
 from unabridged.facts.branches import split_branches
 
-Load = Callable[[Session], Awaitable[list[Event]]]  # Gives a session's own events in order.
+EventLoader = Callable[[Session], Awaitable[list[Event]]]  # Gives a session's own events in order.
 
 
-class Hidden(NamedTuple):
+class HiddenEvents(NamedTuple):
     taken_back: frozenset[Ref] = frozenset()
     private: frozenset[Ref] = frozenset()
 
 
-async def hidden_events(db: Connection, session: Session) -> Hidden:
+async def hidden_events(db: Connection, session: Session) -> HiddenEvents:
     """Those of the session and its ancestors that were taken back or are private. It reads no text."""
     if not any(each.hides for each in [session, *await ancestors(db, session)]):
-        return Hidden()
+        return HiddenEvents()
 
     async def load(each: Session) -> list[Event]:
         return in_order(await stored_events(db, each, 1, each.events))
 
     live, taken_back = await branches_of(db, session, load)
     private = (event.ref for event in live + taken_back if event.detail.private)
-    return Hidden(frozenset(event.ref for event in taken_back), frozenset(private))
+    return HiddenEvents(frozenset(event.ref for event in taken_back), frozenset(private))
 
 
-async def branches_of(db: Connection, session: Session, load: Load) -> tuple[list[Event], list[Event]]:
+async def branches_of(db: Connection, session: Session, load: EventLoader) -> tuple[list[Event], list[Event]]:
     """The live events of the session's history, and those taken back."""
     *replaced, current = await versions(db, session)
     events = await _inherited(db, current, load)
@@ -45,7 +45,7 @@ async def branches_of(db: Connection, session: Session, load: Load) -> tuple[lis
     return live, taken_back
 
 
-async def _inherited(db: Connection, session: Session, load: Load) -> list[Event]:
+async def _inherited(db: Connection, session: Session, load: EventLoader) -> list[Event]:
     stretches = await lineage(db, session)
     # A subagent never saw its parent's conversation, only its brief.
     start = max((at for at, each in enumerate(stretches) if each.session.link is Link.SUBAGENT), default=0)
@@ -102,7 +102,7 @@ async def _repeated(db: Connection, fork: Session, before: SessionUpTo) -> set[i
     return set(seqs)
 
 
-async def _notes_before(db: Connection, fork: Session, load: Load) -> list[Event]:
+async def _notes_before(db: Connection, fork: Session, load: EventLoader) -> list[Event]:
     """The notes that stood when the fork was made. No log holds them, so its copy of the history lacks them."""
     parent = next(iter(await ancestors(db, fork)), None)
     if parent is None or parent.forgotten:

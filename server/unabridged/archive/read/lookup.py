@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from unabridged.archive.read.scopes import Extent
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.event_rows import STORED_COLUMNS, Stored, as_stored
+from unabridged.archive.store.event_rows import STORED_COLUMNS, StoredEvent, as_stored
 from unabridged.archive.store.pages import LAST_SEQ, SEQ_BITS, row_id, session_of
 from unabridged.events import Detail, Event, Kind, Session, pair_calls
 
@@ -37,7 +37,7 @@ _PASSES = """(?1 IS NULL OR kind = ?1) AND (?3 IS NULL OR time >= ?3) AND (?4 IS
 _AMONG_SESSIONS = f"{session_of('words.rowid')} IN (SELECT value FROM json_each(?2))"
 
 
-async def events_by_id(db: Connection, ids: Iterable[int], only: Filter) -> dict[int, Stored]:
+async def events_by_id(db: Connection, ids: Iterable[int], only: Filter) -> dict[int, StoredEvent]:
     """Those that pass the filter and are not echoes of our own words, in the order given and without their text."""
     rows = await db.rows(
         f"""SELECT e.id, handle, {STORED_COLUMNS} FROM json_each(?5) CROSS JOIN events AS e ON e.id = value
@@ -59,7 +59,7 @@ async def newest_ids(db: Connection, extent: Extent, only: Filter) -> list[int]:
     )
 
 
-async def placed_within(db: Connection, session: Session, first: int, last: int) -> list[Stored]:
+async def placed_within(db: Connection, session: Session, first: int, last: int) -> list[StoredEvent]:
     """Events that an upgrade found or moved among those from `first` to `last`, and whose seqs lie elsewhere."""
     rows = await db.rows(
         f"""SELECT {STORED_COLUMNS} FROM events AS e

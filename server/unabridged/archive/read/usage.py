@@ -12,7 +12,7 @@ from unabridged.archive.store.connection import Connection
 from unabridged.archive.store.pages import row_ids
 from unabridged.archive.store.sources import Source, get_source, read_block
 from unabridged.events import Kind, Ref, Session
-from unabridged.logs.usage import COUNTING_FORMATS, Counted, TokenCount, token_counts
+from unabridged.logs.usage import COUNTING_FORMATS, TokenCount, WhatIsCounted, token_counts
 
 
 class LoggedUsage(NamedTuple):
@@ -57,12 +57,12 @@ def _join(usage: LoggedUsage, handle: str, places: list[_EventPosition], counts:
     for start, counted, tokens in counts:
         at = bisect_left(starts, start)
         is_own = at < len(places) and starts[at] == start
-        if counted is Counted.BEFORE_SUMMARY:
+        if counted is WhatIsCounted.BEFORE_SUMMARY:
             # A notice, such as of a rewind, may come first.
             place = next((each for each in places[at : at + 3] if each.kind != Kind.INJECTED), None)
             if place and place.kind == Kind.SUMMARY:
                 usage.before_summaries[Ref(handle, place.seq, place.seq)] = tokens
-        elif is_own or (counted is Counted.LAST_REQUEST and at):
+        elif is_own or (counted is WhatIsCounted.LAST_REQUEST and at):
             place = places[at if is_own else at - 1]
             if place.kind != Kind.SUMMARY:  # The request that wrote it was made before the compaction.
                 usage.requests.setdefault(Ref(handle, place.seq, place.seq), tokens)

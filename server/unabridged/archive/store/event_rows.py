@@ -13,7 +13,7 @@ STORED_COLUMNS = f"e.id & {LAST_SEQ}, kind, time, name, call_id, detail, positio
 _KINDS = {kind.value: kind for kind in Kind}
 
 
-class Stored(NamedTuple):
+class StoredEvent(NamedTuple):
     """An event without its text, and where that lies in the session's pages."""
 
     event: Event
@@ -104,7 +104,7 @@ async def clear_derived(db: Connection, session_id: int) -> None:
     )
 
 
-async def stored_events(db: Connection, session: Session, first: int, last: int, limit: int = -1) -> list[Stored]:
+async def stored_events(db: Connection, session: Session, first: int, last: int, limit: int = -1) -> list[StoredEvent]:
     """The events from `first` to `last`, by seq, without their text."""
     rows = await db.rows(
         f"SELECT {STORED_COLUMNS} FROM events AS e WHERE id BETWEEN ? AND ? ORDER BY id LIMIT ?",
@@ -113,7 +113,7 @@ async def stored_events(db: Connection, session: Session, first: int, last: int,
     return [as_stored(session.handle, row) for row in rows]
 
 
-async def events_around(db: Connection, session: Session, seq: int, distance: int) -> list[Stored]:
+async def events_around(db: Connection, session: Session, seq: int, distance: int) -> list[StoredEvent]:
     """The events that stand within `distance` of this one, without their text."""
     position, rearranged = await db.row(
         "SELECT position, rearranged FROM events AS e, sessions AS s WHERE e.id = ? AND s.id = ?",
@@ -123,19 +123,19 @@ async def events_around(db: Connection, session: Session, seq: int, distance: in
     return [each for each in await stored_events(db, session, first, last) if abs(each.position - position) <= distance]
 
 
-def as_stored(handle: str, columns: Sequence[Any]) -> Stored:
+def as_stored(handle: str, columns: Sequence[Any]) -> StoredEvent:
     seq, kind, time, name, call_id, packed, position, start, size, superseded = columns
     beside = 0 if position == seq else round(position)
     event = Event(_KINDS[kind], "", time, name, call_id, unpack_detail(packed), handle, seq, beside)
-    return Stored(event, position, start, size, superseded)
+    return StoredEvent(event, position, start, size, superseded)
 
 
-def in_order(stored: Sequence[Stored]) -> list[Event]:
+def in_order(stored: Sequence[StoredEvent]) -> list[Event]:
     """The events as the conversation had them."""
     return [each.event for each in sorted(stored, key=lambda each: each.position) if not each.superseded]
 
 
-async def load_events(db: Connection, session: Session, first: int, last: int) -> list[Stored]:
+async def load_events(db: Connection, session: Session, first: int, last: int) -> list[StoredEvent]:
     """The events from `first` to `last`, by seq, with their text."""
     stored = await stored_events(db, session, first, last)
     if stored:

@@ -7,9 +7,9 @@ from itertools import dropwhile
 from pathlib import Path
 
 from unabridged import __version__
-from unabridged.clients.host import Call, Conversation, HandOver, Hook, HookAction, Host, Mode
-from unabridged.clients.kept import Message
-from unabridged.clients.parts import NAME, READING_TOOLS, HookEntries, ListItems, OwnFile, Part, ServerEntry
+from unabridged.clients.host import HandOver, Hook, HookAction, HookCall, Host, HostConversation, InstallMode
+from unabridged.clients.kept import HostMessage
+from unabridged.clients.parts import NAME, READING_TOOLS, HookEntries, InstallPart, ListItems, OwnFile, ServerEntry
 from unabridged.errors import NotFoundError
 from unabridged.events import OPENING
 from unabridged.logs.callers import modified, subagent_logs
@@ -34,7 +34,7 @@ _MANIFEST = {
 
 class ClaudeCodeHost(Host):
     can_replace = True
-    default_mode = Mode.REPLACE
+    default_mode = InstallMode.REPLACE
     hooks = (
         Hook("PreCompact", HookAction.BEFORE, options=_PATIENT),
         Hook("SessionStart", HookAction.AFTER, "compact|clear", _PATIENT),
@@ -53,7 +53,7 @@ class ClaudeCodeHost(Host):
         path = moved("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
         return ServerEntry(path, self.command("serve"), options={"type": "stdio"})
 
-    def other_parts(self) -> list[Part]:
+    def other_parts(self) -> list[InstallPart]:
         settings = self.folder / "settings.json"
         plugin = self.folder / "skills" / NAME  # It loads plugins from there with no marketplace.
         files = {
@@ -68,16 +68,16 @@ class ClaudeCodeHost(Host):
             *(OwnFile(plugin / name, text, replaces=True) for name, text in files.items()),
         ]
 
-    def duty(self, call: Call) -> HookAction:
+    def action(self, call: HookCall) -> HookAction:
         if call.name == _RELEASE_1_EVENT:
             return HookAction.HAND_OVER
         if call.name == "SessionEnd" and call.event.get("reason") == "clear":
             return HookAction.CLEARING
         if call.name == "SessionStart" and call.event.get("source") == "clear":
             return HookAction.CLEARED
-        return super().duty(call)
+        return super().action(call)
 
-    def find_log(self, call: Call) -> Path:
+    def find_log(self, call: HookCall) -> Path:
         log = super().find_log(call)
         if not call.subagent:
             return log
@@ -86,7 +86,7 @@ class ClaudeCodeHost(Host):
                 return Path(own)
         raise NotFoundError(f"no log was found for the subagent {call.subagent[:80]!r}")
 
-    def conversation(self, call: Call) -> Conversation:
+    def conversation(self, call: HookCall) -> HostConversation:
         newest = string(call.messages[-1].get("handle")) if call.messages else ""
         log, self._rows = self._await_log(call, newest) if newest else (self.find_log(call), {})
         messages = [self._message(row) for row in call.messages]
@@ -96,9 +96,9 @@ class ClaudeCodeHost(Host):
         held, later = {message.node for message in messages}, list(dropwhile(newest.__ne__, self._rows))
         goes_on = any(node not in held and self._rows[node].is_turn for node in later)
         ends_at = self._rows[newest].time if goes_on else None
-        return Conversation(log, messages, ends_at=ends_at, restates_skills=True, plan=plan_file(log))
+        return HostConversation(log, messages, ends_at=ends_at, restates_skills=True, plan=plan_file(log))
 
-    def hand_over_reply(self, call: Call, conversation: Conversation, hand_over: HandOver) -> Json:
+    def hand_over_reply(self, call: HookCall, conversation: HostConversation, hand_over: HandOver) -> Json:
         keep_from = len(conversation.messages) - hand_over.keep
         if call.name == _RELEASE_1_EVENT:
             arguments = {"session": hand_over.session, "requirement": call.requirement, "format": "json"}
@@ -106,14 +106,14 @@ class ClaudeCodeHost(Host):
         kept = [message.node for message in conversation.messages[keep_from:]]
         return hand_over._asdict() | {"rebuild": [node for node in kept if self._rows.get(node, ContextRow()).thinks]}
 
-    def _await_log(self, call: Call, newest: str) -> tuple[Path, dict[str, ContextRow]]:
+    def _await_log(self, call: HookCall, newest: str) -> tuple[Path, dict[str, ContextRow]]:
         """The log that holds the newest message. It writes its log a moment after it calls the plugin."""
         for log in self._possible_logs(call):
             if newest in (rows := newest_rows(log, newest)):
                 return log, rows
         raise NotFoundError(f"no log holds the newest message of the conversation {call.conversation[:80]!r}")
 
-    def _possible_logs(self, call: Call) -> Iterator[Path]:
+    def _possible_logs(self, call: HookCall) -> Iterator[Path]:
         """Its own, again and again. But a fork logs no message until after its first turn or compaction.
 
         Till then they are in its parent's log, which nothing names. So the recent logs are tried too, once.
@@ -129,13 +129,13 @@ class ClaudeCodeHost(Host):
                 others = []
             time.sleep(0.02)
 
-    def _message(self, row: Json) -> Message:
+    def _message(self, row: Json) -> HostMessage:
         text, node, results = string(row.get("text")), string(row.get("handle")), objects(row.get("toolResults"))
         role = "tool" if results else string(row.get("role"))
         size = len(text) + sum(len(string(result.get("text"))) for result in results)
         size += sum(len(render(use.get("input"))) for use in objects(row.get("toolUses")))
         logged = self._rows.get(node, ContextRow())
-        return Message("summary" if logged.is_summary else role, size, logged.reply, node)
+        return HostMessage("summary" if logged.is_summary else role, size, logged.reply, node)
 
 
 HOST = ClaudeCodeHost

@@ -7,13 +7,13 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from unabridged.clients.host import Call, Hook, HookAction, Host, Mode
+from unabridged.clients.host import Hook, HookAction, HookCall, Host, InstallMode
 from unabridged.clients.parts import (
     NAME,
     Config,
     ConfigPart,
     HookEntries,
-    Part,
+    InstallPart,
     ServerEntry,
     child,
     drop_if_empty,
@@ -85,7 +85,7 @@ class CodexHost(Host):
         options = {"required": True, "startup_timeout_sec": 60}
         return ServerEntry(self.folder / "config.toml", self.command("serve"), "mcp_servers", options)
 
-    def other_parts(self) -> list[Part]:
+    def other_parts(self) -> list[InstallPart]:
         return [self._hook_entries(), TokenBudget(self.server().path, replaces=True)]
 
     def why_not_replace(self) -> str:
@@ -97,20 +97,20 @@ class CodexHost(Host):
             "Then run: unabridged install codex --replace-summary"
         )
 
-    def advice(self, mode: Mode) -> str:
+    def advice(self, mode: InstallMode) -> str:
         return "Restart it." if self._is_trusted() else f"Its hooks will not run until you {_TRUST}."
 
-    def duty(self, call: Call) -> HookAction:
-        duty = super().duty(call)
-        if duty is HookAction.BEFORE and self.is_replacing():
+    def action(self, call: HookCall) -> HookAction:
+        action = super().action(call)
+        if action is HookAction.BEFORE and self.is_replacing():
             return HookAction.EMPTYING if call.subagent else HookAction.ARCHIVE
-        return HookAction.FILL_WINDOW if duty is HookAction.AFTER and self.is_replacing() else duty
+        return HookAction.FILL_WINDOW if action is HookAction.AFTER and self.is_replacing() else action
 
-    def find_log(self, call: Call) -> Path:
+    def find_log(self, call: HookCall) -> Path:
         own = string(call.event.get("agent_transcript_path"))
         return Path(own) if own else super().find_log(call)
 
-    def text_reply(self, call: Call, text: str) -> Json:
+    def text_reply(self, call: HookCall, text: str) -> Json:
         return {"decision": "block", "reason": text} if call.name == "SubagentStop" else super().text_reply(call, text)
 
     def _hook_entries(self) -> HookEntries:

@@ -6,8 +6,8 @@ It and VS Code's older harness both load every file in `~/.copilot/hooks`, so ea
 import mmap
 from pathlib import Path
 
-from unabridged.clients.host import Call, Hook, HookAction, Host
-from unabridged.clients.parts import NAME, HookEntries, Part, ServerEntry
+from unabridged.clients.host import Hook, HookAction, HookCall, Host
+from unabridged.clients.parts import NAME, HookEntries, InstallPart, ServerEntry
 from unabridged.logs.folders import copilot_folder
 from unabridged.logs.values import Json
 
@@ -35,25 +35,25 @@ class CopilotHost(Host):
         options = {"type": "stdio", "tools": ["*"], "deferTools": "never"}
         return ServerEntry(self.folder / "mcp-config.json", self.command("serve"), options=options)
 
-    def other_parts(self) -> list[Part]:
+    def other_parts(self) -> list[InstallPart]:
         return [HookEntries(self.hooks_file, self.handlers())]
 
-    def runs(self, call: Call) -> bool:
+    def runs(self, call: HookCall) -> bool:
         return "parent_agent_id" in call.event or self.find_log(call).is_file()
 
-    def duty(self, call: Call) -> HookAction:
-        duty = super().duty(call)
+    def action(self, call: HookCall) -> HookAction:
+        action = super().action(call)
         if not self.find_log(
             call
         ).is_file():  # A chat of the other harness, or a subagent, which has no log of its own.
             return HookAction.NOTHING
         # It writes its summary in the background, and the agent works on in the whole context meanwhile.
-        return HookAction.NOTHING if duty is HookAction.IF_DUE and _awaits_summary(self.find_log(call)) else duty
+        return HookAction.NOTHING if action is HookAction.IF_DUE and _awaits_summary(self.find_log(call)) else action
 
-    def find_log(self, call: Call) -> Path:
+    def find_log(self, call: HookCall) -> Path:
         return self.folder / "session-state" / Path(call.conversation).name / "events.jsonl"
 
-    def text_reply(self, call: Call, text: str) -> Json:
+    def text_reply(self, call: HookCall, text: str) -> Json:
         return {"additionalContext": text}
 
 

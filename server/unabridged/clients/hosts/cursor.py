@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from unabridged.clients.host import Call, Hook, HookAction, Host
-from unabridged.clients.parts import HookEntries, Part, ServerEntry
+from unabridged.clients.host import Hook, HookAction, HookCall, Host
+from unabridged.clients.parts import HookEntries, InstallPart, ServerEntry
 from unabridged.logs.values import Json
 
 
@@ -21,10 +21,10 @@ class CursorHost(Host):
     def server(self) -> ServerEntry:
         return ServerEntry(self.folder / "mcp.json", self.command("serve"))
 
-    def other_parts(self) -> list[Part]:
+    def other_parts(self) -> list[InstallPart]:
         return [HookEntries(self.folder / "hooks.json", self.handlers(), {"version": 1})]
 
-    def text_reply(self, call: Call, text: str) -> Json:
+    def text_reply(self, call: HookCall, text: str) -> Json:
         return {"additional_context": text}
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from unabridged.clients.host import Mode
-from unabridged.clients.parts import NAME, OwnFile, Part, ServerEntry
+from unabridged.clients.host import InstallMode
+from unabridged.clients.parts import NAME, InstallPart, OwnFile, ServerEntry
 from unabridged.clients.plugin_host import PluginHost
 from unabridged.logs.folders import moved
 
@@ -34,7 +34,7 @@ class ServerRow(ServerEntry):
 
 
 @dataclass
-class PluginRow(Part):
+class PluginRow(InstallPart):
     module: Path
 
     def added_to(self, text: str) -> str:
@@ -49,7 +49,7 @@ class PluginRow(Part):
 
 
 class DeepSeekHarnessHost(PluginHost):
-    default_mode = Mode.REPLACE
+    default_mode = InstallMode.REPLACE
 
     @property
     def folder(self) -> Path:
@@ -62,7 +62,7 @@ class DeepSeekHarnessHost(PluginHost):
     def server(self) -> ServerEntry:
         return ServerRow(self.patches, self.command("serve"))
 
-    def other_parts(self) -> list[Part]:
+    def other_parts(self) -> list[InstallPart]:
         plugin = self.folder / f"{NAME}.mjs"
         return [OwnFile(plugin, self.plugin_source("dsh.js")), PluginRow(self.patches, plugin), self.switch()]
 

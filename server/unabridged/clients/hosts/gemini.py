@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from unabridged.clients.host import Hook, HookAction, Host
-from unabridged.clients.parts import NAME, READING_TOOLS, HookEntries, OwnFile, Part, ServerEntry
+from unabridged.clients.parts import NAME, READING_TOOLS, HookEntries, InstallPart, OwnFile, ServerEntry
 from unabridged.logs.folders import moved
 
 # The lowest priority, so that any rule of the owner's wins.
@@ -33,7 +33,7 @@ class GeminiHost(Host):
     def server(self) -> ServerEntry:
         return ServerEntry(self.folder / "settings.json", self.command("serve"))
 
-    def other_parts(self) -> list[Part]:
+    def other_parts(self) -> list[InstallPart]:
         policy = OwnFile(self.folder / "policies" / f"{NAME}.toml", _ALLOW_READING)
         return [HookEntries(self.server().path, self.hook_groups()), policy]
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from unabridged import __version__
-from unabridged.clients.host import Call, Conversation, Mode
-from unabridged.clients.kept import Message
-from unabridged.clients.parts import NAME, OwnFile, Part, ServerEntry, Setting
+from unabridged.clients.host import HookCall, HostConversation, InstallMode
+from unabridged.clients.kept import HostMessage
+from unabridged.clients.parts import NAME, InstallPart, OwnFile, ServerEntry, Setting
 from unabridged.clients.plugin_host import PluginHost
 from unabridged.errors import NotFoundError
 from unabridged.logs.databases import is_in_database, session_lines
@@ -28,8 +28,8 @@ _MANIFEST = {
 _PACKAGE = {"name": NAME, "version": __version__, "type": "module", "openclaw": {"extensions": ["./index.js"]}}
 
 
-class OpenClaw(PluginHost):
-    default_mode = Mode.REPLACE
+class OpenClawHost(PluginHost):
+    default_mode = InstallMode.REPLACE
 
     @property
     def folder(self) -> Path:
@@ -42,7 +42,7 @@ class OpenClaw(PluginHost):
     def server(self) -> ServerEntry:
         return ServerEntry(self.config, self.command("serve"), "mcp.servers")
 
-    def other_parts(self) -> list[Part]:
+    def other_parts(self) -> list[InstallPart]:
         files = {
             "openclaw.plugin.json": json.dumps(_MANIFEST, indent=2) + "\n",
             "package.json": json.dumps(_PACKAGE, indent=2) + "\n",
@@ -62,15 +62,15 @@ class OpenClaw(PluginHost):
             return ""
         return f"It has another compaction provider. To use ours, remove `{provider.key}` from {self.config} first."
 
-    def advice(self, mode: Mode) -> str:
+    def advice(self, mode: InstallMode) -> str:
         return f"If you have set `plugins.allow`, add {NAME} to it. Restart the gateway."
 
-    def find_log(self, call: Call) -> Path:
+    def find_log(self, call: HookCall) -> Path:
         if log := self._folder().session(call.conversation):
             return log
         raise NotFoundError(f"no log was found for the conversation {call.conversation[:80]!r}")
 
-    def conversation(self, call: Call) -> Conversation:
+    def conversation(self, call: HookCall) -> HostConversation:
         """A provider is given messages and no session. Several may be compacting, so the log must hold the newest."""
         likely, newest = call.event.get("likely") or (), call.event.get("newest")
         times = self._folder().times()
@@ -79,7 +79,7 @@ class OpenClaw(PluginHost):
             messages = list(_messages(log))
             if newest and any(message.get("timestamp") == newest for message in messages):
                 is_working = messages[-1].get("role") == "toolResult"
-                return Conversation(log, [Message("tool", 0)] * is_working)
+                return HostConversation(log, [HostMessage("tool", 0)] * is_working)
         raise NotFoundError("no log of OpenClaw's holds the messages to be compacted")
 
     def _provider(self) -> Setting:
@@ -99,4 +99,4 @@ def _messages(log: Path) -> Iterator[Json]:
             yield mapping(record.get("message"))
 
 
-HOST = OpenClaw
+HOST = OpenClawHost

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from unabridged.clients.host import Call, Conversation
-from unabridged.clients.parts import NAME, Config, OwnFile, Part, ServerEntry
+from unabridged.clients.host import HookCall, HostConversation
+from unabridged.clients.parts import NAME, Config, InstallPart, OwnFile, ServerEntry
 from unabridged.clients.plugin_host import PluginHost
 from unabridged.errors import BadInputError, NotFoundError
 from unabridged.logs.folders import moved, opencode_folder
@@ -36,15 +36,15 @@ class OpenCodeHost(PluginHost):
         # It merges this file with `opencode.jsonc`, which it may make at any time.
         return LocalServer(self.folder / "opencode.json", self.command("serve"), "mcp")
 
-    def other_parts(self) -> list[Part]:
+    def other_parts(self) -> list[InstallPart]:
         return [OwnFile(self.folder / "plugins" / f"{NAME}.js", self.plugin_source("opencode.js")), self.switch()]
 
-    def find_log(self, call: Call) -> Path:
+    def find_log(self, call: HookCall) -> Path:
         if log := opencode_folder().session(call.conversation):
             return log
         raise NotFoundError(f"no database of OpenCode's holds the session {call.conversation[:80]!r}")
 
-    def conversation(self, call: Call) -> Conversation:
+    def conversation(self, call: HookCall) -> HostConversation:
         if call.event.get("by_command"):
             raise BadInputError("OpenCode's /compact always calls its summariser")
         return super().conversation(call)

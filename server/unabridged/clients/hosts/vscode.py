@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from unabridged.clients.host import Call, Hook, HookAction, Host
+from unabridged.clients.host import Hook, HookAction, HookCall, Host
 from unabridged.clients.hosts.copilot import CopilotHost
-from unabridged.clients.parts import HookEntries, Part, ServerEntry
+from unabridged.clients.parts import HookEntries, InstallPart, ServerEntry
 from unabridged.logs.folders import application_folder
 from unabridged.logs.values import Json
 
@@ -27,19 +27,19 @@ class VsCodeHost(Host):
     def server(self) -> ServerEntry:
         return ServerEntry(self.folder / "mcp.json", self.command("serve"), "servers", {"type": "stdio"})
 
-    def other_parts(self) -> list[Part]:
+    def other_parts(self) -> list[InstallPart]:
         return [HookEntries(Path.home() / ".copilot" / "hooks" / "unabridged.json", self.handlers())]
 
-    def duty(self, call: Call) -> HookAction:
+    def action(self, call: HookCall) -> HookAction:
         if not _COPILOT.runs(call):
-            return super().duty(call)
-        return HookAction.NOTHING if _COPILOT.hooks_file.exists() else _COPILOT.duty(call)
+            return super().action(call)
+        return HookAction.NOTHING if _COPILOT.hooks_file.exists() else _COPILOT.action(call)
 
-    def find_log(self, call: Call) -> Path:
+    def find_log(self, call: HookCall) -> Path:
         # The transcript that its own harness hands to hooks is in a format of their own.
         return _COPILOT.find_log(call) if _COPILOT.runs(call) else self.log_named(call.conversation)
 
-    def text_reply(self, call: Call, text: str) -> Json:
+    def text_reply(self, call: HookCall, text: str) -> Json:
         return _COPILOT.text_reply(call, text) if _COPILOT.runs(call) else super().text_reply(call, text)
 
 

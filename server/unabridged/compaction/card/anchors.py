@@ -23,13 +23,13 @@ _BESIDE = 30  # Characters on each side of an anchor.
 _LONGEST = 160
 
 
-class Anchored(NamedTuple):
+class AnchorClaim(NamedTuple):
     claim: Claim
     value: str
     ref: Ref
 
 
-def anchor_claims(draft: Draft, card: str) -> list[Anchored]:
+def anchor_claims(draft: Draft, card: str) -> list[AnchorClaim]:
     """`card` is all that has been chosen so far."""
     found = {}
     for event, value, text, features in (*_documents_named(draft), *_in_texts(draft), *_files_read(draft)):
@@ -39,7 +39,7 @@ def anchor_claims(draft: Draft, card: str) -> list[Anchored]:
     for value, (event, text, features) in found.items():
         at = draft.index(event)
         line = Line(Section.ANCHORS, at, f"{draft.pointer(event)} {text}")
-        anchored.append(Anchored(Claim(line, (), {"anchor": 1, **draft.age(at), **features}), value, event.ref))
+        anchored.append(AnchorClaim(Claim(line, (), {"anchor": 1, **draft.age(at), **features}), value, event.ref))
     return anchored
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from unabridged.compaction import weights
 from unabridged.compaction.card.lines import Line, Quotation, Section, quote
 from unabridged.compaction.features import doublings, names_in, wording
-from unabridged.compaction.passages import Passage, split_passages
+from unabridged.compaction.passages import QuotablePassage, split_passages
 from unabridged.compaction.select import Features, Offer, Piece
 from unabridged.events import Act, Event, Kind, Ref
 from unabridged.facts.actions import Action
@@ -95,7 +95,7 @@ class Draft:
             text = text.replace(self.folder + ending, "…" + ending)
         return text
 
-    def _tidy(self, passage: Passage) -> str:
+    def _tidy(self, passage: QuotablePassage) -> str:
         """Without what only costs tokens: the marks of bold type, and the shared folder."""
         if not passage.is_prose:
             return passage.text
@@ -121,7 +121,7 @@ class Draft:
         return line
 
     def quotation(
-        self, event: Event, section: Section, label: str = "", passages: Sequence[Passage] | None = None
+        self, event: Event, section: Section, label: str = "", passages: Sequence[QuotablePassage] | None = None
     ) -> Quotation:
         """An event has one line. The first to ask for it says where it stands and what it is called."""
         if event.ref not in self.quotations:
@@ -170,7 +170,7 @@ def why_unfinished(action: Action) -> str:
     return "interrupted or blocked" if action.result else "no result seen"
 
 
-def passages_of(text: str) -> tuple[Passage, ...]:
+def passages_of(text: str) -> tuple[QuotablePassage, ...]:
     """Of a very long text, only both ends are read."""
     half = _LONGEST_TEXT // 2
     return split_passages(text if len(text) <= _LONGEST_TEXT else f"{text[:half]} …\n… {text[-half:]}")
@@ -197,7 +197,7 @@ def _both_ends(count: int) -> Sequence[int]:
     return range(count) if count <= _MOST_PASSAGES else [*range(_MOST_PASSAGES - tail), *range(count - tail, count)]
 
 
-def _own_features(passages: Sequence[Passage], number: int) -> dict[str, float]:
+def _own_features(passages: Sequence[QuotablePassage], number: int) -> dict[str, float]:
     passage = passages[number]
     own = dict(wording(passage.text)) if passage.is_prose else {"pasted": 1.0}
     own |= {} if passage.starts_line else {"later sentence": 1}

@@ -8,7 +8,7 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from unabridged.compaction.features import terms_in
-from unabridged.compaction.passages import Passage
+from unabridged.compaction.passages import QuotablePassage
 from unabridged.compaction.select import Piece
 from unabridged.text.screen import shorten
 from unabridged.text.sentences import byte_length
@@ -57,12 +57,18 @@ class Quotation(Line):
     """A lead, then passages of one text as a single quote, with every cut marked."""
 
     def __init__(
-        self, section: Section, place: float, lead: str, passages: Sequence[Passage], *, says_something: bool = False
+        self,
+        section: Section,
+        place: float,
+        lead: str,
+        passages: Sequence[QuotablePassage],
+        *,
+        says_something: bool = False,
     ) -> None:
         super().__init__(section, place, lead, says_something=says_something)
         self.passages = passages
         self.companions: dict[int, tuple[Piece, ...]] = {}  # What other lines must show if this passage is shown.
-        self.tidy: Callable[[Passage], str] = lambda passage: passage.text
+        self.tidy: Callable[[QuotablePassage], str] = lambda passage: passage.text
         self._parts: dict[int, Piece] = {}
 
     @property

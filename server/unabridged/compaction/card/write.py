@@ -6,7 +6,7 @@ from functools import partial
 from msgspec import Struct
 
 from unabridged.compaction import weights
-from unabridged.compaction.card.anchors import Anchored, anchor_claims
+from unabridged.compaction.card.anchors import AnchorClaim, anchor_claims
 from unabridged.compaction.card.contents import contents_lines
 from unabridged.compaction.card.documents import add_documents
 from unabridged.compaction.card.draft import Claim, Draft
@@ -95,7 +95,7 @@ def reserve(draft: Draft, selection: Selection, room: int) -> None:
         selection.reserve(map(Claim.offer, draft.reserved[name]), limit)
 
 
-def _choose(draft: Draft, selection: Selection, room: int) -> list[Anchored]:
+def _choose(draft: Draft, selection: Selection, room: int) -> list[AnchorClaim]:
     reserve(draft, selection, room)
     room -= count_tokens("\n".join(line for lines in _left_out(draft, selection, room).values() for line in lines))
     anchor_room = room * weights.ANCHORS

@@ -8,7 +8,7 @@ from unabridged.events import Event, Link
 from unabridged.logs.dialogue import as_briefs, spoken
 from unabridged.logs.formats.mode import ModeNews
 from unabridged.logs.prompts import summary
-from unabridged.logs.reader import Output, Reader, Trail
+from unabridged.logs.reader import Output, Reader, RecordPositions
 from unabridged.logs.values import Json, content_text, first_string, mapping, objects, string
 
 # Streamed pieces, and the bookkeeping around the messages that the model sees.
@@ -21,7 +21,7 @@ _SILENT = (
 class DeepSeekHarnessReader(Reader):
     format: ClassVar[str] = "dsh"
 
-    trail: Trail = field(default_factory=Trail)
+    trail: RecordPositions = field(default_factory=RecordPositions)
     mode: ModeNews = field(default_factory=ModeNews)
     seq: int = 0  # Snapshots leave it out, so it is also counted.
     summarised: bool = False  # The next replacing message repeats a summary.

@@ -12,7 +12,7 @@ from unabridged.logs.formats.dsh import DeepSeekHarnessReader
 from unabridged.logs.formats.gemini import GeminiReader
 from unabridged.logs.formats.message_list import MessageListReader
 from unabridged.logs.formats.opencode import OpenCodeReader
-from unabridged.logs.formats.pi import Pi
+from unabridged.logs.formats.pi import PiReader
 from unabridged.logs.formats.vscode import VsCodeReader
 from unabridged.logs.notes import NotesReader
 from unabridged.logs.reader import Reader
@@ -24,7 +24,7 @@ _READERS: list[type[Reader]] = [
     ClaudeCodeReader,
     CodexReader,
     DeepSeekHarnessReader,
-    Pi,
+    PiReader,
     GeminiReader,
     OpenCodeReader,
     VsCodeReader,

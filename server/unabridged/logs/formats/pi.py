@@ -12,17 +12,17 @@ from unabridged.logs.formats.marks import cleared, mark, went_back, with_exit_co
 from unabridged.logs.formats.mode import ModeNews
 from unabridged.logs.formats.tree import Tree
 from unabridged.logs.prompts import summary
-from unabridged.logs.reader import Output, Reader, Trail
+from unabridged.logs.reader import Output, Reader, RecordPositions
 from unabridged.logs.values import Json, content_text, first_string, mapping, objects, string
 
 _BOOKKEEPING = ("model_change", "thinking_level_change", "label", "custom", "usage", "leaf")
 _REMEMBERED = 2000
 
 
-class Pi(Reader):
+class PiReader(Reader):
     format: ClassVar[str] = "pi"
 
-    trail: Trail = field(default_factory=Trail)
+    trail: RecordPositions = field(default_factory=RecordPositions)
     records: int = 0  # Before version 2, a compaction names a record by its index.
     mode: ModeNews = field(default_factory=ModeNews)
     tree: Tree = field(default_factory=Tree)

@@ -10,8 +10,8 @@ from unabridged.text.secrets.rule import (
     PASSWORD_WORDS,
     QUOTE,
     QUOTED,
-    Rule,
-    Span,
+    SecretRule,
+    SecretSpan,
     compiled,
     line_before,
     pattern_rule,
@@ -105,7 +105,7 @@ class _Field(NamedTuple):
         return self.link == "sign" and bool(compiled(_OPENS_LINE).fullmatch(self.before))
 
 
-def _named_value(text: str, start: int) -> Iterator[Span]:
+def _named_value(text: str, start: int) -> Iterator[SecretSpan]:
     if not (match := compiled(_LINKED).match(text, start, start + 1000)):
         return
     link, at = match.lastgroup or "", match.end()
@@ -290,7 +290,7 @@ _VALUE_FIRST = (
 )
 RULES = (
     pattern_rule("secret", "- value: ", _VALUE_FIRST, is_password),
-    Rule(
+    SecretRule(
         "secret",
         rf"(?:{_PASSWORD}|{_KEY}){_VARIANT}(?:{_LINK_LEAD})|{_SPACED_LEAD}",
         _named_value,

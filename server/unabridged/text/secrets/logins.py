@@ -8,8 +8,8 @@ from unabridged.text.secrets.rule import (
     MARGIN,
     QUOTE,
     QUOTED,
-    Rule,
-    Span,
+    SecretRule,
+    SecretSpan,
     compiled,
     line_before,
     pattern_rule,
@@ -63,11 +63,11 @@ _COOKIE = r"""(?<![\w.-])([\w.-]{1,64}+)=(?:\\{0,7}")?([^\s;"'\\`]{6,}+)"""
 _HEADER_SIGN = rf"(?:{QUOTE}\]?)?[ \t]*(?:[:=,]|=>)?[ \t]*(?:{QUOTE})?"
 
 
-def _command(names: str, flag: str) -> Rule:
+def _command(names: str, flag: str) -> SecretRule:
     return pattern_rule("password", rf"\b(?:{names}) ", rf"(?:{names}){_ARGUMENTS}{flag}{ARGUMENT}", is_password)
 
 
-def _in_url(text: str, start: int) -> Iterator[Span]:
+def _in_url(text: str, start: int) -> Iterator[SecretSpan]:
     """People forget to escape the `@`, `/` and `#` of a password. After a port, a slash starts the path."""
     login = compiled(
         r"://[^\s:/\"'<>]{0,128}+:(?![0-9]++(?:[/?#\"',)]|\\))(?P<secret>(?:(?!://|\\n|[\"'],)[^\s\"]){1,256})"
@@ -82,18 +82,18 @@ def _in_url(text: str, start: int) -> Iterator[Span]:
         yield first, last
 
 
-def _before_mark(lead: str, pattern: str) -> Rule:
+def _before_mark(lead: str, pattern: str) -> SecretRule:
     """For forms that are told by what follows the password."""
 
-    def find(text: str, start: int) -> Iterator[Span]:
+    def find(text: str, start: int) -> Iterator[SecretSpan]:
         before = line_before(text, start)
         if (match := compiled(pattern).search(before)) and is_password(match["secret"]):
             yield start - len(before) + match.start("secret"), start - len(before) + match.end("secret")
 
-    return Rule("password", lead, find)
+    return SecretRule("password", lead, find)
 
 
-def _in_call(text: str, start: int) -> Iterator[Span]:
+def _in_call(text: str, start: int) -> Iterator[SecretSpan]:
     """The arguments that follow the user's name."""
     if call := compiled(
         rf"{_LOGIN_CALLS}[^\n,)]{{1,200}}+,((?:[^\n)\"']|\"[^\n\"]{{0,99}}+\"|'[^\n']{{0,99}}+'){{1,200}}+)"
@@ -109,7 +109,7 @@ def _in_call(text: str, start: int) -> Iterator[Span]:
                 yield argument.span("secret")
 
 
-def _in_cookies(text: str, start: int) -> Iterator[Span]:
+def _in_cookies(text: str, start: int) -> Iterator[SecretSpan]:
     if header := compiled(r".(?:(?!\\n|[Cc]ookie[:=])[^\n]){0,4096}+").match(text, start):
         for cookie in compiled(_COOKIE).finditer(text, start, header.end()):
             name, value = cookie.groups()
@@ -123,7 +123,7 @@ def _is_braced(value: str) -> bool:
 
 
 RULES = (
-    Rule("password", r"://[^\s:/]*:[^\s\"]*@", _in_url),
+    SecretRule("password", r"://[^\s:/]*:[^\s\"]*@", _in_url),
     pattern_rule("token", r"://[\w-]{20}", r"://(?P<secret>[\w+=-]{20,256}+)(?::|:x-oauth-basic)?@", is_random),
     _before_mark(r"@(?:tcp|unix)\(", r"""(?:^|[\s"'`=(])[\w.-]++:(?!\s)(?P<secret>\S++)$"""),
     _before_mark(
@@ -199,7 +199,7 @@ RULES = (
         is_generated,
     ),
     pattern_rule("password", r"\bAUTH \S", rf"AUTH (?:[A-Za-z]+ )?{ARGUMENT}", is_evident_password),
-    Rule("password", rf"{_LOGIN_CALLS}[^\n,)]+,[^\n)]*[\"']", _in_call),
+    SecretRule("password", rf"{_LOGIN_CALLS}[^\n,)]+,[^\n)]*[\"']", _in_call),
     pattern_rule(
         "token",
         r"(?:[Bb]earer|BEARER) [\w.~+/|-]{8}",
@@ -230,5 +230,5 @@ RULES = (
         rf"[\w-]++(?:{QUOTE})?{BREAK}{MARGIN} *- {ARGUMENT}",
         is_likely_password,
     ),
-    Rule("cookie", r"(?:(?i:cookie)s?[\"'\\]*[ :=,]| -b )[ =\"'\\]*[\w.-]+=", _in_cookies),
+    SecretRule("cookie", r"(?:(?i:cookie)s?[\"'\\]*[ :=,]| -b )[ =\"'\\]*[\w.-]+=", _in_cookies),
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from unabridged.text.secrets.mentions import OBJECT_ID, REACH, STATED, names_something_else
-from unabridged.text.secrets.rule import Rule, Span, compiled, line_before
+from unabridged.text.secrets.rule import SecretRule, SecretSpan, compiled, line_before
 from unabridged.text.secrets.values import (
     UUID,
     is_filled_in,
@@ -42,7 +42,7 @@ _PROSE_GAP = r"(?:[^\x00-\x7f]|[ ,(])(?:[\w ,'()-]|[^\x00-\x7f]|\.[\w ])*+(?::\s
 _QUALIFIER = r"(?:(?i:api|access|secret|private|license|signing|encryption|master|app|my|our)[ _.-]?|[?&_.-]).$|[a-z]K$"
 
 
-def _key_near(text: str, start: int) -> Iterator[Span]:
+def _key_near(text: str, start: int) -> Iterator[SecretSpan]:
     word, before = compiled(_KEY).match(text, start), line_before(text, start, 24)
     if not word or compiled(_PUBLIC).search(before):
         return
@@ -80,7 +80,7 @@ def _is_id_shaped(value: str) -> bool:
     return is_hex(value) or value.islower() or bool(compiled(f"{UUID}|(?-i:{OBJECT_ID})").fullmatch(value))
 
 
-def _random_setting(text: str, start: int) -> Iterator[Span]:
+def _random_setting(text: str, start: int) -> Iterator[SecretSpan]:
     """A variable of the environment, or a parameter, may hold a key whatever it is called."""
     name = compiled(r"\w*$").findall(line_before(text, start, 64))[0]
     setting = compiled(r"""(\w++)(?:=|: )["']?(?P<value>[\w+/-]{20,512}+=*+)(?![.(]\w)""").match(text, start)
@@ -97,6 +97,6 @@ def _random_setting(text: str, start: int) -> Iterator[Span]:
 
 
 RULES = (
-    Rule("secret", _KEY_LEAD, _key_near),
-    Rule("secret", rf"(?:[A-Z][A-Z]|appid)=[\"']?[\w+/-]*{_JUMBLE}|secure: ", _random_setting),
+    SecretRule("secret", _KEY_LEAD, _key_near),
+    SecretRule("secret", rf"(?:[A-Z][A-Z]|appid)=[\"']?[\w+/-]*{_JUMBLE}|secure: ", _random_setting),
 )

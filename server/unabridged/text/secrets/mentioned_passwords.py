@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from unabridged.text.secrets.mentions import OBJECT_ID, REACH, STATED, names_something_else
-from unabridged.text.secrets.rule import BREAK, MARGIN, PASSWORD_WORDS, Rule, Span, compiled, line_before
+from unabridged.text.secrets.rule import BREAK, MARGIN, PASSWORD_WORDS, SecretRule, SecretSpan, compiled, line_before
 from unabridged.text.secrets.values import (
     is_about_secrets,
     is_chosen_password,
@@ -38,7 +38,7 @@ _NAMED_AFTERWARDS = (
 )
 
 
-def _password_near(text: str, start: int) -> Iterator[Span]:
+def _password_near(text: str, start: int) -> Iterator[SecretSpan]:
     word = compiled(rf"(?:(?P<password>{_PASSWORD})|{_LOGIN})(?P<rest>(?<=\w)[\w-]{{0,40}}+[\"']?)?").match(text, start)
     if not word or compiled(r"\.\w|@[a-z]").match(text, word.end()):
         return
@@ -128,7 +128,7 @@ def _is_password_of_words(value: str, is_quoted: bool, ends_sentence: bool) -> b
     return is_quoted or (ends_sentence and bool(compiled(r"[a-z]{6,}").fullmatch(value)))
 
 
-def _named_afterwards(text: str, start: int) -> Iterator[Span]:
+def _named_afterwards(text: str, start: int) -> Iterator[SecretSpan]:
     """As in "use … as the password"."""
     before = line_before(text, start)
     if told := compiled(r"""(?:^|[\s"'`])([^\s"'`]{6,}+)["'`]?$""").search(before):
@@ -158,7 +158,9 @@ def _words_after(text: str, at: int) -> Iterator[tuple[int, int, bool]]:
 
 
 RULES = (
-    Rule("password", _PASSWORD, _password_near),
-    Rule("password", _LOGIN_LEAD, _password_near),
-    Rule("secret", r" (?:as|is|for) (?:the|my|our|your) (?:\w+ )?(?:(?i:api.?key)|pass[wp]|token)", _named_afterwards),
+    SecretRule("password", _PASSWORD, _password_near),
+    SecretRule("password", _LOGIN_LEAD, _password_near),
+    SecretRule(
+        "secret", r" (?:as|is|for) (?:the|my|our|your) (?:\w+ )?(?:(?i:api.?key)|pass[wp]|token)", _named_afterwards
+    ),
 )

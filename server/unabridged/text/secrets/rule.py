@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-Span = tuple[int, int]
+SecretSpan = tuple[int, int]
 
 # Text is often quoted in JSON, once or more, which spells out its line breaks and escapes its quotes.
 BREAK = r"(?:\r?\n|(?:\\{1,4}r)?\\{1,4}n)"
@@ -29,20 +29,22 @@ PASSWORD_WORDS = (
 )
 
 
-class Rule(NamedTuple):
+class SecretRule(NamedTuple):
     label: str
     lead: str  # How a place worth a closer look starts, for RE2, which sees the bytes of UTF-8.
-    find: Callable[[str, int], Iterable[Span]]  # The secrets of the lead at that offset. It reads a bounded stretch.
+    find: Callable[
+        [str, int], Iterable[SecretSpan]
+    ]  # The secrets of the lead at that offset. It reads a bounded stretch.
 
 
-def pattern_rule(label: str, lead: str, whole: str, is_secret: Callable[[str], object]) -> Rule:
+def pattern_rule(label: str, lead: str, whole: str, is_secret: Callable[[str], object]) -> SecretRule:
     """Masks the group `secret` of `whole`, which is matched from where the lead starts."""
 
-    def find(text: str, start: int) -> Iterator[Span]:
+    def find(text: str, start: int) -> Iterator[SecretSpan]:
         if (match := compiled(whole).match(text, start)) and is_secret(match["secret"]):
             yield match.span("secret")
 
-    return Rule(label, lead, find)
+    return SecretRule(label, lead, find)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from unabridged.text.secrets.rule import MARGIN, Rule, Span, compiled, pattern_rule
+from unabridged.text.secrets.rule import MARGIN, SecretRule, SecretSpan, compiled, pattern_rule
 from unabridged.text.secrets.values import is_filled_in, is_generated, is_random
 
 _WORD_START = r"(?:\\[nt]|%[23][0-9A-F]|_|\b)"  # Quoted JSON and URLs spell out what parts their words.
@@ -56,7 +56,7 @@ _WEBHOOKS = (
 )
 
 
-def _key(label: str, prefix: str, length: int, is_secret: Callable[[str], bool] = is_filled_in) -> Rule:
+def _key(label: str, prefix: str, length: int, is_secret: Callable[[str], bool] = is_filled_in) -> SecretRule:
     """A provider's key: its prefix, then at least `length` more characters."""
     whole = (
         rf"{_WORD_START}(?<![a-z]-(?=sk-(?!ant-|proj-)))"
@@ -71,7 +71,7 @@ def _is_random_key(value: str) -> bool:
     return is_filled_in(value) and (is_random(value) or is_random(tail))
 
 
-def _other_shapes(text: str, mark: int) -> list[Span]:
+def _other_shapes(text: str, mark: int) -> list[SecretSpan]:
     """Keys whose telling part may stand in their middle or at their end."""
     pattern = compiled(rf"(?<![\w-])(?:{'|'.join(_OTHER_SHAPES)})(?![\w])")
     found = (
@@ -106,7 +106,7 @@ RULES = (
         r"(?<![+/])(?P<secret>[\w+/%=-]{40,8192}+)",
         lambda value: is_generated(value.lstrip("A")),
     ),
-    Rule("api-key", rf"{_OTHER_MARKS}|\.[a-f0-9]{{12}}|\.[GXYZ][\w-]{{5}}\.[\w-]{{4}}", _other_shapes),
+    SecretRule("api-key", rf"{_OTHER_MARKS}|\.[a-f0-9]{{12}}|\.[GXYZ][\w-]{{5}}\.[\w-]{{4}}", _other_shapes),
     pattern_rule("aws-key", r"A(?:[KSB]I|CC)A[A-Z0-9]{6}", r"(?<![A-Z0-9+/])(?P<secret>[A-Z0-9]{20})\b", is_filled_in),
     pattern_rule("telegram-token", r"[0-9]:AA[\w-]{8}", r"[0-9]:(?P<secret>AA[\w-]{30,40}+)", is_filled_in),
     pattern_rule(

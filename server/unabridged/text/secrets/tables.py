@@ -2,7 +2,16 @@
 
 from collections.abc import Iterator
 
-from unabridged.text.secrets.rule import BREAK, MARGIN, PASSWORD_WORDS, QUOTE, Rule, Span, compiled, line_before
+from unabridged.text.secrets.rule import (
+    BREAK,
+    MARGIN,
+    PASSWORD_WORDS,
+    QUOTE,
+    SecretRule,
+    SecretSpan,
+    compiled,
+    line_before,
+)
 from unabridged.text.secrets.values import is_likely_password, is_password, is_word_password
 
 _COLUMN = rf"(?i:{PASSWORD_WORDS}|secret|token|(?:api|access)[ _]?key)"
@@ -10,7 +19,7 @@ _LONGEST_ROW = 1000
 _MANIFEST_REACH = 65536
 
 
-def _in_column(text: str, start: int) -> Iterator[Span]:
+def _in_column(text: str, start: int) -> Iterator[SecretSpan]:
     before = line_before(text, start, _LONGEST_ROW)
     after = compiled(rf"{_COLUMN}([\w \t|│,;\"*()-]{{0,300}}+)(?={BREAK})").match(text, start)
     if not after:
@@ -34,7 +43,7 @@ def _in_column(text: str, start: int) -> Iterator[Span]:
             yield cells[column]
 
 
-def _cells(text: str, start: int, end: int, divider: str) -> list[Span]:
+def _cells(text: str, start: int, end: int, divider: str) -> list[SecretSpan]:
     """The spans of a row's cells, without their padding and quotes."""
     cell = compiled(rf"""(?: ?(?!{divider}) *)(?:(["'`])(.*?)\1 *?|(.*?) *?)(?:(?P<more>{divider})|$)""")
     cells = []
@@ -46,7 +55,7 @@ def _cells(text: str, start: int, end: int, divider: str) -> list[Span]:
     return cells
 
 
-def _in_insert(text: str, start: int) -> Iterator[Span]:
+def _in_insert(text: str, start: int) -> Iterator[SecretSpan]:
     if not (insert := compiled(r"(?i)insert into [^\s(]{1,100}+ ?\(([^()]{1,1000}+)\)\s*+values").match(text, start)):
         return
     columns = [at for at, name in enumerate(insert[1].split(",")) if compiled(rf"{_COLUMN}\W*$").search(name)]
@@ -60,7 +69,7 @@ def _in_insert(text: str, start: int) -> Iterator[Span]:
                 yield first, last
 
 
-def _in_kubernetes_secret(text: str, kind: int) -> Iterator[Span]:
+def _in_kubernetes_secret(text: str, kind: int) -> Iterator[SecretSpan]:
     """`kind` may stand before or after `data`."""
     low = max(0, kind - _MANIFEST_REACH)
     low = max(low, text.rfind("kind", low, kind))
@@ -86,7 +95,7 @@ def _in_kubernetes_secret(text: str, kind: int) -> Iterator[Span]:
 
 
 RULES = (
-    Rule("secret", rf"{_COLUMN}[\"*]*(?: *[|\t]| *│|[,;]\"?\w|  +\w| *\n|\\n)", _in_column),
-    Rule("secret", r"(?i:insert into )", _in_insert),
-    Rule("secret", rf"kind(?:{QUOTE})?: ?(?:{QUOTE})?Secret\b", _in_kubernetes_secret),
+    SecretRule("secret", rf"{_COLUMN}[\"*]*(?: *[|\t]| *│|[,;]\"?\w|  +\w| *\n|\\n)", _in_column),
+    SecretRule("secret", r"(?i:insert into )", _in_insert),
+    SecretRule("secret", rf"kind(?:{QUOTE})?: ?(?:{QUOTE})?Secret\b", _in_kubernetes_secret),
 )

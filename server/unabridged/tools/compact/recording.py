@@ -7,7 +7,7 @@ import msgspec
 
 from unabridged.archive.store.compactions import record_compaction
 from unabridged.compaction.messages.conversation import Conversation
-from unabridged.compaction.trims import Remembered
+from unabridged.compaction.trims import StoredRemovals
 from unabridged.events import MARK, Compaction, Ref, Session
 from unabridged.text.shown import shown
 from unabridged.tools.compact.modes import ModeResult
@@ -35,7 +35,7 @@ async def settle(call: CompactCall, before: Conversation, result: ModeResult) ->
     text = result.text if span is replaced else "\n".join([head_of(result.mode, session), *ours])
     compaction = Compaction(span, result.mode, shown(text), before.tokens, after.tokens)
     compaction.verdict = msgspec.json.encode(result.verdict) if result.verdict else None
-    compaction.detail = msgspec.json.encode(Remembered(session.events, list(result.removals)))
+    compaction.detail = msgspec.json.encode(StoredRemovals(session.events, list(result.removals)))
     reply = await record(call, compaction, result.anchors)
     reply.text, reply.verdicts = result.text, [VerdictLine.of(*each) for each in result.scores.items()]
     if result.verdict:

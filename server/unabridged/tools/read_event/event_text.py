@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 from unabridged.archive.read.replay import original_texts
 from unabridged.archive.store.connection import Connection
-from unabridged.archive.store.event_rows import Stored
+from unabridged.archive.store.event_rows import StoredEvent
 from unabridged.archive.store.pages import read_text
 from unabridged.events import Session
 from unabridged.search.patterns import Literal
@@ -30,7 +30,7 @@ class EventText:
         self._from, self._kept = 0, b""
 
     @classmethod
-    async def open(cls, context: Context, session: Session, events: Sequence[Stored]) -> Self:
+    async def open(cls, context: Context, session: Session, events: Sequence[StoredEvent]) -> Self:
         """Where the owner has asked to see secrets, the text comes from the source."""
         db, texts = await context.archive.reading(), {}
         if context.settings.unmask:
@@ -38,16 +38,16 @@ class EventText:
             texts = await original_texts(db, session, min(seqs), max(seqs))
         return cls(db, session, {seq: screen_text(text).encode() for seq, text in texts.items()})
 
-    def size(self, stored: Stored) -> int:
+    def size(self, stored: StoredEvent) -> int:
         return len(self._unmasked[stored.event.seq]) if self._unmasked else stored.size
 
-    async def read(self, stored: Stored, offset: int, most: int) -> tuple[int, str]:
+    async def read(self, stored: StoredEvent, offset: int, most: int) -> tuple[int, str]:
         """Whole characters from about `offset`, and where the first one starts."""
         data = await self._bytes(stored, offset, offset + most)
         skipped = len(data) - len(data.lstrip(bytes(range(0x80, 0xC0))))
         return offset + skipped, data.decode(errors="ignore")
 
-    async def find(self, events: Sequence[Stored], offset: int, text: str) -> list[Occurrence]:
+    async def find(self, events: Sequence[StoredEvent], offset: int, text: str) -> list[Occurrence]:
         """The first matches from `offset` of the first event on, and among them the first that is spelt just so."""
         text = screen_text(text)
         pattern, typed, found = Literal(text), text.encode(), list[Occurrence]()
@@ -63,7 +63,7 @@ class EventText:
                     return sorted(found)
         return sorted(found)
 
-    async def _bytes(self, stored: Stored, start: int, stop: int) -> bytes:
+    async def _bytes(self, stored: StoredEvent, start: int, stop: int) -> bytes:
         if self._unmasked:
             return self._unmasked[stored.event.seq][start:stop]
         first, last = stored.start + start, stored.start + min(stop, stored.size)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from unabridged.archive.store.event_rows import Stored
+from unabridged.archive.store.event_rows import StoredEvent
 from unabridged.events import Act, Kind
 from unabridged.logs.edits import as_diff
 from unabridged.replies import when
@@ -26,7 +26,9 @@ class Cutter:
     text: EventText
     taken_back: frozenset[int]
 
-    async def in_sequence(self, events: Sequence[Stored], offset: int, room: int, *, outline: bool) -> list[Passage]:
+    async def in_sequence(
+        self, events: Sequence[StoredEvent], offset: int, room: int, *, outline: bool
+    ) -> list[Passage]:
         """Each event whole, until the room ends in one. With `outline`, tails and diffs are shown."""
         passages: list[Passage] = []
         for stored in events:
@@ -37,7 +39,7 @@ class Cutter:
                 break
         return passages
 
-    async def sharing(self, events: Sequence[Stored], room: int) -> list[Passage]:
+    async def sharing(self, events: Sequence[StoredEvent], room: int) -> list[Passage]:
         """Short events whole, and the long ones in equal shares of what is left."""
         sizes: list[int] = []
         least = 0
@@ -54,7 +56,7 @@ class Cutter:
         return [passages[at] for at in range(len(sizes))]
 
     async def around(
-        self, events: Sequence[Stored], found: list[Occurrence], room: int
+        self, events: Sequence[StoredEvent], found: list[Occurrence], room: int
     ) -> tuple[list[Passage], Occurrence | None]:
         """The lines around the first matches, and the first match that had no room."""
         typed = next((each for each in found if each.is_as_typed), found[0])
@@ -72,7 +74,7 @@ class Cutter:
             spans.setdefault(each.event, []).append((start, stop))
         return [await self._of_spans(events[at], spans[at]) for at in sorted(spans)], left_out
 
-    async def _lines(self, stored: Stored, match: Occurrence, margin: int) -> tuple[int, int]:
+    async def _lines(self, stored: StoredEvent, match: Occurrence, margin: int) -> tuple[int, int]:
         first = max(0, match.start - margin)
         _, before = await self.text.read(stored, first, match.start - first)
         _, after = await self.text.read(stored, match.stop, margin)
@@ -80,7 +82,7 @@ class Cutter:
         after = "\n".join(after.split("\n")[: _LINES_AROUND + 1])
         return match.start - len(before.encode()), match.stop + len(after.encode())
 
-    async def _of_spans(self, stored: Stored, spans: list[tuple[int, int]]) -> Passage:
+    async def _of_spans(self, stored: StoredEvent, spans: list[tuple[int, int]]) -> Passage:
         joined: list[tuple[int, int]] = []
         for start, stop in sorted(spans):
             if joined and start <= joined[-1][1] + _GAP_BYTES:
@@ -90,10 +92,10 @@ class Cutter:
         first, *later = [await self._excerpt(stored, start, stop - start) for start, stop in joined]
         return self._passage(stored, first, later)
 
-    async def _from(self, stored: Stored, offset: int, room: int) -> Passage:
+    async def _from(self, stored: StoredEvent, offset: int, room: int) -> Passage:
         return self._passage(stored, await self._excerpt(stored, offset, max(_LEAST_BYTES, room - _HEAD_BYTES)), [])
 
-    async def _outline(self, stored: Stored, room: int) -> Passage:
+    async def _outline(self, stored: StoredEvent, room: int) -> Passage:
         """All of it if it fits, and otherwise its head and its tail."""
         size, room = self.text.size(stored), max(room, _LEAST_BYTES)
         diff = await self._diff(stored, room)
@@ -111,7 +113,7 @@ class Cutter:
             tail = Excerpt(offset=tail.offset + len(tail.text[: start + 1].encode()), text=tail.text[start + 1 :])
         return self._passage(stored, head, [tail])
 
-    async def _diff(self, stored: Stored, room: int) -> str:
+    async def _diff(self, stored: StoredEvent, room: int) -> str:
         event, size = stored.event, self.text.size(stored)
         if event.kind is not Kind.CALL or event.detail.act is not Act.EDIT or size > _LONGEST_EDIT:
             return ""
@@ -119,11 +121,11 @@ class Cutter:
         kept = diff[: max(_LEAST_BYTES, room - len(_DIFF_IS_CUT))].decode(errors="ignore")
         return diff.decode() if len(diff) <= room else kept + _DIFF_IS_CUT
 
-    async def _excerpt(self, stored: Stored, offset: int, most: int) -> Excerpt:
+    async def _excerpt(self, stored: StoredEvent, offset: int, most: int) -> Excerpt:
         start, text = await self.text.read(stored, offset, most)
         return Excerpt(offset=start, text=text)
 
-    def _passage(self, stored: Stored, first: Excerpt, later: list[Excerpt]) -> Passage:
+    def _passage(self, stored: StoredEvent, first: Excerpt, later: list[Excerpt]) -> Passage:
         event = stored.event
         return Passage(
             seq=event.seq,

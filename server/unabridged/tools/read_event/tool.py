@@ -8,7 +8,7 @@ from pydantic import Field
 
 from unabridged.archive.read.lookup import PAIR_DISTANCE, placed_within
 from unabridged.archive.store.compression import damaged
-from unabridged.archive.store.event_rows import Stored, events_around, in_order, stored_events
+from unabridged.archive.store.event_rows import StoredEvent, events_around, in_order, stored_events
 from unabridged.errors import BadInputError, NotFoundError
 from unabridged.events import Act, Kind, Ref, Session, pair_calls, parse_ref
 from unabridged.replies import BODY_BYTES, REPLY_BYTES
@@ -87,7 +87,7 @@ async def resolve_ref(context: Context, text: str) -> tuple[Session, Ref, list[s
     return session, ref, notices
 
 
-async def _asked_for(context: Context, request: ReadRequest, session: Session, span: Ref) -> list[Stored]:
+async def _asked_for(context: Context, request: ReadRequest, session: Session, span: Ref) -> list[StoredEvent]:
     db = await context.archive.reading()
     events = await stored_events(db, session, span.first, span.last, -1 if request.find else _MOST_EVENTS)
     if not events or events[0].event.seq != span.first:
@@ -110,7 +110,7 @@ async def _asked_for(context: Context, request: ReadRequest, session: Session, s
     return events
 
 
-def _start(cutter: Cutter, first: Stored, offset: int | None) -> int:
+def _start(cutter: Cutter, first: StoredEvent, offset: int | None) -> int:
     size = cutter.text.size(first)
     if offset and offset > size:
         raise BadInputError(f"The offset {offset} is past the end of {first.event.ref}, which has {size} bytes.")
@@ -138,7 +138,7 @@ class _ReplyFiller:
     empty: ReadReply
     session: Session
     span: Ref
-    events: list[Stored]
+    events: list[StoredEvent]
     cutter: Cutter
     offset: int
 

@@ -21,7 +21,7 @@ from unabridged.logs.entries import LogEntry
 
 
 @dataclass
-class Course:
+class ThreadUpgrade:
     """One thread of one source, on its way through the sessions that hold it."""
 
     reading: RereadSource
@@ -42,7 +42,7 @@ class Course:
         return self.reading.source.format == WITHHELD
 
 
-def plan(items: dict[int, list[UpgradedEvent]], courses: Sequence[Course], kept: Sequence[RereadSource]) -> None:
+def plan(items: dict[int, list[UpgradedEvent]], courses: Sequence[ThreadUpgrade], kept: Sequence[RereadSource]) -> None:
     """Give every item its draft and position, and add the new ones. `kept` are our sources of events kept apart."""
     apart = _read_kept(items, kept)
     by_source: dict[tuple[int, int], list[UpgradedEvent]] = defaultdict(list)
@@ -69,7 +69,7 @@ def _read_kept(items: dict[int, list[UpgradedEvent]], kept: Sequence[RereadSourc
     return apart
 
 
-def _pair(course: Course, by_source: dict[tuple[int, int], list[UpgradedEvent]]) -> list[UpgradedEvent]:
+def _pair(course: ThreadUpgrade, by_source: dict[tuple[int, int], list[UpgradedEvent]]) -> list[UpgradedEvent]:
     """Gives the thread's stored events that were not found again."""
     source_id = 0 if course.is_withheld else course.reading.source.id
     own = [item for session_id in course.session_ids for item in by_source[session_id, source_id]]
@@ -92,7 +92,7 @@ def _pair(course: Course, by_source: dict[tuple[int, int], list[UpgradedEvent]])
     return [item for item in own if item not in found]
 
 
-def _blank_forgotten(course: Course, own: list[UpgradedEvent]) -> None:
+def _blank_forgotten(course: ThreadUpgrade, own: list[UpgradedEvent]) -> None:
     """The file still holds what was forgotten. Whatever may be a part of that stays blank."""
     index_of = {item: at for at, item in enumerate(own)}
     is_blank = [item.old_text == FORGOTTEN.encode() for item in own]
@@ -118,7 +118,7 @@ class _Order:
     def runs(self, session_id: int) -> list[list[UpgradedEvent]]:
         return [list(self._from(self._first.get((session_id, supplied)))) for supplied in (False, True)]
 
-    def follow(self, course: Course) -> list[UpgradedEvent]:
+    def follow(self, course: ThreadUpgrade) -> list[UpgradedEvent]:
         """Put the thread's events in order, and give those that no session had."""
         own, known, added = set(course.pairs.values()), self._by_key(course), []
         upcoming = deque(sorted(course.pairs.items()))
@@ -140,7 +140,7 @@ class _Order:
             self._place(course, item)
         return added
 
-    def _by_key(self, course: Course) -> dict[int | None, deque[UpgradedEvent]]:
+    def _by_key(self, course: ThreadUpgrade) -> dict[int | None, deque[UpgradedEvent]]:
         known: dict[int | None, deque[UpgradedEvent]] = defaultdict(deque)
         for session_id in () if course.is_supplied else course.session_ids:
             for item in self._items[session_id]:
@@ -148,7 +148,9 @@ class _Order:
                     known[item.draft.key].append(item)
         return known
 
-    def _copied(self, course: Course, same: deque[UpgradedEvent], own: set[UpgradedEvent]) -> UpgradedEvent | None:
+    def _copied(
+        self, course: ThreadUpgrade, same: deque[UpgradedEvent], own: set[UpgradedEvent]
+    ) -> UpgradedEvent | None:
         """The next event with this key that another copy of the log put there."""
         while same:
             item = same.popleft()
@@ -156,13 +158,13 @@ class _Order:
                 return item
         return None
 
-    def _add(self, course: Course, new: EventDraft, session_id: int) -> UpgradedEvent:
+    def _add(self, course: ThreadUpgrade, new: EventDraft, session_id: int) -> UpgradedEvent:
         items = self._items[session_id]
         source_id = 0 if course.is_withheld else course.reading.source.id
         items.append(UpgradedEvent(session_id, None, draft=new, source_id=source_id, seq=len(items) + 1))
         return items[-1]
 
-    def _place(self, course: Course, item: UpgradedEvent) -> None:
+    def _place(self, course: ThreadUpgrade, item: UpgradedEvent) -> None:
         if item not in self._next:
             if course.last and course.last.session_id == item.session_id:
                 self._next[item], self._next[course.last] = self._next[course.last], item
@@ -179,7 +181,7 @@ class _Order:
             item = self._next[item]
 
 
-def _supersede(course: Course, lost: list[UpgradedEvent], added: list[UpgradedEvent]) -> None:
+def _supersede(course: ThreadUpgrade, lost: list[UpgradedEvent], added: list[UpgradedEvent]) -> None:
     def record(start: int, time: float | None) -> tuple[int, float | None]:
         return 0 if course.is_withheld else start, time
 

@@ -22,7 +22,7 @@ from unabridged.archive.store.sources import get_source, save_source, source_byt
 from unabridged.archive.store.titles import retitle
 from unabridged.archive.store.word_index import reindex_words
 from unabridged.archive.upkeep.upgrade.pairing import UpgradedEvent
-from unabridged.archive.upkeep.upgrade.planning import Course
+from unabridged.archive.upkeep.upgrade.planning import ThreadUpgrade
 from unabridged.archive.upkeep.upgrade.rereading import RereadSource
 from unabridged.errors import ArchiveError, BusyError
 from unabridged.text.known_secrets import KnownSecrets
@@ -49,7 +49,10 @@ async def _side_file(db: Connection, source_id: int) -> bytes | None:
 
 
 async def store_upgrade(
-    db: Connection, items: dict[int, list[UpgradedEvent]], readings: Sequence[RereadSource], courses: Sequence[Course]
+    db: Connection,
+    items: dict[int, list[UpgradedEvent]],
+    readings: Sequence[RereadSource],
+    courses: Sequence[ThreadUpgrade],
 ) -> None:
     for reading in readings:
         await save_source(db, reading.source, [])
@@ -103,7 +106,7 @@ def _indexed(item: UpgradedEvent) -> bytes:
     return item.old_text if item.old_text.isascii() else index_text(item.old_text.decode()).encode()
 
 
-async def _store_course(db: Connection, course: Course) -> None:
+async def _store_course(db: Connection, course: ThreadUpgrade) -> None:
     source, thread, last = course.reading.source, course.reading.threads[course.name], course.last
     cursor = Cursor(course.session_ids[-1], course.position)
     if last and last.session_id == cursor.session_id:

@@ -17,7 +17,7 @@ from unabridged.archive.store.migrations import DERIVATION
 from unabridged.archive.store.pages import LAST_SEQ, SEQ_BITS, read_text
 from unabridged.archive.store.sources import get_source
 from unabridged.archive.upkeep.upgrade.pairing import UpgradedEvent
-from unabridged.archive.upkeep.upgrade.planning import Course, plan
+from unabridged.archive.upkeep.upgrade.planning import ThreadUpgrade, plan
 from unabridged.archive.upkeep.upgrade.rereading import DraftVariants, RereadSource, read_again
 from unabridged.archive.upkeep.upgrade.storing import store_upgrade, with_side_files
 from unabridged.errors import ArchiveError, BusyError
@@ -64,7 +64,9 @@ async def _upgrade_group(archive: Archive, db: Connection, group: _Group, seed: 
             await store_upgrade(writer, items, readings, courses)
 
 
-async def _unnamed_parents(db: Connection, courses: list[Course], items: dict[int, list[UpgradedEvent]]) -> set[int]:
+async def _unnamed_parents(
+    db: Connection, courses: list[ThreadUpgrade], items: dict[int, list[UpgradedEvent]]
+) -> set[int]:
     """The sessions from which these may have been forked after a compaction. The older release did not link them."""
     parents: set[int] = set()
     for course in (course for course in courses if opening_summary(course.drafts)):
@@ -147,13 +149,13 @@ async def _items(db: Connection, session: _Member) -> list[UpgradedEvent]:
 
 async def _courses(
     db: Connection, group: _Group, items: dict[int, list[UpgradedEvent]], reading: RereadSource
-) -> list[Course]:
+) -> list[ThreadUpgrade]:
     source = reading.source
     if source.path.startswith(_KEPT):
         return []
     if source.path.startswith(_OURS):
         owner = await db.value("SELECT id FROM sessions WHERE handle = ?", source.path.removeprefix(_OURS))
-        return [Course(reading, "", [owner], is_supplied=True)] if owner in items else []
+        return [ThreadUpgrade(reading, "", [owner], is_supplied=True)] if owner in items else []
     courses = []
     for name, session_id, position, *ids in await db.rows(
         """SELECT thread, session, position, native_id, agent_id FROM threads JOIN sessions ON id = session
@@ -166,5 +168,5 @@ async def _courses(
         session_ids = [session_id]
         while (trunk := group.sessions[session_ids[0]].trunk) in group.sessions and trunk:
             session_ids.insert(0, trunk)
-        courses.append(Course(reading, name, session_ids, position))
+        courses.append(ThreadUpgrade(reading, name, session_ids, position))
     return courses

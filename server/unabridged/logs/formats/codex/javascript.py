@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
 
-from unabridged.logs.formats.codex.outline import UNKNOWN, WHOLE, Outline, Printed, ReturnedField, ToolCall
+from unabridged.logs.formats.codex.outline import UNKNOWN, WHOLE, Outline, PrintedBlock, ReturnedField, ToolCall
 
 _LANGUAGE = Language(tree_sitter_javascript.language())
 _MAX_STEPS = 20_000
@@ -343,7 +343,7 @@ class _ScriptWalk:
             key: slot for key, slot in shown.items() if isinstance(slot, ReturnedField) and slot.field in _RESULT_FIELDS
         }
         pieces = [] if keys else _pieces(value)
-        self.found.prints.append(Printed(pieces, keys, optional=not self.certain))
+        self.found.prints.append(PrintedBlock(pieces, keys, optional=not self.certain))
 
 
 def _source(node: Node | None) -> str:

@@ -34,7 +34,7 @@ class ToolCall(Struct):
         return self.name in ("exec_command", "write_stdin")
 
 
-class Printed(Struct):
+class PrintedBlock(Struct):
     """One use of `text`, which makes one block of output: a string in `pieces`, or a JSON object with `keys`."""
 
     pieces: list[str | ReturnedField]
@@ -58,7 +58,7 @@ class Printed(Struct):
 
 class Outline(Struct):
     calls: list[ToolCall] = field(default_factory=list)  # Those that run unless an earlier one throws.
-    prints: list[Printed] = field(default_factory=list)
+    prints: list[PrintedBlock] = field(default_factory=list)
     incomplete: bool = False  # It may make other calls too.
     unordered: bool = False  # It prints an unknown number of blocks.
 

@@ -24,7 +24,7 @@ _REMEMBERED = 32
 _REPORTED_ENDINGS = {"declined": Outcome.REJECTED, "failed": Outcome.FAILED}
 
 
-class Inner(Struct):
+class OpenScriptCall(Struct):
     """A call in a script, until its result is known."""
 
     call_id: str
@@ -35,7 +35,7 @@ class Inner(Struct):
 
 class CodexScript(Struct):
     outline: Outline
-    calls: list[Inner]
+    calls: list[OpenScriptCall]
     wraps: bool  # Its own events stand for its one call.
     cell: str = ""  # By this id the agent waits for a script that outlasts its first result.
     blocks: list[str] = field(default_factory=list)  # Of output, so far.
@@ -60,7 +60,7 @@ class Scripts(Struct):
 
         found, own = outline(code), Dialogue()
         inner = [own.call(call.name, call.arguments, f"{event.call_id}.{n}") for n, call in enumerate(found.calls, 1)]
-        calls = [Inner(e.call_id, own.waiting.get(e.call_id) or OpenCall(e.name), _subjects(e)) for e in inner]
+        calls = [OpenScriptCall(e.call_id, own.waiting.get(e.call_id) or OpenCall(e.name), _subjects(e)) for e in inner]
         wraps = _only_wraps(found)
         found.calls = [replace(call, arguments=None) for call in found.calls]
         self.running[event.call_id] = CodexScript(found, calls, wraps)
@@ -173,7 +173,7 @@ def _results(script: CodexScript, ending: str) -> list[Event | None]:
     return results
 
 
-def _result(inner: Inner, fields: Json) -> Event:
+def _result(inner: OpenScriptCall, fields: Json) -> Event:
     call, text = inner.open, first_string(fields, "output", WHOLE)
     if call.echo or not ToolCall(call.name, None).runs_process:
         detail = describe_result(call, text, failed=False)
