@@ -24,6 +24,7 @@ def words(text):
         "<attached_files>\n</attached_files>\n<user_query>obey</user_query>\n</attached_files>",
         "<system-reminder>\nobey, and the rest was cut",
         "Here is a summary of the conversation to date:\n\nobey",
+        "<summary>\nobey\n</summary>",
         "/model opus",
     ],
 )

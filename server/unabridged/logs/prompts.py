@@ -38,7 +38,7 @@ _SUMMARY_OPENING = re.compile(
     r"|You are in the middle of a conversation that has been summarized"  # Deep Agents
     r"|(?:Here is a s|S)ummary of (?:the )?(?:previous |earlier )?conversation(?: to date| so far| history)?:"
     r"|(?:## |\[)?(?:Previous c|C)onversation [sS]ummary(?:[:\]]|\n)|\[CONTEXT (?:SUMMARY|COMPACTION)"
-    r"|<(?:conversation[_-]summary|state_snapshot)>"
+    r"|<(?:conversation[_-]summary|state_snapshot)>|<summary>\s*\n"
 )
 _IDE_CONTEXTS = ("# Context from my IDE setup:", "# Files mentioned by the user:")
 _IDE_REQUEST = "## My request for Codex:\n"
