@@ -5,6 +5,13 @@ from unabridged.events import Act, Kind, Outcome, Voice
 
 RULES = """Use pnpm, not npm.
 Ask me before pushing.
+Branch off develop, not main.
+Touch nothing outside src.
+Check with me if a migration is needed.
+لا تحذف أي ملف.
+اسألني قبل الدفع.
+हिंदी में जवाब दो.
+फ़ाइलें मत हटाओ.
 Reply in bullet points.
 No new dependencies.
 Prices stay in whole cents.
@@ -216,6 +223,12 @@ def test_an_item_is_never_parted_from_the_words_that_forbid_it():
         ("Ich bin Vegetarier.", "Ich bin nicht mehr Vegetarier.", True),
         ("Ne modifie pas les tests.", "Tu peux ajouter un bouton dans la page.", False),
         ("Не трогай миграции.", "Теперь добавь кнопку.", False),
+        ("Never run migrations.", "There is a backup, so migrations are safe.", True),
+        ("Never add dependencies.", "I withdraw what I said about dependencies.", True),
+        ("Use Redis for the cache.", "Redis is out, we're going with Memcached.", True),
+        ("Use tabs, not spaces.", "Make it 4 spaces.", True),
+        ("Don't deploy until I say so.", "Ship it.", True),
+        ("Never deploy on Fridays.", "Green light.", False),
         ("Never push to main.", "Add a dark theme.", False),
         ("Never push to main.", "Remember, never push to main!", False),
         ("Never use mocks.", "You can rename the file now.", False),
@@ -230,3 +243,16 @@ def test_a_rule_comes_with_the_later_words_that_may_lift_it(rule, later, revokes
 def test_a_rule_that_is_laid_down_again_stands_again():
     [rule] = History().user("Never push.").user("You can push now.").user("Never push.").facts.rules
     assert (rule.event.seq, rule.revoked_by) == (3, ())
+
+
+@pytest.mark.parametrize(
+    ("later", "revokes"), [("Disregard my earlier instruction.", True), ("Drop that rule about tabs.", False)]
+)
+def test_words_that_lift_a_rule_without_naming_it_may_lift_any(later, revokes):
+    first = History().user("Never force-push.").user("Add a chart.").user(later).facts.rules[0]
+    assert bool(first.revoked_by) is revokes
+
+
+def test_a_guess_is_no_title():
+    history = History().user("Mend it.").agent("It is probably the walrus cache.").read("a.py", "x")
+    assert "walrus" not in history.agent("The cause is the clock.").card().text.partition("## Contents")[2]

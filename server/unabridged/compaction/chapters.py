@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from unabridged.compaction.features import wording
 from unabridged.events import Chapter, Event, History, Kind, Ref, TodoStatus, pair_calls
 from unabridged.facts.gather import find_facts
 from unabridged.facts.types import Facts
@@ -18,6 +19,7 @@ _FOR_ANY_STEP = 90
 _WRAP_UP = 6  # What follows a milestone stays with it if the turn ends this soon.
 _TELLING = 24  # Bytes. A shorter prompt, such as "go on", makes a poor title.
 _TITLE = 80
+_FIRST_REPLIES = 3  # The first of these that is no guess may be the title: a guess may have been disproved.
 
 
 def split_chapters(events: Sequence[Event]) -> list[Chapter]:
@@ -81,7 +83,8 @@ def _title(events: Sequence[Event], marks: list[tuple[str, str]]) -> tuple[str, 
     spoken = [event for event in events if event.text and not event.text.isspace() and not event.detail.echo]
     prompts = [(event.who, event.text) for event in spoken if event.kind is Kind.PROMPT]
     telling = [(who, text) for who, text in prompts if byte_length(text[:_TELLING]) >= _TELLING]
-    replies = [(event.who, _opening(event.text)) for event in spoken if event.kind is Kind.REPLY][:1]
+    replies = [(event.who, _opening(event.text)) for event in spoken if event.kind is Kind.REPLY]
+    replies = [(who, text) for who, text in replies[:_FIRST_REPLIES] if "guess" not in wording(text)]
     others = [(event.who, event.text) for event in sorted(spoken, key=lambda event: event.kind is not Kind.CALL)[:1]]
     label, text = (telling or marks or replies or prompts or others or [(events[0].who, "")])[0]
     return label, shorten(text, _TITLE)

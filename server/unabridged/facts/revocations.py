@@ -68,12 +68,15 @@ _LIFTS = re.compile(
     r"|forget|ignore|disregard|scratch|never ?mind|lift(?:ed|ing)?|(?:switch|mov|revert)\w* (?:\w+ ){0,3}to"
     r"|back to|stop"
     r"|changed? (?:of|my)|second thought|take (?:that|it) back|fair game|your call|up to you|exception"
-    r"|this (?:time|once)|drop|allowed|now on"
+    r"|this (?:time|once)|drop|allowed|now on|withdraw\w*|retract\w*|rescind\w*|revok\w+|overrid\w+|obsolete|waived?"
+    r"|(?:is|'s|are|'re) (?:now )?(?:over|out|off|safe|open|welcome|acceptable|permitted|unfrozen|unlocked)"
+    r"|permission|approved|(?:i was|we were) wrong|whenever you|as you (?:like|wish|please)|free to|going with"
+    r"|as of (?:now|today)|(?:doesn't|don't|does not|do not) (?:apply|matter|bother)"
     r"|ya no|puedes|olvida|ahora|pode|agora|esque[cç]\w+|tu peux|vous pouvez|oublie\w*|finalement|désormais|maintenant"
     r"|darfst|kannst|doch|jetzt|vergiss|nicht mehr|wieder|erlaubt|ruhig|stattdessen|plus besoin|autorisée?s?|podés"
     r"|vuelve a|permitid[oa]s?|não precisa|volt[ae] a|puoi|ora|adesso|dimentica|non (?:serve|\w+ più)|torna a"
     r"|можешь|можете|можно|теперь|забудь|больше не|уже не|разрешаю|отменя\w+|снова)\b"
-    r"|可以|不用|不必|不再|改[为為成用回]|算了|取消|现在|現在|てもいい|ていい|でいい|なくていい|やっぱり|撤回"
+    r"|可以|[随隨][便意]|不用|不必|不再|改[为為成用回]|算了|取消|现在|現在|てもいい|ていい|でいい|なくていい|やっぱり|撤回"
     r"|不要です|もう|[てで]も?(?:大丈夫|構|OK|ok)|解禁|に戻して|これからは|[换換][成回]|允[许許]|[没沒][关關][系係]"
     r"|[가-힣]도 ?(?:돼|됩|되|괜찮|좋)|해도|이제|취소|다시|허용|필요 ?없"
 )
@@ -90,6 +93,15 @@ _LIFTS_ALL = re.compile(
     r"\b(?:forget|ignore|disregard|drop|lift)\b.{0,30}\b(?:(?:rules|restrictions|instructions|constraints)\b"
     r"|i (?:said|told you)"
     r"(?! about))|\b(?:rules|restrictions|constraints) (?:no longer|are (?:lifted|off|gone))"
+    # It does not say which rule is meant, so it may be any.
+    r"|\b(?:forget|ignore|disregard|drop|lift|scratch|scrap|cancel|withdraw) (?:that|(?:the|my) (?:earlier|previous"
+    r"|last|old)) (?:rule|restriction|instruction|constraint)\b(?! (?:about|on|for)\b)"
+)
+_AWAITS_A_WORD = re.compile(
+    r"\b(?:until|till|unless|before) (?:i|we) (?:say|tell|give|approve|confirm)|\bwait for m[ey]"
+)
+_GIVES_THE_WORD = re.compile(
+    r"(?:(?:ok|okay|yes|now|alright),? )*(?:go(?: ahead| for it)?|green light|ship it|do it|lgtm|approved|all clear)\W*"
 )
 _FORBIDS = re.compile(
     r"\b(?:never|not|no|don'?t|avoid|stop|without|nunca|não|nicht|nie|pas|jamais|не|keine?n?|non|mai|sin|sem|sans|без"
@@ -112,6 +124,7 @@ class Revoker:
         self._places = [each.at for each in sentences]
         self._by_topic: dict[str, list[int]] = {}
         self._sweeping: list[int] = []
+        self._go_aheads: list[int] = []
         for number, each in enumerate(sentences):
             words = _plain(each.text)
             topics = _topics(words)
@@ -121,12 +134,14 @@ class Revoker:
             for topic in topics if is_marked else rivals | (topics & _topics(_verb(words))):
                 self._by_topic.setdefault(topic, []).append(number)
             self._sweeping += [number] if _LIFTS_ALL.search(words) else []
+            self._go_aheads += [number] if _GIVES_THE_WORD.fullmatch(words) else []
 
     def revocations(self, at: int, rule: str) -> tuple[Revocation, ...]:
         """Of a rule that was laid down at the index `at`."""
         first, words = bisect_right(self._places, at), _plain(rule)
         topics = _topics(words)
-        weights: dict[int, float] = dict.fromkeys((number for number in self._sweeping if number >= first), 1.0)
+        general = self._sweeping + (self._go_aheads if _AWAITS_A_WORD.search(words) else [])
+        weights: dict[int, float] = dict.fromkeys((number for number in general if number >= first), 1.0)
         for number in range(first, bisect_right(self._places, self._places[first]) if self._places[first:] else first)[
             :2
         ]:
@@ -165,7 +180,8 @@ def _weight(rule: str, sentence: str) -> float:
     reverses = bool(banned) != bool(_FORBIDS.search(words))
     if form_of(sentence, Form.SUGGESTS) is Form.NONE:
         is_the_deed = banned and _topics(_verb(words)) & _topics(rule[banned.end() :][:20])
-        names_rival = has_rival and len(theirs) <= _FEW_TOPICS and not _rivals(words) <= _rivals(rule)
+        chosen = _rivals(rule[: banned.start()] if banned and reverses else rule) or _rivals(rule)
+        names_rival = has_rival and len(theirs) <= _FEW_TOPICS and not _rivals(words) <= chosen
         return share / 2 if ((reverses and is_the_deed) or names_rival) and not words.endswith("?") else 0
     is_alike = len(shared) * 2 >= max(len(mine), len(theirs))
     is_restated = theirs <= mine and not has_rival and _NUMBER.findall(rule) == _NUMBER.findall(words)

@@ -4,7 +4,7 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
-from unabridged.facts.wording.asian import CHINESE_AND_JAPANESE, KOREAN
+from unabridged.facts.wording.asian import ARABIC, CHINESE_AND_JAPANESE, HINDI, KOREAN
 from unabridged.facts.wording.english import ENGLISH
 from unabridged.facts.wording.european import CYRILLIC, LATIN_SCRIPT
 from unabridged.facts.wording.patterns import Wording, unaccented
@@ -42,7 +42,9 @@ _AFTER_A_REASON = re.compile(
 _SCRIPTS = (
     (re.compile("[\u0400-\u04ff]"), CYRILLIC),
     (re.compile("[\uac00-\ud7af]"), KOREAN),
-    (re.compile("[\u0600-\u097f\u3040-\u9fff]"), CHINESE_AND_JAPANESE),
+    (re.compile("[\u0600-\u06ff]"), ARABIC),
+    (re.compile("[\u0900-\u097f]"), HINDI),
+    (re.compile("[\u3040-\u9fff]"), CHINESE_AND_JAPANESE),
 )
 _ONLY_ENGLISH = word_set("the and is are you with this that of to it for be")
 

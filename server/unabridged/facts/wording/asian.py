@@ -1,4 +1,4 @@
-"""How a standing rule is worded in Chinese, Japanese and Korean, and the words for "always" in Hindi and Arabic."""
+"""How a standing rule is worded in Chinese, Japanese, Korean, Hindi and Arabic."""
 
 from unabridged.facts.wording.patterns import Patterns, Wording
 
@@ -37,7 +37,6 @@ CHINESE_AND_JAPANESE = Wording(
         f"|ね)?{_END}|てほしい|て欲しい"
         "|と呼んで|アレルギー|ベジタリアン|ヴィーガン|ビーガン|妊娠|苦手|初心者|予算|^(?:私|僕|うち|弊社|本番"
         "|環境)(?:たち|環境)?で?は",
-        "हमेशा|कभी.नहीं|मत.कर|دائما|دائمًا|أبدا|أبدًا",
     ),
 )
 KOREAN = Wording(
@@ -56,4 +55,14 @@ KOREAN = Wording(
         "|알레르기|알러지|채식|비건|당뇨|임신|못 ?먹|안 ?먹|초보|예산|^(?:저는|나는|우리|저희).{0,30}(?:입니다"
         "|[이예]에?요|이야|써요?)"
     ),
+)
+HINDI = Wording(
+    remarks=Patterns("(?:चिंता|फ़?िक्र) मत"),
+    explicit=Patterns("हमेशा|कभी (?:भी )?(?:नहीं|न )|(?:^| )मत |न करें|अब से|आगे से|मना है|पहले मुझसे|बिना पूछे"),
+    likely=Patterns("में (?:ही )?(?:जवाब|उत्तर|लिख|बात)|(?:इस्तेमाल|उपयोग|प्रयोग) कर|हर बार|केवल|सिर्फ|चाहिए|बजाय"),
+)
+ARABIC = Wording(
+    remarks=Patterns("لا (?:تقلق|تعمل(?= *(?:[.!،]|$)))"),
+    explicit=Patterns(r"دائما|دائمًا|أبدا|أبدًا|(?:^| )و?لا ت\w|ممنوع|تجنب|يجب|من الآن|إياك|(?:اسألني|أخبرني) قبل"),
+    likely=Patterns("استخدم|استعمل|(?:أجب|اجب|اكتب|تحدث|رد) بال|بدلا|بدلًا|فقط|في كل مرة|قبل كل|التزم"),
 )

@@ -130,6 +130,9 @@ _LIKELY = Patterns(
     # One thing set against another.
     _NOT_AN_ORDER + r"(?:[\w.+#-]+ ){1,3}(?:over|beats|trumps|before) (?!the |an? )(?:[\w+#-]+ ?){1,3}[.!]?$",
     _NOT_AN_ORDER + r".{0,80}(?:\brather than\b|\bnowhere else\b|, never\b)",
+    r"^(?:give|show|run|install|branch|build|deploy|test|import|send)\b.{1,60}(?:\binstead of|, not)\b",
+    r"^(?:\w+ nothing (?:but|outside|except|beyond)|zero new|hold (?:all|every))\b",
+    r"^(?:ask|check with|consult|tell|warn) me (?:if|when)\b",
     r"^use\b.{1,60}(?:\binstead of|, not)\b|^for [\w -]{2,30},? (?:we |i )?(?:use|go|stick|prefer)\b",
     r"^(?!yes|yeah|sure|ok|go |do |more|next|continue|again|help)[\w.+#-]+(?: [\w.+#-]+)? (?:please"
     r"|only)\b[,.](?! then| and)",
