@@ -58,7 +58,8 @@ async def test_a_retry_is_taken_back_and_can_still_be_found_but_a_pin_stays(libr
     ((card, *_),) = await send(library, retried)
     assert texts((await history_of(library)).taken_back) == ["Use the red wire.", "Sure?"]
     assert "red wire" not in card["content"] and "Wear gloves." in card["content"]
-    assert (await library.search("red wire", "t")).hits[0].match == "exact"
+    *live, last = (await library.search("red wire", "t")).hits
+    assert (last.match, last.taken_back) == ("exact", True) and not any(hit.taken_back for hit in live)
     assert await library.export_messages("t") == retried
 
 
