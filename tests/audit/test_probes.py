@@ -88,7 +88,7 @@ async def test_damage_fails_its_probe_and_only_a_lost_range_stops_a_compaction(l
 
 
 async def test_an_anchor_that_points_to_the_wrong_event_fails_the_pointer_probe(library, session, home):
-    await library.compact(session)
+    assert (await library.probe(session)).passed  # The first probe stores the anchors.
     damage(home, "UPDATE anchors SET seqs = '1' WHERE value = 'far_down_name'")
     async with Library() as fresh:
         assert "pointer" in failed(await fresh.probe(session))

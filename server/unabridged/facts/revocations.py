@@ -3,10 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import lru_cache
 
 from msgspec import Struct
 
+from unabridged.caching import WORD_BYTES, cached
 from unabridged.events import Event
 from unabridged.facts.rule_forms import Form, form_of
 from unabridged.facts.types import Revocation
@@ -188,12 +188,12 @@ def _weight(rule: str, sentence: str) -> float:
     return share if reverses or has_rival or (is_alike and not is_restated) else 0
 
 
-@lru_cache(maxsize=16384)
+@cached()
 def _plain(sentence: str) -> str:
     return _FOLDERS.sub("", sentence[:_LONGEST].lower().replace("’", "'").strip())
 
 
-@lru_cache(maxsize=16384)
+@cached()
 def _lifts(words: str) -> bool:
     return not words.endswith(("?", "？")) and bool(_LIFTS.search(words) or _NOW.search(words))
 
@@ -207,7 +207,7 @@ def _verb(words: str) -> str:
     return opening[1] if opening else ""
 
 
-@lru_cache(maxsize=16384)
+@cached(WORD_BYTES)
 def _topics(words: str) -> frozenset[str]:
     runs = [] if words.isascii() else _UNSPACED.findall(words)
     spaced = _WORD.findall(re.sub(r"[\u3040-\u9fff\uac00-\ud7af]", " ", words) if runs else words)

@@ -2,7 +2,6 @@
 
 import re
 from enum import IntEnum
-from functools import lru_cache
 
 from unabridged.facts.wording.asian import ARABIC, CHINESE_AND_JAPANESE, HINDI, KOREAN
 from unabridged.facts.wording.english import ENGLISH
@@ -65,7 +64,6 @@ _SPELLINGS = {
 } | {"pls": "please", "plz": "please", "u": "you", "ur": "your", "b4": "before", "w/o": "without", "dnt": "don't"}
 
 
-@lru_cache(maxsize=16384)
 def form_of(sentence: str, least: Form) -> Form:
     """A form weaker than `least` is not looked for."""
     typed = unaccented(_MARKUP.sub("", sentence[:_LONGEST].lower().replace("’", "'"))).split()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from unabridged.caching import WORD_BYTES, cached
 from unabridged.events import Act, Event
 from unabridged.facts.actions import Action
 from unabridged.facts.asides import find_asides
@@ -39,9 +40,7 @@ def find_rules(events: Sequence[Event], actions: Sequence[Action] = ()) -> list[
         words = event.user_words
         if event.detail.echo or not (words or event.detail.instructs or at in plans):
             continue
-        # A skill or a plan is full of orders for the task in hand.
-        sentences = _with_asides(list(_sentences(words))) if words else _sentences(event.text, Form.EXPLICIT)
-        for text, form in sentences:
+        for text, form in _users_sentences(words) if words else _other_sentences(event.text):
             said += [Said(at, event, text)] if words else []
             if form is Form.EXPLICIT or (form and words):
                 found.pop(text, None)
@@ -58,9 +57,17 @@ def _is_approved_plan(action: Action) -> bool:
     return is_put and _APPROVED.search(action.output, 0, 200) is not None
 
 
-def _with_asides(sentences: list[tuple[str, Form]]) -> list[tuple[str, Form]]:
+@cached(WORD_BYTES)
+def _users_sentences(words: str) -> tuple[tuple[str, Form], ...]:
+    sentences = list(_sentences(words))
     asides = find_asides([text for text, _ in sentences])
-    return [(text, max(form, Form.SUGGESTS) if text in asides else form) for text, form in sentences]
+    return tuple((text, max(form, Form.SUGGESTS) if text in asides else form) for text, form in sentences)
+
+
+@cached(WORD_BYTES)
+def _other_sentences(text: str) -> tuple[tuple[str, Form], ...]:
+    """A skill or a plan is full of orders for the task in hand, so only explicit rules count."""
+    return tuple(_sentences(text, Form.EXPLICIT))
 
 
 def _sentences(text: str, least: Form = Form.SUGGESTS) -> Iterator[tuple[str, Form]]:
