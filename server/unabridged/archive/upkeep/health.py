@@ -45,8 +45,7 @@ async def back_up(archive: Archive, target: Path) -> None:
 async def examine(archive: Archive, *, rebuild_all: bool) -> Health:
     """Verify every hash, and rebuild the indexes. Nothing is written to a file whose own structure is damaged."""
     db, health = await archive.reading(), Health()
-    if (verdict := await db.value("PRAGMA quick_check(1)")) != "ok":
-        cause = " ".join(verdict.split())
+    if cause := await _structural_damage(db):
         health.faults.append(f"The file is damaged ({cause}), and was left as it is. Restore a backup.")
         return health
     for (source_id,) in await db.rows("SELECT id FROM sources WHERE size"):
@@ -66,6 +65,16 @@ async def examine(archive: Archive, *, rebuild_all: bool) -> Health:
     except ArchiveError as error:
         health.faults.append(f"Nothing was rebuilt. {error}")
     return health
+
+
+async def _structural_damage(db: Connection) -> str:
+    """SQLite's first complaint about the file, if any.
+
+    From 3.44 it checks the word index too, and calls a sound one corrupt if another connection has changed it.
+    The index is rebuilt whatever its state, so those complaints do not count.
+    """
+    lines = await db.column("PRAGMA quick_check")
+    return next((" ".join(line.split()) for line in lines if line != "ok" and "fts5" not in line.lower()), "")
 
 
 async def _verify(db: Connection, source_id: int, health: Health) -> None:
