@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from unabridged.caching import WORD_BYTES, cached
 from unabridged.events import Event
-from unabridged.facts.rule_forms import Form, form_of
+from unabridged.facts.rule_forms import RuleForm, form_of
 from unabridged.facts.types import Revocation
 from unabridged.text.sentences import word_set
 
@@ -110,7 +110,7 @@ _FORBIDS = re.compile(
 _OPENING = re.compile(r"(?:(?:ok|okay|now|please|yes|so|then|and|just|let's),? )*(\w+)")
 
 
-class Said(Struct, frozen=True):
+class UserSentence(Struct, frozen=True):
     """A sentence of the person's."""
 
     at: int
@@ -119,7 +119,7 @@ class Said(Struct, frozen=True):
 
 
 class Revoker:
-    def __init__(self, sentences: Sequence[Said]) -> None:
+    def __init__(self, sentences: Sequence[UserSentence]) -> None:
         self._sentences = sentences
         self._places = [each.at for each in sentences]
         self._by_topic: dict[str, list[int]] = {}
@@ -128,7 +128,7 @@ class Revoker:
         for number, each in enumerate(sentences):
             words = _plain(each.text)
             topics = _topics(words)
-            is_marked = _lifts(words) or form_of(each.text, Form.SUGGESTS) is not Form.NONE
+            is_marked = _lifts(words) or form_of(each.text, RuleForm.SUGGESTS) is not RuleForm.NONE
             # A bare order can overrule only a ban of the very thing that it orders, or the choice of a rival.
             rivals = {topic for topic in topics if topic.startswith("(")}
             for topic in topics if is_marked else rivals | (topics & _topics(_verb(words))):
@@ -178,7 +178,7 @@ def _weight(rule: str, sentence: str) -> float:
         return 1 + share
     banned = _FORBIDS.search(rule)
     reverses = bool(banned) != bool(_FORBIDS.search(words))
-    if form_of(sentence, Form.SUGGESTS) is Form.NONE:
+    if form_of(sentence, RuleForm.SUGGESTS) is RuleForm.NONE:
         is_the_deed = banned and _topics(_verb(words)) & _topics(rule[banned.end() :][:20])
         chosen = _rivals(rule[: banned.start()] if banned and reverses else rule) or _rivals(rule)
         names_rival = has_rival and len(theirs) <= _FEW_TOPICS and not _rivals(words) <= chosen

@@ -13,7 +13,7 @@ _LONGEST = 600  # Characters. Of a longer sentence only the start is read.
 _RAMBLING = 400  # A sentence longer than this is likelier pasted, or a train of thought.
 
 
-class Form(IntEnum):
+class RuleForm(IntEnum):
     NONE = 0
     SUGGESTS = 1  # Only its form is that of a rule.
     EXPLICIT = 2  # It forbids, demands or says how long it holds.
@@ -64,30 +64,30 @@ _SPELLINGS = {
 } | {"pls": "please", "plz": "please", "u": "you", "ur": "your", "b4": "before", "w/o": "without", "dnt": "don't"}
 
 
-def form_of(sentence: str, least: Form) -> Form:
+def form_of(sentence: str, least: RuleForm) -> RuleForm:
     """A form weaker than `least` is not looked for."""
     typed = unaccented(_MARKUP.sub("", sentence[:_LONGEST].lower().replace("’", "'"))).split()
     words = " ".join(map(_SPELLINGS.get, typed, typed))
     if filler := _FILLER.match(words):
         words = words[filler.end() :]
     if _ASKS_FOR_A_HABIT.match(words):
-        return Form.EXPLICIT
+        return RuleForm.EXPLICIT
     if asking := _ASKS_POLITELY.match(words):
         words = words[asking.end() :].rstrip("?")
     if words.endswith(("?", "？", "吗", "嗎", "か。")) or words.startswith(("why ", "what ", "how ", "|", "│", "/")):
-        return Form.NONE
+        return RuleForm.NONE
     words = words.rpartition("? ")[2]
     wordings = _wordings(words, typed)
     for wording in wordings:
         words = wording.remarks.struck_from(words)
     is_rambling = len(sentence) > _RAMBLING
     if any(wording.explicit.found_in(words) for wording in wordings):
-        return Form.SUGGESTS if is_rambling else Form.EXPLICIT
-    if is_rambling or least is Form.EXPLICIT:
-        return Form.NONE
+        return RuleForm.SUGGESTS if is_rambling else RuleForm.EXPLICIT
+    if is_rambling or least is RuleForm.EXPLICIT:
+        return RuleForm.NONE
     clauses = [words, *(words[reason.end() :] for reason in _AFTER_A_REASON.finditer(words))]
     is_likely = any(wording.likely.found_in(clause) for wording in wordings for clause in clauses)
-    return Form.SUGGESTS if is_likely else Form.NONE
+    return RuleForm.SUGGESTS if is_likely else RuleForm.NONE
 
 
 def _wordings(words: str, typed: list[str]) -> list[Wording]:

@@ -8,8 +8,8 @@ from unabridged.caching import WORD_BYTES, cached
 from unabridged.events import Act, Event
 from unabridged.facts.actions import Action
 from unabridged.facts.asides import find_asides
-from unabridged.facts.revocations import Revoker, Said
-from unabridged.facts.rule_forms import Form, form_of
+from unabridged.facts.revocations import Revoker, UserSentence
+from unabridged.facts.rule_forms import RuleForm, form_of
 from unabridged.facts.types import Rule
 from unabridged.text.sentences import read_lines, split_sentences
 
@@ -28,26 +28,26 @@ _APPROVED = re.compile(r"(?i)(?<!not )\bapproved\b")
 
 def is_rule(sentence: str) -> bool:
     """Whether a sentence forbids, demands or prefers something in so many words."""
-    return form_of(sentence, Form.EXPLICIT) is Form.EXPLICIT
+    return form_of(sentence, RuleForm.EXPLICIT) is RuleForm.EXPLICIT
 
 
 def find_rules(events: Sequence[Event], actions: Sequence[Action] = ()) -> list[Rule]:
     """One that was laid down more than once is given at its latest place."""
     plans = {action.at for action in actions if _is_approved_plan(action)}
-    found: dict[str, tuple[int, Form]] = {}
-    said: list[Said] = []
+    found: dict[str, tuple[int, RuleForm]] = {}
+    said: list[UserSentence] = []
     for at, event in enumerate(events):
         words = event.user_words
         if event.detail.echo or not (words or event.detail.instructs or at in plans):
             continue
         for text, form in _users_sentences(words) if words else _other_sentences(event.text):
-            said += [Said(at, event, text)] if words else []
-            if form is Form.EXPLICIT or (form and words):
+            said += [UserSentence(at, event, text)] if words else []
+            if form is RuleForm.EXPLICIT or (form and words):
                 found.pop(text, None)
                 found[text] = at, form
     revoker = Revoker(said if found else [])
     return [
-        Rule(at, events[at], text, form is Form.EXPLICIT, revoker.revocations(at, text))
+        Rule(at, events[at], text, form is RuleForm.EXPLICIT, revoker.revocations(at, text))
         for text, (at, form) in found.items()
     ]
 
@@ -58,19 +58,19 @@ def _is_approved_plan(action: Action) -> bool:
 
 
 @cached(WORD_BYTES)
-def _users_sentences(words: str) -> tuple[tuple[str, Form], ...]:
+def _users_sentences(words: str) -> tuple[tuple[str, RuleForm], ...]:
     sentences = list(_sentences(words))
     asides = find_asides([text for text, _ in sentences])
-    return tuple((text, max(form, Form.SUGGESTS) if text in asides else form) for text, form in sentences)
+    return tuple((text, max(form, RuleForm.SUGGESTS) if text in asides else form) for text, form in sentences)
 
 
 @cached(WORD_BYTES)
-def _other_sentences(text: str) -> tuple[tuple[str, Form], ...]:
+def _other_sentences(text: str) -> tuple[tuple[str, RuleForm], ...]:
     """A skill or a plan is full of orders for the task in hand, so only explicit rules count."""
-    return tuple(_sentences(text, Form.EXPLICIT))
+    return tuple(_sentences(text, RuleForm.EXPLICIT))
 
 
-def _sentences(text: str, least: Form = Form.SUGGESTS) -> Iterator[tuple[str, Form]]:
+def _sentences(text: str, least: RuleForm = RuleForm.SUGGESTS) -> Iterator[tuple[str, RuleForm]]:
     """Those of its prose. A rule that announces a list, as "Never:" does, comes with its items."""
     lines = [line.strip() for line, prose in read_lines(text, _SCANNED) if prose]
     at, under_heading = 0, False
@@ -81,12 +81,12 @@ def _sentences(text: str, least: Form = Form.SUGGESTS) -> Iterator[tuple[str, Fo
         if not is_item and (under_heading := _HEADING.fullmatch(line) is not None):
             continue
         for sentence in (part.strip() for whole in split_sentences(line) for part in _SHORT_END.split(whole)):
-            form = Form.EXPLICIT if under_heading and line.startswith(sentence) else form_of(sentence, least)
+            form = RuleForm.EXPLICIT if under_heading and line.startswith(sentence) else form_of(sentence, least)
             if form and sentence.rstrip("*").endswith((":", "：")):
                 items = _items(lines[at : at + _MOST_ITEMS], line)
                 at += len(items)
                 sentence = "\n".join([sentence, *items])
-                form = max(form, *(form_of(item, least) for item in items)) if items else Form.NONE
+                form = max(form, *(form_of(item, least) for item in items)) if items else RuleForm.NONE
             yield sentence, form
 
 
