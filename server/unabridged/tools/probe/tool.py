@@ -82,7 +82,9 @@ async def _probe_events(
     history = await load_history(context, session) if events else History(session.handle, [])
     essentials = find_essentials(await facts_of(context, history), events)
     every = await (await context.transcripts.of(session)).anchors() if events else []
-    anchors = choose_anchors(events, every, essentials.anchors, count)
+    # Search puts what was taken back after all else, so its first hit would prove nothing about that.
+    live = {event.ref for event in history.events}
+    anchors = choose_anchors([event for event in events if event.ref in live], every, essentials.anchors, count)
     await probe_anchors(context, findings, [(anchor.value, anchor.ref) for anchor in anchors])
     return ProbeReply(
         session=session.handle,
