@@ -4,7 +4,7 @@ from unabridged.events import History, Kind
 from unabridged.facts.actions import find_actions
 from unabridged.facts.checks import find_checks
 from unabridged.facts.failures import find_failures
-from unabridged.facts.jobs import find_jobs
+from unabridged.facts.jobs import ended_among, find_jobs
 from unabridged.facts.mode import find_mode, recorded_branches
 from unabridged.facts.notes import latest_note, standing_pins
 from unabridged.facts.posts import find_posts
@@ -31,7 +31,7 @@ def find_facts(history: History) -> Facts:
         commits=work.commits,
         pushes=work.pushes,
         posts=find_posts(actions),
-        jobs=find_jobs(actions),
+        jobs=[job for job in find_jobs(actions) if not ended_among(history.taken_back, job)],
         todo_lists=find_todo_lists(actions, requests),
         pins=standing_pins(events),
         note=latest_note(events),
@@ -48,4 +48,4 @@ def _leftovers(history: History) -> Leftovers:
     news = [event for event in history.events if event.detail.job and event.kind is not Kind.CALL]
     actions = find_actions([*history.taken_back, *news], history.subagents)
     work = find_work(actions)
-    return Leftovers(work.commits, work.pushes, find_posts(actions), work.changes, find_jobs(actions))
+    return Leftovers(work.commits, work.pushes, find_posts(actions), work.changes, find_jobs(actions), work.writes)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from unabridged.events import Act, Outcome
+from unabridged.events import Act, Event, Kind, Outcome
 from unabridged.facts.actions import Action
 from unabridged.facts.endings import CommandEnding
 from unabridged.facts.quoting import quoted_command
@@ -36,6 +36,18 @@ def find_jobs(actions: Sequence[Action]) -> list[Job]:
                 ):
                     jobs.append((Job(action, "", action.result, quoted_command(action, [command])), command))
     return [job for job, _ in jobs]
+
+
+def ended_among(taken_back: Sequence[Event], job: Job) -> bool:
+    """Whether a later turn that was taken back saw the job end. A rewind does not start it again."""
+    heard = job.last_heard
+    news = [
+        event
+        for event in (taken_back if job.id else ())
+        if job.id in (event.detail.job, *event.detail.other_jobs) and event.kind is not Kind.CALL
+        if event.session == heard.session and event.place > heard.place
+    ]
+    return any(event.detail.outcome is not Outcome.RUNNING for event in news)
 
 
 def _is_detached(command: Command, ending: CommandEnding) -> bool:

@@ -153,6 +153,7 @@ class Leftovers(Struct, frozen=True):
     posts: list[Post] = []
     changes: list[FileChange] = []  # The rewind may have restored them.
     jobs: list[Job] = []
+    writes: list[Action] = []  # Calls that may have changed files which they do not name.
 
 
 class Facts(Struct, frozen=True):

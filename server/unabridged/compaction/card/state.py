@@ -11,7 +11,7 @@ from unabridged.events import Act, Event
 from unabridged.facts.actions import Action
 from unabridged.facts.changes import is_edited_since, may_be_remade
 from unabridged.facts.paths import file_name
-from unabridged.facts.types import Check, CheckKind, Commit, Failure, FileChange, Job, Post, Push
+from unabridged.facts.types import Check, CheckKind, Commit, Failure, FileChange, Job, Leftovers, Post, Push
 
 _VERDICTS = {True: "passed", False: "failed", None: "no verdict seen"}
 _MOST = 40  # Of any one kind of fact, the newest.
@@ -213,7 +213,16 @@ def _commit(draft: Draft, commit: Commit, *, with_branch: bool) -> str:
 
 def _unpushed(draft: Draft, commit: Commit) -> str:
     push = _last_push(draft, commit.action)
+    if taken_back := _taken_back_since(draft.facts.leftovers.pushes, commit.action):
+        return f"; perhaps sent by the push at {draft.pointer(taken_back.call)}"
     return f"; not shown to be sent by the push tried at {draft.pointer(push.call)}" if push else "; no push of it seen"
+
+
+def _taken_back_since(deeds: Sequence[Commit | Push], live: Action) -> Action | None:
+    """The last of some deeds of turns that were taken back, unless it is known to have come before `live`."""
+    last = deeds[-1].action if deeds else None
+    is_earlier = last and last.call.session == live.call.session and last.call.place < live.call.place
+    return None if is_earlier else last
 
 
 def _last_push(draft: Draft, start: Action) -> Action | None:
@@ -267,13 +276,13 @@ def _add_changes(draft: Draft) -> None:
         draft.offer(draft.statement(Section.STATE, 2 * len(draft.events), text), {"fact": 1})
     # A subagent, or a tool that we do not know, may have edited unseen.
     only_looked = facts.actions and all(action.only_reads for action in facts.actions)
-    if only_looked and not draft.goes_on:
+    if only_looked and not draft.goes_on and facts.leftovers == Leftovers():
         text = "No edit or commit seen."
         draft.offer(draft.statement(Section.STATE, len(draft.events), text), {"fact": 1})
 
 
 def _standing(draft: Draft, change: FileChange, last_test: Action | None) -> str:
-    commits, verb = draft.facts.commits, "Removed" if change.is_removal else "Edited"
+    verb = "Removed" if change.is_removal else "Edited"
     if change.action.result is None:
         return f"{verb}, if the call worked (no result seen)"
     if change.is_removal and may_be_remade(change, draft.facts):
@@ -288,8 +297,16 @@ def _standing(draft: Draft, change: FileChange, last_test: Action | None) -> str
     if look := change.clean_at:
         status = draft.pointer(look.result or look.call)
         return f"{verb}, and not listed (committed, undone or ignored) by git status {status}"
+    return _uncommitted(draft, change, verb, last_test)
+
+
+def _uncommitted(draft: Draft, change: FileChange, verb: str, last_test: Action | None) -> str:
+    """The standing of a change that still holds, and that no commit is shown to have taken."""
+    commits = draft.facts.commits
     if look := change.others_commit_at:
         return f"{verb}, and perhaps committed by someone else: see {draft.pointer(look.result or look.call)}"
+    if taken_back := _taken_back_since(draft.facts.leftovers.commits, change.action):
+        return f"{verb}, and perhaps committed by {draft.pointer(taken_back.call)}"
     if commits and change.action.order <= commits[-1].action.order:
         return f"{verb} earlier, not shown to be in a commit"
     committed = "since the last commit seen" if commits else "with no commit seen"
@@ -325,7 +342,8 @@ def _file_item(draft: Draft, change: FileChange, *, with_pointer: bool) -> tuple
 def _add_leftovers(draft: Draft) -> None:
     """A rewind takes back words. It cannot take back a commit, a push or a post."""
     left = draft.facts.leftovers
-    deeds = [(each.action, f"commit {each.sha} {quote(each.subject, _LONGEST_TITLE)}") for each in left.commits]
+    deeds = [(each, f"ran {draft.describe(each)}") for each in left.writes[-_MOST_POINTERS:]]
+    deeds += [(each.action, f"commit {each.sha} {quote(each.subject, _LONGEST_TITLE)}") for each in left.commits]
     deeds += [(each.action, _push(each)) for each in left.pushes] + [(each.action, _post(each)) for each in left.posts]
     deeds += [(each.action, _job(draft, each)) for each in left.jobs]
     place = 2 * len(draft.events) + 1
