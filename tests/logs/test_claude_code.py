@@ -321,3 +321,24 @@ def test_a_fork_says_that_plan_mode_is_off_since_its_parents_may_be_on(log):
     log.compact()
     log.user("a", permissionMode="default")
     assert mode(log)["planning"] is False
+
+
+def test_a_queued_prompt_that_is_written_again_is_not_new(log):
+    queued_in_mid_turn(log, "next")
+    log.reply()
+    log.queue("dequeue")
+    log.user("next")
+    delivery = log.records[-1]
+    log.reply()
+    log.turn("last")
+    log.records.append(delivery)
+    assert log.prompts() == ["task", "next", "last"]
+
+
+def test_a_new_folder_is_not_told_on_a_copy_of_a_record(log):
+    log.user("a", cwd="/old")
+    log.reply(cwd="/old")
+    log.records.append({**log.records[-1], "cwd": "/new"})
+    log.user("b", cwd="/new")
+    told = [(event.text, event.detail.mode.folder) for event in log.live() if event.detail.mode]
+    assert told == [("a", "/old"), ("b", "/new")]

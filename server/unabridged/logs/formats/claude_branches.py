@@ -53,6 +53,10 @@ class Branches(Struct):
         """Take a record that is too common to keep for long. Its children count as its parent's."""
         self._add_stray(uuid, self._place(parent, False))
 
+    def has_seen(self, uuid: str | None) -> bool:
+        """Whether a record is known to be a copy: of one in this turn, or of one that opened a turn."""
+        return bool(uuid) and ((mark := key(uuid or "")) in self.turns or mark in self.current)
+
     def is_on_left_branch(self, parent: str | None) -> bool:
         """Whether a child of this record goes on with the branch that was left last."""
         return bool(self.left) and self._node_after(self._place(parent, False)) == self.left

@@ -72,8 +72,9 @@ class ClaudeCodeReader(Reader):
         self.thread.last_folder = record.cwd or self.thread.last_folder
         events = self._events(record, out)
         thread = self._sidechain(record, out) if record.is_sidechain else ""
+        is_copy = self.main.branches.has_seen(record.uuid)  # The archive drops it, and with it any news of the mode.
         rewind, events = ([], as_briefs(events)) if thread else self.main.place(record, events)
-        if record.type != "queue-operation" and not (thread and self.main.begun):
+        if record.type != "queue-operation" and not is_copy and not (thread and self.main.begun):
             self._state_mode(record, events)
         if rewind:
             out.add(rewind, record.timestamp, f"{record.uuid}/rewind")

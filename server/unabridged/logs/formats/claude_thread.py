@@ -10,6 +10,8 @@ from unabridged.logs.formats.claude_records import Record, is_queued_command
 from unabridged.logs.prompts import amend
 from unabridged.logs.values import mapping, string
 
+_DELIVERIES = 300  # How many of the latest are known again.
+
 
 class MainThread(Struct):
     queue: Queue = field(default_factory=Queue)
@@ -19,6 +21,7 @@ class MainThread(Struct):
     begun: bool = False  # It has had a message.
     working: bool = False  # The agent is in the middle of a turn.
     answered: bool = True  # The agent has written since queued text was last taken.
+    deliveries: list[str] = field(default_factory=list)  # Marks of the records that delivered queued prompts.
 
     def change_queue(self, record: Record, events: list[Event]) -> list[Event]:
         """The events of a `queue-operation`, given those of the text that it names."""
@@ -35,6 +38,11 @@ class MainThread(Struct):
 
     def place(self, record: Record, events: list[Event]) -> tuple[list[Event], list[Event]]:
         """Place a record in the tree. Give the events of the rewind that it shows, and its own."""
+        # A client may write its history again. The archive knows a copy by its uuid, but a queued prompt has none.
+        mark = _prompt_mark(record, events)
+        if mark in self.deliveries:
+            self.branches.repeat(record.uuid or "", record.uuid or "")
+            return [], []
         is_message = record.type in ("user", "assistant")
         # Where two sessions write one file, each follows its own last record, and that is no rewind.
         may_turn_back = not is_message or not self.begun or (record.session_id or "") == self.session
@@ -48,6 +56,8 @@ class MainThread(Struct):
         queued = None
         if record.type == "user" or is_queued_command(record):
             events, queued = self._undelivered(events, is_absorbed=record.type != "user")
+        if queued and mark:
+            self.deliveries = [*self.deliveries, mark][-_DELIVERIES:]
         # A command for the client is no turn: some programs run theirs on a side branch all the time.
         if rewind or (opens_turn and not is_local):
             events = self._open_turn(record, events, queued, bool(rewind))
@@ -135,6 +145,12 @@ class MainThread(Struct):
             self.branches.add(uuid, parent)
         else:
             self.branches.add_aside(uuid, parent, is_root=record.type == "user" and record.parent_uuid is None)
+
+
+def _prompt_mark(record: Record, events: list[Event]) -> str:
+    """The same for every copy of a record that holds a prompt. Empty for any other."""
+    prompts = [event.text for event in events if event.kind is Kind.PROMPT]
+    return key(record.uuid) + key(prompts[0]) if record.uuid and prompts else ""
 
 
 def _is_local_command(event: Event) -> bool:
