@@ -332,3 +332,32 @@ def test_the_card_claims_less_of_what_the_work_has_moved_on_from():
         history.run(f"cat {number}")
     card = history.agent("Done.").card().text
     assert ("failed at the time" in card, "may have ended" in card) == (True, True)
+
+
+@pytest.mark.parametrize("line", ['Add-Content a.txt -Value "`nx"; git commit --amend --no-edit', "./redo.sh"])
+def test_a_commit_that_was_replaced_is_not_sent_by_a_later_push(line):
+    history = in_shop().commit("aaa1111", "Start").run("git push", "error: failed to push", failed=True)
+    history.run(line, "[main bbb2222] Start").run("git push", "To host\n   0000000..bbb2222  main -> main")
+    first = history.facts.commits[0]
+    assert (first.pushed_by, first.undone_by.call.text) == (None, line)
+
+
+def test_a_file_is_edited_and_committed_on_one_line_of_powershell():
+    line = 'Add-Content -Path a.txt -Value "`nx"; git add a.txt; git commit -m Add'
+    [change] = in_shop().run(line, "[main bbb2222] Add\n 1 file changed").facts.changes
+    assert change.committed_by.sha == "bbb2222"
+
+
+@pytest.mark.parametrize(("shown", "folder"), [("/mall", "/mall"), ("/private/shop", "/shop"), ("/shop/a", "/shop")])
+def test_pwd_corrects_the_folder(shown, folder):
+    assert in_shop().run("pwd", shown).facts.mode.folder.value == folder
+
+
+def test_edits_after_the_folder_has_changed_outdate_a_pass():
+    history = in_shop().run("pytest", "1 passed in 0.1s").user("Go on.", mode=ModeChange(folder="/mall"))
+    assert "passed (before later edits)" in history.edit("/mall/a.py").card().text
+
+
+@pytest.mark.parametrize(("later", "remade"), [("make build", False), ("python write.py notes.md", True)])
+def test_a_removed_source_file_is_in_doubt_only_if_a_later_call_names_it(later, remade):
+    assert ("perhaps made again" in in_shop().run("rm notes.md").run(later).card().text) == remade

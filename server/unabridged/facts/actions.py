@@ -10,7 +10,7 @@ from unabridged.events import Act, Event, History, Kind, Outcome, Ref, pair_call
 from unabridged.facts.command_lines import CHANGES_FOLDER, read_command_line
 from unabridged.facts.endings import CommandEnding, find_endings
 from unabridged.facts.output import both_ends
-from unabridged.facts.paths import resolve
+from unabridged.facts.paths import file_name, is_absolute, is_within, resolve
 from unabridged.facts.shell import Command, Effect
 from unabridged.logs.outcomes import program_output
 
@@ -135,7 +135,22 @@ def _own_actions(events: Sequence[Event], folder: str) -> tuple[list[Action], st
             jobs.note(action)
             if _only_moves(action):
                 folder = resolve(began, action.commands[0].operands[-1])
+            folder = folder_found(action) or folder
     return actions, folder
+
+
+def folder_found(action: Action) -> str:
+    """The folder that a lone `pwd` shows, if that is wholly apart from the one which the log gave."""
+    detail = action.call.detail
+    if detail.command.strip() != "pwd" or detail.folder or not action.folder or not action.succeeded:
+        return ""
+    shown = action.output.strip()
+    if "\n" in shown or not is_absolute(shown):
+        return ""
+    shown, known = resolve("", shown), action.folder
+    # Through a link, or in another shell's spelling, a folder mostly keeps its last name.
+    is_same = file_name(shown).lower() == file_name(known).lower()
+    return "" if is_same or is_within(shown, known) or is_within(known, shown) else shown
 
 
 def _only_moves(action: Action) -> bool:

@@ -21,6 +21,10 @@ _WRITES_TEXT = frozenset({"cat", "echo", "printf"})
 _SCRATCH = re.compile(
     r"^(?:/private)?/(?:tmp|var/folders)/|/\.(?:claude|copilot|cursor)/(?:plans|projects|session-state)/"
 )
+_GENERATED = re.compile(
+    r"[.-]lock|\.(?:sum|snap|db|sqlite3?|log|out|o|so|map|tsbuildinfo)$|generated|[._](?:gen|pb2?|min)\."
+    r"|(?:^|/)(?:node_modules|dist|build|target|out|coverage)/"
+)
 _ONLY_ASKS = word_set("show list ls view status search get logs ps info ready")
 _RUN_LOG = re.compile(r"^(?:/private)?/tmp/|\.(?:log|out)$")
 _LEAVES_FILES_ALONE = frozenset({"mkdir", "rmdir", "chmod", "chown", "gh", "glab", "kill", "pkill", "open", "tmux"})
@@ -117,16 +121,23 @@ def may_be_remade(removal: FileChange, facts: Facts) -> bool:
     """Whether a call could have made a removed file again, as `rm a.lock && install` does, before any commit of it."""
     end = removal.committed_by.action.order if removal.committed_by else len(facts.actions)
     builds = (check.action for check in facts.checks if check.kind is CheckKind.BUILD)
-    return any(removal.action.order <= action.order <= end for action in (*facts.writes, *builds))
+    later = (action for action in (*facts.writes, *builds) if removal.action.order <= action.order <= end)
+    name = file_name(removal.path)
+    is_generated = "." not in name[1:] or _GENERATED.search(removal.path) is not None
+    return any(is_generated or action is removal.action or name in action.call.detail.command for action in later)
 
 
 def is_edited_since(check: Check, changes: Sequence[FileChange], project: str) -> bool:
     """Whether a file that the check may have read has changed since it began."""
     project = resolve("", project)
     tree = project if is_within(check.folder, project) else check.folder
+    # If the session's own folder has changed since, the work that was checked has gone on in the new one.
+    has_moved = check.action.is_elsewhere and is_within(check.folder, check.action.folder)
+    trees = (tree, project) if has_moved else (tree,)
     for change in takewhile(lambda change: change.action.order > check.action.order, reversed(changes)):
         # What the shell removes with no extension is mostly a built program or a generated folder.
         is_tidying = change.is_removal and "." not in file_name(change.path)[1:]
-        if not change.is_scratch and not is_tidying and (not tree or is_within(resolve(tree, change.path), tree)):
+        is_inside = any(not each or is_within(resolve(each, change.path), each) for each in trees)
+        if is_inside and not change.is_scratch and not is_tidying:
             return True
     return False

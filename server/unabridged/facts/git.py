@@ -63,7 +63,7 @@ def commits_made(action: Action) -> dict[int, list[MadeCommit]]:
     }
     made: dict[int, list[MadeCommit]] = {}
     loud = [at for at, command in commands.items() if not command.has("-q", "--quiet") and not command.is_captured]
-    for shown in _shown_commits(action.output) if loud else ():
+    for shown in shown_commits(action.output) if loud else ():
         by_subject = [at for at in loud if at not in made and subject_of(commands[at])[:40] == shown.subject[:40]]
         free = [at for at in loud if at not in made and commands[at].verb not in ("git merge", "git rebase")]
         made.setdefault((by_subject or free or loud[-1:])[0], []).append(shown)
@@ -73,7 +73,7 @@ def commits_made(action: Action) -> dict[int, list[MadeCommit]]:
     return made
 
 
-def _shown_commits(output: str) -> list[MadeCommit]:
+def shown_commits(output: str) -> list[MadeCommit]:
     heads = list(_COMMITTED.finditer(output))
     found = []
     for head, end in zip(heads, [*(each.start() for each in heads[1:]), len(output)], strict=False):

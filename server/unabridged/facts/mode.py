@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from unabridged.events import Act, Event
 from unabridged.facts import git
-from unabridged.facts.actions import Action
+from unabridged.facts.actions import Action, folder_found
 from unabridged.facts.changes import touched_by_command
 from unabridged.facts.coverage import scope_of
 from unabridged.facts.endings import CommandEnding
@@ -27,7 +27,10 @@ def recorded_branches(events: Sequence[Event]) -> list[tuple[int, str, StatedVal
 
 def find_mode(events: Sequence[Event], actions: Sequence[Action], branches: Mapping[str, StatedValue]) -> WorkingMode:
     planning = goal = folder = None
+    found = {id(each.result): shown for each in actions if not each.by_subagent and (shown := folder_found(each))}
     for event in events:
+        if id(event) in found:
+            folder = StatedValue(found[id(event)], event)
         if change := event.detail.mode:
             if change.planning is not None:
                 planning = (planning or event) if change.planning else None

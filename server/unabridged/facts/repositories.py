@@ -194,6 +194,15 @@ class _RepositoryTracker:
                     self.set_branch(folder, StatedValue(branch, action.result or action.call), is_switch=True)
             if command.program in ("git", "gh") and not command.is_remote:
                 self._git(action, at, folder, made)
+        if not made and not action.only_reads:
+            self._doubt_remade(action)
+
+    def _doubt_remade(self, action: Action) -> None:
+        """A script, or a line that could not be read, shows the newest commit's subject under another hash."""
+        for shown in git.shown_commits(action.output) if self.commits else ():
+            for commit in self._commits_in(action.folder)[-1:]:
+                if shown.subject == commit.made.subject and commit.made.sha[:7] not in ("", shown.sha[:7]):
+                    commit.undone_by, commit.is_gone = action, True
 
     def _git(self, action: Action, at: int, folder: str, made: dict[int, list[git.MadeCommit]]) -> None:
         command = action.commands[at]

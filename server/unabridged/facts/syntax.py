@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _NOT_ASCII = re.compile(r"[^\x01-\x7f]")
 _CALL_OPERATOR = re.compile(r"""(?:^|(?<=[;\n]))( *)&(?= +["'.$\w])""")  # PowerShell's, before a program.
+_BACKTICK_ESCAPE = re.compile(rb'`[0nrt"$`]')  # PowerShell's. To bash it opens a command that never closes.
 _ESCAPE = re.compile(r"\\([^\w.])")  # Before a letter or a dot, a backslash is taken for part of a Windows path.
 _QUOTED_ESCAPE = re.compile(r'\\([$`"\\])')
 _SIMPLE = frozenset({"command", "declaration_command", "unset_command", "test_command", "variable_assignment"})
@@ -55,6 +56,10 @@ def read_script(line: str) -> ShellScript:
     # One byte for each character keeps tree-sitter's offsets the same as the line's.
     source = _CALL_OPERATOR.sub(r"\1 ", _NOT_ASCII.sub("x", line)).encode()
     root = _parse(source)
+    if root.has_error and b"`" in source:
+        masked = _BACKTICK_ESCAPE.sub(b"xx", source)
+        if not (again := _parse(masked)).has_error:
+            source, root = masked, again
     reader = _SyntaxReader(line)
     if b"<<" in source and (plain := reader.lift_heredocs(root, source)) != source:
         root = _parse(plain)
