@@ -121,7 +121,7 @@ class Job(Struct, frozen=True):
     id: str  # Empty for one that the shell's `&` started.
     last_heard: Event
     command: str = ""  # As for a check. Empty for a subagent.
-    perhaps_ended_by: Action | None = None  # A later `kill` that does not show what it stopped.
+    perhaps_ended_by: Action | None = None  # A later `kill` that does not show what it stopped, or a Ctrl-C.
 
 
 class TodoList(Struct, frozen=True):

@@ -174,7 +174,9 @@ def _failure(draft: Draft, failure: Failure, length: int = _LONGEST_COMMAND) -> 
 def _job(draft: Draft, job: Job) -> str:
     news = f", with news at {draft.pointer(job.last_heard)}" if job.last_heard is not job.action.result else ""
     name = f" {literal(job.id)}" if job.id else ""
-    news += f", though {draft.pointer(job.perhaps_ended_by.call)} may have stopped it" if job.perhaps_ended_by else ""
+    if stopper := job.perhaps_ended_by:
+        deed = "sent it Ctrl-C" if stopper.act is Act.POLL else "may have stopped it"
+        news += f", though {draft.pointer(stopper.call)} {deed}"
     heard = draft.index(job.last_heard) if not job.action.by_subagent else job.action.at
     is_unwatched = any(action.at > heard for action in draft.facts.actions[-_CALLS_UNTIL_PAST - 1 : -_CALLS_UNTIL_PAST])
     news += ", but it may have ended since" if is_unwatched and not job.perhaps_ended_by else ""
