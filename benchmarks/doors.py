@@ -137,15 +137,8 @@ def stdio_connection(home: Home, *command: object, client: str = "benchmark") ->
 
 
 @contextmanager
-def http_server(home: Home) -> Iterator[int]:
-    """Gives the port, on loopback."""
-    with http_process(home) as (port, _):
-        yield port
-
-
-@contextmanager
 def http_process(home: Home) -> Iterator[tuple[int, int]]:
-    """Gives the port and the server's process id."""
+    """Gives the port, on loopback, and the server's process id."""
     with home.start("unabridged", "serve", "--http", "--port", "0", stderr=subprocess.PIPE) as server:
         try:
             yield int(re.search(rb":(\d+)/mcp", server.stderr.readline())[1]), server.pid
@@ -174,12 +167,6 @@ def stdio_door(home: Home) -> Iterator[Call]:
 
 
 @contextmanager
-def http_door(home: Home) -> Iterator[Call]:
-    with http_server(home) as port, http_connection(port) as connection:
-        yield connection.call
-
-
-@contextmanager
 def python_door(home: Home) -> Iterator[Call]:
     from unittest.mock import patch
 
@@ -196,11 +183,12 @@ def python_door(home: Home) -> Iterator[Call]:
 @contextmanager
 def command_door(home: Home) -> Iterator[Call]:
     def call(tool: str, **arguments: Any) -> str:
-        first, *others = arguments
-        options = [f"--{name}={arguments[name]}" for name in others]
-        return home.run("unabridged", tool.removesuffix("_event"), *options, "--", arguments[first]).output
+        operand = arguments.pop(next(name for name in ("query", "ref", "session") if name in arguments))
+        options = [f"--{name}" if value is True else f"--{name}={value}" for name, value in arguments.items()]
+        return home.run("unabridged", tool.removesuffix("_event"), *options, "--", operand).output
 
     yield call
 
 
-DOORS = {"Python": python_door, "stdio": stdio_door, "HTTP": http_door, "command": command_door}
+# A client over HTTP reaches no log, so crowd.py times that door.
+DOORS = {"Python": python_door, "stdio": stdio_door, "command": command_door}
