@@ -70,7 +70,9 @@ def test_an_import_leaves_the_clients_folder_as_it_was(opencode, home):
     opencode.close()
     folder = home / ".local/share/opencode"
     before = {path: path.read_bytes() for path in folder.iterdir()}
-    assert imported() == imported(folder) == imported(folder / "opencode.db") != []
+    [session] = imported()
+    assert session["new_events"] == 1
+    assert imported(folder) == imported(folder / "opencode.db") == [session | {"new_events": 0}]
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
