@@ -162,6 +162,15 @@ def test_what_is_reserved_cannot_starve_the_rest():
     assert re.search(r"Prompts not quoted: #\d+", card.text)
 
 
+def test_many_rules_leave_room_for_the_newest_prompts():
+    history = History()
+    for n in range(200):
+        history.user(f"Never touch fixture {n}.").agent("Noted.")
+    for n in range(10):
+        history.user(f"Ferry {n} leaves at noon from the north pier.").agent("Noted.")
+    assert history.user("Why?").card(1000).text.count("north pier") == 10
+
+
 def test_a_refusal_says_that_the_call_never_ran_and_why():
     refusal = {"outcome": Outcome.REJECTED, "said": "keep it streaming"}
     card = History().user("Fix it").step("reader.py", "no", refusal, act=Act.EDIT, paths=("reader.py",)).card()

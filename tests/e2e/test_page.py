@@ -108,8 +108,9 @@ def back(page):
 
 
 def is_in_sight(locator):
-    """Nothing covers or clips it."""
-    return locator.evaluate("""element => {
+    """Nothing covers or clips it. A row that has just come into view is drawn only a frame or two later."""
+    return locator.evaluate("""async element => {
+        for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
         const box = element.getClientRects()[0];
         return Boolean(box) && [box.left + 2, box.right - 2].every(
             x => element.contains(document.elementFromPoint(x, box.top + Math.min(10, box.height / 2))));

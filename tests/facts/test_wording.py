@@ -98,3 +98,34 @@ def test_nothing_is_said_of_edits_where_a_subagent_worked_unseen():
 def test_the_persons_own_command_is_marked_as_theirs():
     card = asked().step("pytest", "1 passed in 0.1s", act=Act.RUN, command="pytest", by_person=True).card().text
     assert '(typed by the person) ran "pytest"' in card
+
+
+@pytest.mark.parametrize("output", ["127|46110|14860", "1|ada\n2|lin", "4096\tbuild", "12:30:45 started"])
+def test_a_number_that_opens_a_commands_line_is_quoted_with_it(output):
+    card = asked().run("./report", output).card().text
+    assert all(" ".join(line.split()) in card for line in output.splitlines())
+
+
+@pytest.mark.parametrize(
+    ("text", "quoted"), [("     7→alpha\n     8→beta", '"alpha\n beta"'), ("7|alpha\n90|beta", '"7|alpha\n 90|beta"')]
+)
+def test_only_numbers_that_count_a_files_lines_are_left_out(text, quoted):
+    assert quoted in asked().read("rows.txt", text).card().text
+
+
+def test_a_failed_run_is_given_its_count_of_failed_tests():
+    output = "(fail) reads a row [2.1ms]\n\n 17 pass\n 62 fail\n 3 errors\nRan 79 tests across 14 files. [1.64s]"
+    card = asked().run("bun test", output, failed=True).agent("I will look.").card().text
+    assert '"62 fail"' in card
+
+
+def test_a_call_for_a_subagent_that_failed_is_neither_its_brief_nor_its_report():
+    brief = "Review the reader for faults in how it parses dates."
+    card = asked().step(brief, "Agent type 'x' not found", {"outcome": Outcome.FAILED}, act=Act.DELEGATE).card().text
+    assert "not found" in card and "from a subagent" not in card
+    assert "brief to a subagent, in a call that did not succeed" in card
+
+
+def test_a_turn_that_was_broken_off_is_not_handed_on_as_waiting():
+    history = asked().add(Kind.INJECTED, "[Request interrupted by user]", outcome=Outcome.INTERRUPTED)
+    assert "The turn on #1 was broken off at #2." in history.card().text

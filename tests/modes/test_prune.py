@@ -40,6 +40,14 @@ async def test_each_call_gets_a_verdict_and_its_reason(library):
     assert f'{reply.session}#6-7 call Bash \\"pip install x\\" failed' in json.dumps(reply.messages)
 
 
+async def test_an_old_name_that_nothing_else_holds_outlasts_newer_results_that_add_none(library):
+    messages = [{"role": "user", "content": "Fix it."}, *call("Read", {"file_path": "old"}, f"{LONG}\nflush_rows()")]
+    for n in range(20):
+        messages += call("Read", {"file_path": "new" + "x" * n}, LONG)
+    reply = await library.compact(messages=[*messages, *ending()], mode="prune")
+    assert reply.mode == "prune" and "flush_rows" in json.dumps(reply.messages)
+
+
 async def test_a_truncated_result_keeps_its_diagnostic(library):
     output = f"{LONG}\n412 passed in 3.1s"
     messages = [{"role": "user", "content": "Test."}, *call("Bash", {"command": "pytest"}, output), *ending()]

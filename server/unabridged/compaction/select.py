@@ -54,13 +54,21 @@ class _TermValues(dict[str, float]):
 class Selection:
     """What has been chosen so far. Each term is worth less every time that it is kept, so repeats lose."""
 
-    def __init__(self, term_values: Callable[[str], float], cost: Callable[[Piece], int]) -> None:
+    def __init__(
+        self,
+        term_values: Callable[[str], float],
+        cost: Callable[[Piece], int],
+        *,
+        said_again: float = weights.SAID_AGAIN,
+        nothing_new: float = weights.NOTHING_NEW,
+    ) -> None:
         self.chosen: list[Scored] = []
         self.passed_over: list[Scored] = []
         self.spent = 0
         self._kept: dict[Piece, Offer] = {}
         self._values = _TermValues(term_values)
         self._cost = cost
+        self._said_again, self._nothing_new = said_again, nothing_new
 
     def __contains__(self, piece: object) -> bool:
         return piece in self._kept
@@ -96,7 +104,7 @@ class Selection:
 
     def count_as_kept(self, terms: Iterable[str]) -> None:
         for term in terms:
-            self._values[term] *= weights.SAID_AGAIN
+            self._values[term] *= self._said_again
 
     def give_back(self, tokens: int) -> bool:
         """Undo the newest choices until so many tokens are free. False if there was nothing to undo."""
@@ -120,7 +128,7 @@ class Selection:
                     news += sum(map(self._values.__getitem__, piece.terms))
         if not size:
             return 0.0
-        return offer_worth * (weights.NOTHING_NEW * said + min(news, weights.MOST_NEW * said)) / size
+        return offer_worth * (self._nothing_new * said + min(news, weights.MOST_NEW * said)) / size
 
     def _take(self, scored: Scored, limit: float) -> bool:
         new = [piece for piece in dict.fromkeys(scored.offer.pieces) if piece not in self._kept]

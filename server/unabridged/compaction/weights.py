@@ -95,7 +95,7 @@ FEATURES: dict[str, float] = {
     "repeats": 0.57,  # Of the times that the same text was said.
     # Prune: a call with its result.
     "read": 1.3,
-    "whole result": 0.8,
+    "whole result": 0.3,
     "file since changed": 0.6,
 }
 # These keep the card's promises, whatever an exam would make of them.
@@ -116,7 +116,7 @@ PROMISES = frozenset(
     }
 )
 AGE_UNIT = 30
-PRUNE_AGE_UNIT = 4
+PRUNE_AGE_UNIT = 8
 LENGTH_UNIT = 8
 
 # What a term adds. It gains with each event that uses it, by these amounts, and then as the square root.
@@ -128,6 +128,9 @@ NAME = 1.3  # An exact name or figure, against a plain word.
 SAID_AGAIN = 0.6  # What is left of a term each time that it is kept.
 NOTHING_NEW = 0.18  # What each token is worth though all its terms are kept already.
 MOST_NEW = 0.6  # And the most that its terms can add to that.
+# A prune's pieces are whole results, in which names are sparse, and a name that is held once can be used.
+PRUNE_SAID_AGAIN = 0.0
+PRUNE_NOTHING_NEW = 0.0001
 LEAST_SCORE = 0.12  # Spare room is no reason to keep what says nothing.
 FADING = frozenset(
     {"age", "age of a finding", "age of a prompt", "turns since", "rank", "length"}
@@ -143,7 +146,7 @@ RESERVED = {
     "older failure": 0.05,
     "working mode": 0.2,
     "running": 0.12,
-    "rule": 7.0,
+    "rule": 0.25,
     "short prompt": 0.3,
 }
 ALL_RESERVED = 0.8

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from unabridged.caching import cached, cached_by_arguments
-from unabridged.facts.summaries import read_summaries
+from unabridged.facts.summaries import RunnerSummary, read_summaries
 
 _TROUBLE = re.compile(
     r"^\W{0,6}(?:FAIL(?:ED|URE)?|ERROR|[Ee]rror|fatal|panic)\b(?![.(_/-])|\berror(?: [A-Z]+\d+|\[\w+\])?:"
@@ -76,10 +76,16 @@ def _around(text: str, name: str, length: int) -> str:
     return (before.rpartition("\n")[2] + name + after.partition("\n")[0]).strip() if at >= 0 else ""
 
 
+def failure_count(summaries: Sequence[RunnerSummary]) -> list[str]:
+    """The last line that counts failed tests, or else errors. Some runners give each a line of its own."""
+    counts = [summary.line for summary in summaries if summary.is_count]
+    return sorted(counts, key=lambda line: "fail" in line.lower())[-1:]
+
+
 def _trouble(lines: list[str]) -> tuple[str, ...]:
     """The first causes, the names of failed tests before all others, and the count of failures."""
     bad = [summary for summary in read_summaries(lines) if summary.passed is False]
     counts = [summary.line for summary in bad if summary.is_count]
     causes = [line for line in error_lines(lines) if not line.startswith("Traceback") and line not in counts]
     causes.sort(key=lambda line: "FAIL" not in line and "(fail)" not in line)
-    return tuple(dict.fromkeys(causes[:2] + counts[-1:])) or tuple(summary.line for summary in bad[:2])
+    return tuple(dict.fromkeys(causes[:2] + failure_count(bad))) or tuple(summary.line for summary in bad[:2])

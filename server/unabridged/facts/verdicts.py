@@ -9,7 +9,7 @@ from unabridged.events import Outcome
 from unabridged.facts.actions import Action
 from unabridged.facts.coverage import CheckScope
 from unabridged.facts.endings import CommandEnding
-from unabridged.facts.output import diagnose, error_lines, output_lines
+from unabridged.facts.output import diagnose, error_lines, failure_count, output_lines
 from unabridged.facts.shell import Command, Effect
 from unabridged.facts.summaries import ONE_PACKAGE, TASKS, TESTS, RunnerSummary, read_summaries
 from unabridged.facts.types import CheckKind
@@ -222,7 +222,7 @@ class _CommandLineJudge:
         bad = [summary.line for summary in self.own[at] if summary.passed is False]
         if self._is_alone(at) or (not bad and self.action.endings[at] is CommandEnding.FAILED):
             return diagnose(self.action.output)
-        return tuple(dict.fromkeys(bad[:2] + bad[-1:]))
+        return tuple(dict.fromkeys(bad[:2] + (failure_count(self.own[at]) or bad[-1:])))
 
 
 def _may_check(command: Command, summary: RunnerSummary) -> bool:

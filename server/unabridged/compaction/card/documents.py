@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from unabridged.caching import cached_by_arguments
 from unabridged.compaction import weights
@@ -22,7 +23,7 @@ _REFERENCE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*+(?:\.[A-Za-z0-9]++)*+")
 _DOCUMENT = re.compile(r"\.(?:md|txt|rst|adoc|org|pdf)$", re.IGNORECASE)
 _PLAN = re.compile(r"plan|spec|design|todo|memory|progress", re.IGNORECASE)
 _PROJECT_NOTES = re.compile(r"(?:AGENTS|CLAUDE|GEMINI|CONTRIBUTING)\.md$")
-_LINE_NUMBER = re.compile(r"^ *\d+(?:→|\t|: ?|\| ?)", re.MULTILINE)
+_LINE_NUMBER = re.compile(r"^ *(\d{1,9})(?:→|\t|: ?|\| ?)", re.MULTILINE)
 _JSON_FIELD = re.compile(r'"(title|body|description|acceptance_criteria)": ?"((?:[^"\\]++|\\.)*+)')
 
 
@@ -39,9 +40,11 @@ def is_document(path: str) -> bool:
     return _DOCUMENT.search(path) is not None
 
 
-def readable(event: Event, *, keep_json: bool = False) -> str:
+def readable(draft: Draft, event: Event, *, keep_json: bool = False) -> str:
     """A result without its client's wrapping, a file viewer's line numbers, or a tracker's JSON."""
-    return _readable(event.text, keep_json)
+    action = draft.action_of.get(event.ref)
+    text = _readable(event.text, keep_json)
+    return _without_line_numbers(text) if action and action.act is Act.READ else text
 
 
 @cached_by_arguments()
@@ -50,7 +53,15 @@ def _readable(result: str, keep_json: bool) -> str:
     if fields := _JSON_FIELD.findall(text) if not keep_json and text.lstrip().startswith(("{", "[")) else None:
         fields.sort(key=lambda field: field[0] != "title")
         return " …\n".join(value.replace("\\r", "").replace("\\n", "\n").replace('\\"', '"') for _, value in fields)
-    return _LINE_NUMBER.sub("", text) if _LINE_NUMBER.match(text) else text
+    return text
+
+
+@cached_by_arguments()
+def _without_line_numbers(text: str) -> str:
+    """A number that opens a line may as well be data, unless they count up by one."""
+    numbers = [int(number) for number in _LINE_NUMBER.findall(text)] if _LINE_NUMBER.match(text) else []
+    counts_up = numbers and all(later == number + 1 for number, later in pairwise(numbers))
+    return _LINE_NUMBER.sub("", text) if counts_up else text
 
 
 def _own_actions(draft: Draft, act: Act) -> list[Action]:
@@ -78,7 +89,7 @@ def _add_instructions(draft: Draft) -> None:
     read = {path: each for each in _own_actions(draft, Act.READ) if each.succeeded for path in each.call.detail.paths}
     for path, action in read.items():
         if action.result and _PROJECT_NOTES.search(path):
-            label, passages = f"text of {quote(file_name(path))}", passages_of(readable(action.result))
+            label, passages = f"text of {quote(file_name(path))}", passages_of(readable(draft, action.result))
             draft.offer_passages(draft.quotation(action.result, Section.GOAL, label, passages), {"project notes": 1})
 
 
@@ -86,7 +97,7 @@ def _add_tickets(draft: Draft) -> None:
     """The ticket or file that holds the task, when a prompt only names it."""
     tickets = list(_tickets(draft).items())
     for rank, (name, action) in enumerate(reversed(tickets[:1] + tickets[1:][-_MOST:])):
-        if action.result and not (text := readable(action.result)).lstrip().startswith('{"'):
+        if action.result and not (text := readable(draft, action.result)).lstrip().startswith('{"'):
             label = f"text of {quote(draft.brief(name), _LONGEST_NAME)}"
             line = draft.quotation(action.result, Section.GOAL, label, passages_of(text))
             # The last one read is in hand, and the first is often the whole task. Those between may be finished.
@@ -136,14 +147,16 @@ def _add_reports(draft: Draft) -> None:
     by_place = {draft.index(event): event for event in reports if len(event.text) > 3 * _LEAST_TICKET}
     for rank, at in enumerate(sorted(by_place, reverse=True)[:_MOST]):
         section = Section.STATE if draft.in_current_turn(at) else Section.DECISIONS
-        line = draft.quotation(by_place[at], section, "from a subagent", passages_of(readable(by_place[at])))
+        line = draft.quotation(by_place[at], section, "from a subagent", passages_of(readable(draft, by_place[at])))
         current = {"current turn": 1} if draft.in_current_turn(at) else {}
         draft.offer_passages(line, {"report": 1, "rank": doublings(rank), **current, **draft.age(at)})
     unseen = {event.ref for event in draft.facts.unseen}
     waiting = [each for each in delegated if not each.result or each.result.ref in unseen or not each.finished]
     for action in delegated[-2 * _MOST :]:
         section = Section.STATE if draft.in_current_turn(action.at) else Section.DECISIONS
-        line = draft.quotation(action.call, section, "brief to a subagent")
+        went_wrong = action.outcome in (Outcome.FAILED, Outcome.REJECTED, Outcome.INTERRUPTED)
+        label = "brief to a subagent" + ", in a call that did not succeed" * went_wrong
+        line = draft.quotation(action.call, section, label)
         draft.offer_passages(line, {"brief" if action in waiting else "earlier brief": 1, **draft.age(action.at)})
 
 

@@ -57,6 +57,7 @@ class Draft:
         self.competing: list[Claim] = []
         self.task = next((request for request in reversed(facts.requests) if not request.is_aside), None)
         self.is_under_way = self.task is not None and self.task.status is RequestStatus.OPEN
+        self.action_of = {action.result.ref: action for action in facts.actions if action.result}  # By its result.
         self._indexes = {event.ref: at for at, event in enumerate(self.events)}
         self.folder = _shared_folder(facts)  # Written once, and then as "…".
 

@@ -17,12 +17,11 @@ _ONLY_CONFIRMS = (Act.EDIT, Act.SET_TODOS, Act.CHANGE_TODOS, Act.PLAN)
 
 def add_unseen(draft: Draft) -> None:
     """Call it first, so that these events stand under Next steps whatever else they are."""
-    actions = {action.result.ref: action for action in draft.facts.actions if action.result}
     for event in [] if draft.goes_on else reversed(draft.facts.unseen):
-        action = actions.get(event.ref)
+        action = draft.action_of.get(event.ref)
         if event.detail.instructs:
             _add_unseen(draft, event, "instructions given to the agent", is_prose=True)
-        elif event.detail.agent or (action and action.act is Act.DELEGATE):
+        elif event.detail.agent or (action and action.act is Act.DELEGATE and action.succeeded):
             if event.detail.outcome is not Outcome.RUNNING:
                 _add_unseen(draft, event, "from a subagent", is_prose=True)
         elif action and _is_news(action, event):
@@ -39,7 +38,7 @@ def _is_news(action: Action, result: Event) -> bool:
 
 
 def _add_unseen(draft: Draft, event: Event, label: str, *, is_prose: bool) -> None:
-    text = readable(event, keep_json=True)
+    text = readable(draft, event, keep_json=True)
     most = (weights.RESERVED["unanswered"] if is_prose else weights.UNSEEN_RESULT) * draft.budget
     fits = estimate_tokens(text) <= most
     passages = (split_passages if fits else passages_of)(text) if is_prose else split_output(text[:_LONGEST_UNSEEN])
@@ -71,6 +70,9 @@ def _turn(draft: Draft) -> str:
     request = draft.pointer(task.event)
     if task.ending:
         return f"Since {request}, the agent's last step seen is its reply {draft.pointer(task.ending)}."
+    for last in draft.facts.unseen[-1:]:
+        if last.kind is Kind.INJECTED and last.detail.outcome is Outcome.INTERRUPTED and not last.detail.job:
+            return f"The turn on {request} was broken off at {draft.pointer(last)}."
     if task.event in draft.facts.unseen:
         return f"No work on {request} seen yet."
     return f"The turn on {request} is open: no closing reply seen since its last step."

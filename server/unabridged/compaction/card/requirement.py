@@ -57,7 +57,7 @@ def _matches(draft: Draft, event: Event, rarity: dict[re.Pattern[str], float]) -
     if event.kind in (Kind.PROMPT, Kind.REPLY):
         line = draft.quotation(event, Section.GOAL)
     else:
-        text = readable(event)
+        text = readable(draft, event)
         found = next(
             filter(None, (each.search(text.lower()) for each in sorted(rarity, key=lambda p: -rarity[p]))), None
         )

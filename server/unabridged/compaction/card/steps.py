@@ -83,7 +83,7 @@ def _add_step(draft: Draft, action: Action, features: dict[str, float], said_nex
     result = action.result or action.call
     if result.ref in draft.quotations:
         return
-    text = readable(result)
+    text = readable(draft, result)
     passages = split_output(text if len(text) <= _READ_FOR_LINES else f"{text[:_READ_FOR_LINES]} …")
     section = Section.DECISIONS if "look-up" in features else Section.STATE
     label = f"ran {draft.describe(action)}" if action.act is Act.RUN else draft.describe(action)

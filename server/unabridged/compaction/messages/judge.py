@@ -54,14 +54,20 @@ class Judge:
         self._rulings = {each: _if_asked(each, asked) or rulings.get(each.call.events[0].ref) for each in candidates}
         costs = {each: _cost(conversation, each) for each in candidates}
         self._least = conversation.tokens - sum(cost.keep - cost.drop for cost in costs.values())
-        self._offers = {each: self._offers_of(each, cost) for each, cost in costs.items()}
         judged = {item for each in candidates for item in each}
-        self._staying = [_names(item) for item in conversation.items if item not in judged and item.events]
+        staying = [_names(item) for item in conversation.items if item not in judged and item.events]
+        self._staying = frozenset[str]().union(*staying)
+        self._offers = {each: self._offers_of(each, cost) for each, cost in costs.items()}
 
     def scores(self, target: int) -> dict[Candidate, Scores]:
         """Scores under which the conversation comes to about `target` tokens."""
-        selection = Selection(self._values, lambda piece: int(piece.size))
-        selection.count_as_kept(frozenset().union(*self._staying))
+        selection = Selection(
+            self._values,
+            lambda piece: int(piece.size),
+            said_again=weights.PRUNE_SAID_AGAIN,
+            nothing_new=weights.PRUNE_NOTHING_NEW,
+        )
+        selection.count_as_kept(self._staying)
         rulings = self._rulings
         reserved = [
             self._offers[each][ruling.pieces - 1] for each, ruling in rulings.items() if ruling and ruling.pieces
@@ -75,7 +81,7 @@ class Judge:
 
     def _offers_of(self, step: Candidate, cost: _Cost) -> tuple[Offer, Offer]:
         called, returned = _names(step.call), _names(step.result)
-        favoured = sorted(sorted(returned - called), key=self._values, reverse=True)[:_MOST_FAVOURED]
+        favoured = sorted(sorted(returned - called - self._staying), key=self._values, reverse=True)[:_MOST_FAVOURED]
         short = Piece(max(1, cost.truncate - cost.drop), called | frozenset(favoured), "\n".join(favoured))
         rest = Piece(cost.keep - cost.truncate, returned - short.terms)
         features: dict[str, float] = {}
@@ -114,7 +120,9 @@ def _on_scale(score: float, cutoff: float, *, is_kept: bool) -> float:
 
 
 def _names(item: PlacedPart) -> frozenset[str]:
-    return names_in(item.events[0].text[:_READ_FOR_NAMES])
+    """Bare numbers are left out, since most only count a file's lines."""
+    names = names_in(item.events[0].text[:_READ_FOR_NAMES])
+    return frozenset(name for name in names if not spelling(name).isdigit())
 
 
 def _rulings(facts: Facts) -> Iterator[tuple[Ref, _Ruling]]:
