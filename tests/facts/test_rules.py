@@ -195,6 +195,8 @@ def test_an_item_is_never_parted_from_the_words_that_forbid_it():
         ("Use pnpm, not npm.", "Let's switch to yarn.", True),
         ("Use tabs.", "Use spaces.", True),
         ("Keep lines under 80 columns.", "Keep lines under 100 columns.", True),
+        ("Never touch port 5432.", "Never touch port 6379.", False),
+        ("Don't edit the billing tests.", "Don't edit the login tests.", False),
         ("Ask me before deleting anything.", "No need to check with me.", True),
         ("No new dependencies.", "Adding a library is fine.", True),
         ("Don't touch the tests.", "The tests are fair game.", True),

@@ -185,7 +185,8 @@ def _weight(rule: str, sentence: str) -> float:
         return share / 2 if ((reverses and is_the_deed) or names_rival) and not words.endswith("?") else 0
     is_alike = len(shared) * 2 >= max(len(mine), len(theirs))
     is_restated = theirs <= mine and not has_rival and _NUMBER.findall(rule) == _NUMBER.findall(words)
-    return share if reverses or has_rival or (is_alike and not is_restated) else 0
+    # Two bans add up, however alike they are.
+    return share if reverses or has_rival or (is_alike and not is_restated and not banned) else 0
 
 
 @cached()
