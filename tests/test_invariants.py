@@ -86,7 +86,9 @@ async def test_only_the_live_branch_is_the_conversation(library, home):
     quiz = str((await library.questions(session)).questions)
     for text in (card, salvage, quiz):
         assert "heron" in text
-        assert "walrus" not in text.lower()
+        assert "E_WALRUS" not in text and "never use" not in text
+        # Its command did run, which the card may say.
+        assert all("in a turn that was taken back" in line for line in text.lower().splitlines() if "walrus" in line)
     assert "Use walrus.py, and never use --walrus." in await texts_of(library, session)
 
 

@@ -129,6 +129,15 @@ def test_a_finding_is_kept_and_narration_is_not():
     assert "each row opens a connection" in text and "pool size" not in section(history.card(), "Current state")
 
 
+def test_the_edit_in_hand_is_quoted_from_its_opening():
+    history = History()
+    for n in range(30):
+        history.user(f"Why is shard {n} slow?").agent(f"Shard {n} is slow because index ix_{n} is missing on rows_{n}.")
+    body = "".join(f"\n    total += {n}" for n in range(60))
+    history.user("Test it.").edit("test_rows.py", f"new_string: # An uncommitted row stays.\ndef test_stays():{body}")
+    assert "def test_stays" in history.card(1000).text
+
+
 def test_what_the_agent_announced_and_has_not_begun_is_kept():
     history = History().user("Tidy up").agent("Now let me rename the pool module.").read("pool.py", "x = 1")
     assert "rename the pool module" in section(history.card(), "Current state")

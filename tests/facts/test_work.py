@@ -353,6 +353,17 @@ def test_pwd_corrects_the_folder(shown, folder):
     assert in_shop().run("pwd", shown).facts.mode.folder.value == folder
 
 
+@pytest.mark.parametrize(("mover", "folders"), [("a", ["/shop", "/shop/cli"]), ("b", ["/shop", "/shop"])])
+def test_of_commands_sent_together_each_begins_where_the_last_ended(mover, folders):
+    history = in_shop()
+    for name in "ab":
+        command = "cd cli && pytest" if name == mover else "pytest"
+        history.add(Kind.CALL, command, "Bash", name, act=Act.RUN, command=command)
+    for name in "ab":
+        history.add(Kind.RESULT, "ok", "Bash", name, mode=ModeChange(folder="/shop/cli") if name == mover else None)
+    assert [action.folder for action in history.facts.actions] == folders
+
+
 def test_edits_after_the_folder_has_changed_outdate_a_pass():
     history = in_shop().run("pytest", "1 passed in 0.1s").user("Go on.", mode=ModeChange(folder="/mall"))
     assert "passed (before later edits)" in history.edit("/mall/a.py").card().text

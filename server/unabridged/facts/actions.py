@@ -121,11 +121,15 @@ def _own_actions(events: Sequence[Event], folder: str) -> tuple[list[Action], st
     results = {id(step.call): step.result for step in pair_calls(events)}
     actions: list[Action] = []
     jobs = _Jobs()
+    queued: list[Action] = []  # Commands that were sent together take turns in one shell.
     for at, event in enumerate(events):
         detail = event.detail
         if detail.mode and detail.mode.folder:
             folder = resolve("", detail.mode.folder)
+            for later in queued[1:]:  # The first has moved the shell, so these begin where it ended.
+                later.folder = folder
         if event.kind is not Kind.CALL:
+            queued = [action for action in queued if results[id(action.call)] is not event]
             if detail.job or detail.other_jobs:
                 jobs.hear(event)
         elif not detail.echo and detail.outcome is not Outcome.INTERRUPTED:
@@ -133,6 +137,7 @@ def _own_actions(events: Sequence[Event], folder: str) -> tuple[list[Action], st
             action = Action(event, results[id(event)], at, folder=began)
             actions.append(action)
             jobs.note(action)
+            queued += [action] if action.act is Act.RUN and action.result and not detail.folder else []
             if _only_moves(action):
                 folder = resolve(began, action.commands[0].operands[-1])
             folder = folder_found(action) or folder

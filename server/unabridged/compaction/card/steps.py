@@ -129,3 +129,5 @@ def _add_edits(draft: Draft) -> None:
             draft.offer(line, features, line.whole)
         else:
             offer_lines(draft, line, features, draft.spoken_names)
+        if draft.is_under_way and action is draft.facts.actions[-1]:  # Its opening says what the step in hand is.
+            draft.offer(line, features | {"latest": 1}, line.whole[:_FIRST_LINES])
