@@ -39,6 +39,12 @@ def test_at_the_end_of_a_session_it_archives_and_loads_nothing_heavy(log):
     assert "2 events" in command("sessions").stdout
 
 
+@pytest.mark.parametrize(("name", "is_a_fault"), [("Stop", False), ("PreCompact", True)])
+def test_a_log_that_is_not_yet_begun_is_a_fault_only_at_a_compaction(home, name, is_a_fault):
+    hook("vscode", name, "")
+    assert (home / "archive.db-diagnostics.log").exists() == is_a_fault
+
+
 def test_after_a_compaction_it_gives_what_the_summary_lacks_once(log):
     assert hook("codex", "SessionStart", log) == hook("codex", "PreCompact", log) == ""
     append(log, said("user", "Some work was done.", isCompactSummary=True))

@@ -18,7 +18,7 @@ from unabridged.clients.host import HookAction, HookCall, Host
 from unabridged.clients.hosts import get_host
 from unabridged.clients.journal import CompactionEnding, HostCompaction, record
 from unabridged.clients.marks import HookMark
-from unabridged.errors import BadInputError, UnabridgedError
+from unabridged.errors import BadInputError, NotFoundError, UnabridgedError
 from unabridged.logs.values import Json, first_string, mapping, string
 
 _STDIN_WAIT = 10.0
@@ -110,7 +110,12 @@ class _HookRun:
                 mark.leave()
         elif self.action is HookAction.EMPTYING:
             self._mark("fill").leave()
-        log = self.host.find_log(self.call)
+        try:
+            log = self.host.find_log(self.call)
+        except NotFoundError:
+            if self.action is HookAction.ARCHIVE:  # A quick first turn can end before the host has begun its log.
+                return
+            raise
         if self.action is HookAction.CLEARING:
             self._cleared_mark().leave(str(log))
         from unabridged.clients.archiving import archive_log
